@@ -36,12 +36,18 @@ std::vector<uint32_t> postorder(const Graph& graph, uint32_t root) {
   return order;
 }
 
+std::vector<uint32_t> postorder_ranks(const Graph& graph, uint32_t root) {
+  std::vector<uint32_t> ranks(graph.size());
+  uint32_t rank = 0;
+  for (const uint32_t node : postorder(graph, root)) ranks[node] = rank++;
+  return ranks;
+}
+
 // The iterative method of Cooper, Harvey and Kennedy.
 std::vector<uint32_t> immediate_dominators(const Graph& graph, uint32_t root) {
   const std::vector<uint32_t> order = postorder(graph, root);
   const Graph predecessors = reversed(graph);
-  std::vector<uint32_t> rank(graph.size());
-  for (uint32_t place = 0; place < order.size(); ++place) rank[order[place]] = place;
+  const std::vector<uint32_t> rank = postorder_ranks(graph, root);
 
   std::vector<uint32_t> dominator(graph.size(), kNone);
   dominator[root] = root;

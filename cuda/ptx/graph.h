@@ -16,6 +16,9 @@ Graph reversed(const Graph& graph);
 // The nodes that `root` reaches, each after the nodes that the search entered from it.
 std::vector<uint32_t> postorder(const Graph& graph, uint32_t root);
 
+// Each node's place in that order. An edge to a rank that is no lower closes a loop.
+std::vector<uint32_t> postorder_ranks(const Graph& graph, uint32_t root);
+
 // kNone for the root and for the nodes that it does not reach.
 std::vector<uint32_t> immediate_dominators(const Graph& graph, uint32_t root);
 

@@ -28,4 +28,10 @@ std::vector<RegisterUsage> register_usage(const Kernel& kernel) {
   return usage;
 }
 
+bool has_used_result(const Instruction& instruction, const std::vector<RegisterUsage>& usage) {
+  bool is_used = false;
+  for_each_result(instruction, [&](const Operand& result) { is_used = is_used || usage[result.index].reads > 0; });
+  return is_used;
+}
+
 }  // namespace warplens::ptx

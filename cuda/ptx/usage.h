@@ -16,4 +16,6 @@ struct RegisterUsage {
 
 std::vector<RegisterUsage> register_usage(const Kernel& kernel);
 
+bool has_used_result(const Instruction& instruction, const std::vector<RegisterUsage>& usage);
+
 }  // namespace warplens::ptx

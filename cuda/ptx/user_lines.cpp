@@ -29,6 +29,25 @@ std::vector<std::optional<Location>> user_locations(const Module& module, const 
   return locations;
 }
 
+bool starts_on_user_line(const Function& function, const std::vector<std::optional<Location>>& locations) {
+  const auto first = std::ranges::find_if(function.body, [](const Statement& one) { return one.position != kNone; });
+  return first != function.body.end() && locations[first->position];
+}
+
+std::multimap<uint32_t, uint32_t> bind_locals(const Function& function, const std::vector<LocalBinding>& bindings, std::vector<Local>& locals) {
+  std::multimap<uint32_t, uint32_t> bound;
+  for (const LocalBinding& binding : bindings) {
+    const std::string& name = binding.register_name;
+    const size_t digits = name.find_last_not_of("0123456789") + 1;
+    const auto range = function.named_registers.find(name.substr(0, digits));
+    if (binding.function != function.name || range == function.named_registers.end() || digits == name.size()) continue;
+    const size_t local = std::ranges::find(locals, binding.local) - locals.begin();
+    if (local == locals.size()) locals.push_back(binding.local);
+    bound.emplace(range->second + std::stoul(name.substr(digits)), local);
+  }
+  return bound;
+}
+
 // The compiler sets the condition's result just before such a jump, and picks it up first thing at the target.
 std::vector<bool> short_circuits(const Function& function) {
   std::vector<uint32_t> picked_up(function.labels.size(), kNone);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <string_view>
-#include <utility>
 
 #include "cuda/ptx/passes.h"
 
@@ -26,21 +24,6 @@ struct Writer {
   void fail(std::string_view kind, const Operand& about = integer(0));
   [[noreturn]] void unsupported(const std::string& what) const;
   void check_size() const;
-};
-
-// A .param variable of an inlined call, kept as a register for each piece that was stored into it.
-class ParameterPieces {
- public:
-  // The register for a piece, made on first use.
-  Operand piece(Writer& writer, int64_t offset, uint32_t bytes);
-  void store(Writer& writer, int64_t offset, Type type, const Operand& value);
-  void load(Writer& writer, int64_t offset, Type type, const Operand& into) const;
-  void assign(Writer& writer, const ParameterPieces& from);
-
-  const auto& pieces() const { return pieces_; }
-
- private:
-  std::map<std::pair<int64_t, uint32_t>, Operand> pieces_;  // by offset and size
 };
 
 }  // namespace warplens::ptx

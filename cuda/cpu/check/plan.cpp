@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "cuda/ptx/opcodes.h"
 #include "cuda/ptx/usage.h"
 
 namespace warplens::cpu {
@@ -21,9 +20,7 @@ SiteRule rule_of(const ptx::Instruction& instruction, const Site& site, const st
   if (is_update || has_any(instruction, {"relaxed", "acquire", "release", "acq_rel"}))
     rule.strength = Strength::kAtomic;
   if (has_any(instruction, {"release", "acq_rel"})) rule.fence = scope_of(instruction);
-  bool is_used = false;
-  ptx::for_each_result(instruction,
-                       [&](const ptx::Operand& result) { is_used = is_used || usage[result.index].reads > 0; });
+  const bool is_used = ptx::has_used_result(instruction, usage);
   rule.is_exempt = site.origin == Origin::kRuntime;
   rule.needs_value = is_used || (is_update && !instruction.has("exch"));
   rule.observes = is_used && rule.strength != Strength::kPlain;

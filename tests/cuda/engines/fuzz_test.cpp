@@ -6,7 +6,7 @@
 #include "cuda/cpu/program.h"
 #include "cuda/gpu/instrument.h"
 #include "cuda/ptx/listing_by_line.h"
-#include "cuda/ptx/tokens.h"
+#include "cuda/ptx/parser/tokens.h"
 #include "cuda/source/builder.h"
 #include "cuda/source/describe.h"
 #include "tests/cuda/engines/support.h"

@@ -66,10 +66,7 @@ void fold_addresses(Kernel& kernel, const Usage& usage) {
 }
 
 bool dissolve_if_unused(Instruction& instruction, Usage& usage) {
-  if (effect_of(instruction) != Effect::kPure) return false;
-  bool is_used = false;
-  for_each_result(instruction, [&](const Operand& result) { is_used = is_used || usage[result.index].reads > 0; });
-  if (is_used) return false;
+  if (effect_of(instruction) != Effect::kPure || has_used_result(instruction, usage)) return false;
   for_each_input(instruction, [&](const Operand& input) { --usage[input.index].reads; });
   instruction = {.opcode = "nop", .location = instruction.location, .is_original = instruction.is_original};
   return true;

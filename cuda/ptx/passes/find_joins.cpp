@@ -16,19 +16,13 @@ namespace {
 bool observes_other_threads(const Instruction& instruction, const std::vector<RegisterUsage>& usage) {
   const bool is_fresh_load = instruction.opcode == "ld" &&
                              (instruction.has("volatile") || instruction.has("acquire") || instruction.has("relaxed"));
-  bool is_used = false;
-  if (is_fresh_load || instruction.opcode == "atom") {
-    for_each_result(instruction, [&](const Operand& result) { is_used = is_used || usage[result.index].reads > 0; });
-  }
-  return is_used;
+  return (is_fresh_load || instruction.opcode == "atom") && has_used_result(instruction, usage);
 }
 
 void mark_loops(Kernel& kernel, const Graph& flow) {
   const std::vector<RegisterUsage> usage = register_usage(kernel);
   const Graph backwards = reversed(flow);
-  std::vector<uint32_t> rank(flow.size());
-  uint32_t place = 0;
-  for (const uint32_t node : postorder(flow, 0)) rank[node] = place++;
+  const std::vector<uint32_t> rank = postorder_ranks(flow, 0);
   const auto observes = [&](uint32_t node) {
     return std::ranges::any_of(kernel.segments[node].code,
                                [&](const Instruction& one) { return observes_other_threads(one, usage); });
@@ -61,8 +55,7 @@ std::vector<std::tuple<size_t, uint32_t, uint32_t>> ways_out(const Kernel& kerne
 
   // In the tree's postorder, the nodes that one node dominates are the run [first, own rank].
   const std::vector<uint32_t> order = postorder(tree, 0);
-  std::vector<uint32_t> rank(flow.size());
-  for (uint32_t place = 0; place < order.size(); ++place) rank[order[place]] = place;
+  const std::vector<uint32_t> rank = postorder_ranks(tree, 0);
   std::vector<uint32_t> first = rank, lowest_target = rank, highest_target = rank;
   std::vector<size_t> size(flow.size());
   for (const uint32_t node : order) {

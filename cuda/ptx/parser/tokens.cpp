@@ -1,4 +1,4 @@
-#include "cuda/ptx/tokens.h"
+#include "cuda/ptx/parser/tokens.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,9 +10,38 @@
 namespace warplens::ptx {
 namespace {
 
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$' || letter == '%' ||
          letter == '.';
+}
+
+// "1.5e", as against "0x1e".
+bool awaits_exponent(std::string_view word) {
+  return word.size() > 1 && (word.ends_with('e') || word.ends_with('E')) &&
+         word.find_first_not_of("0123456789.") == word.size() - 1;
+}
+
+size_t token_length(std::string_view text) {
+  size_t length = 0;
+  if (text.starts_with('"')) {
+    for (length = 1; length < text.size() && text[length] != '"';) length += text[length] == '\\' ? 2 : 1;
+    return length + 1;
+  }
+  while (length < text.size()) {
+    const char letter = text[length];
+    if (letter == ':' && text.substr(length).starts_with("::")) {
+      length += 2;
+    } else if (is_word_letter(letter) || ((letter == '-' || letter == '+') && awaits_exponent(text.substr(0, length)))) {
+      ++length;
+    } else {
+      break;
+    }
+  }
+  if (length > 0) return length;
+  constexpr std::string_view kPairs[] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+  return std::ranges::count(kPairs, text.substr(0, 2)) > 0 ? 2 : 1;
 }
 
 std::optional<uint64_t> parse_digits(std::string_view digits, int base) {
@@ -45,17 +74,8 @@ void Tokens::skip_blanks() {
 std::string_view Tokens::next() {
   const std::string_view taken = current_;
   skip_blanks();
-  const size_t start = at_;
-  if (at_ < text_.size() && text_[at_] == '"') {
-    for (++at_; at_ < text_.size() && text_[at_] != '"';) at_ += text_[at_] == '\\' ? 2 : 1;
-    at_ = std::min(at_ + 1, text_.size());
-  } else {
-    while (at_ < text_.size() && (is_word_letter(text_[at_]) || text_.substr(at_, 2) == "::")) {
-      at_ += text_[at_] == ':' ? 2 : 1;
-    }
-    if (at_ == start && at_ < text_.size()) ++at_;
-  }
-  current_ = text_.substr(start, at_ - start);
+  current_ = text_.substr(at_, token_length(text_.substr(at_)));
+  at_ += current_.size();
   return taken;
 }
 
@@ -76,19 +96,14 @@ uint64_t Tokens::next_integer() {
   return literal->bits;
 }
 
-std::string_view Tokens::skip_statement(std::string_view first) {
-  while (!current_.empty() && current_ != ";") next();
-  const std::string_view text(first.begin(), current_.begin());
-  next();
-  return text;
+std::string_view Tokens::skip_past(std::string_view token) {
+  const std::string_view first = current_;
+  while (!current_.empty() && current_ != token) next();
+  return {first.begin(), next().begin()};
 }
 
 void Tokens::skip_line() {
   while (!current_.empty() && !at_line_start_) next();
-}
-
-void Tokens::skip_braces() {
-  while (!current_.empty() && !accept("}")) next();
 }
 
 void Tokens::fail(std::string_view expected) const {
@@ -97,7 +112,8 @@ void Tokens::fail(std::string_view expected) const {
 }
 
 std::optional<Operand> parse_literal(std::string_view word, bool negative) {
-  if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) == 0) return std::nullopt;
+  const size_t first_digit = word.starts_with('.') ? 1 : 0;
+if (word.size() <= first_digit || !is_digit(word[first_digit])) return std::nullopt;
   const char marker = word.size() > 2 && word[0] == '0' ? static_cast<char>(std::tolower(word[1])) : '\0';
   const auto floating = [&](Operand::Kind kind, std::optional<uint64_t> bits, int sign) -> std::optional<Operand> {
     if (!bits) return std::nullopt;
@@ -105,7 +121,7 @@ std::optional<Operand> parse_literal(std::string_view word, bool negative) {
   };
   if (marker == 'f') return floating(Operand::Kind::kFloat, parse_digits(word.substr(2), 16), 31);
   if (marker == 'd') return floating(Operand::Kind::kDouble, parse_digits(word.substr(2), 16), 63);
-  if (word.find('.') != std::string_view::npos) {
+  if (marker != 'x' && word.find_first_of(".eE") != std::string_view::npos) {
     double value = 0;
     if (std::from_chars(word.begin(), word.end(), value).ptr != word.end()) return std::nullopt;
     return floating(Operand::Kind::kDouble, std::bit_cast<uint64_t>(value), 63);

@@ -7,7 +7,7 @@
 
 namespace warplens::ptx {
 
-// PTX text as words (names, directives and numbers, dots included), quoted strings and single punctuation marks.
+// PTX text as words (names, directives and numbers, dots included), quoted strings and punctuation.
 class Tokens {
  public:
   explicit Tokens(std::string_view text);
@@ -19,10 +19,9 @@ class Tokens {
   uint64_t next_integer();
   bool at_line_start() const { return at_line_start_; }
 
-  // Consumes through the next semicolon, and returns the text from `first` up to it.
-  std::string_view skip_statement(std::string_view first);
-  void skip_line();
-  void skip_braces();
+  // Consumes through the next such token, and returns the text before it.
+std::string_view skip_past(std::string_view token);
+void skip_line();
 
   [[noreturn]] void fail(std::string_view expected) const;
 

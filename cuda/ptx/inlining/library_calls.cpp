@@ -1,0 +1,28 @@
+#include "cuda/ptx/inlining/library_calls.h"
+
+namespace warplens::ptx {
+
+void call_library(Writer& out, const std::string& name, const Call& call, ParameterValues& values) {
+  const auto argument = [&](size_t index) {
+    if (index >= call.arguments.size()) out.unsupported(fmt::format("calling {} without its arguments", name));
+    Operand value = out.new_register(64);
+    values[call.arguments[index].index].load(out, 0, {.bits = 64}, value);
+    return value;
+  };
+  const auto result = [&](uint32_t bytes) {
+    return call.results.empty() ? out.new_register(8 * bytes) : values[call.results[0].index].piece(out, 0, bytes);
+  };
+  if (name == "__assertfail") {
+    out.fail("assert", argument(0));
+  } else if (name == "vprintf") {
+    out.emit("printf", {result(4), argument(0), argument(1)});
+  } else if (name == "malloc") {
+    out.emit("malloc", {result(8), argument(0)});
+  } else if (name.starts_with("__cudaCDP")) {
+    out.unsupported("launching a kernel from a kernel");
+  } else if (name != "free") {
+    out.unsupported(fmt::format("calling {}, which has no code in this file,", name));
+  }
+}
+
+}  // namespace warplens::ptx
