@@ -74,6 +74,12 @@ wire::Message ask(wire::Kind kind, const Head& head, std::string_view tail = {})
 // Throws for a stream that does not exist.
 uint32_t stream_number(cudaStream_t stream);
 
+// Lower numbers go first.
+inline constexpr int kLeastPriority = 0, kGreatestPriority = -5;
+
+// Throws for any device but the one.
+void check_device(int device);
+
 // The parts of cudaDeviceReset.
 void free_all_memory();
 void destroy_all_streams();

@@ -118,7 +118,8 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
   return call(__func__, [&] {
-    require(to_device == 0 && from_device == 0, "there is one device, numbered 0", cudaErrorInvalidDevice);
+    check_device(to_device);
+    check_device(from_device);
     copy({to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, std::nullopt);
   });
 }

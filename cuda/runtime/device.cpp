@@ -15,8 +15,6 @@ struct Settings {
       {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
 };
 
-void check_device(int device) { require(device == 0, "there is one device, numbered 0", cudaErrorInvalidDevice); }
-
 template <size_t kCount>
 void assign(int (&to)[kCount], const std::array<uint32_t, kCount>& from) {
   std::ranges::copy(from, to);
@@ -136,6 +134,9 @@ std::map<cudaDeviceAttr, size_t> attributes() {
 }
 
 }  // namespace
+
+void check_device(int device) { require(device == 0, "there is one device, numbered 0", cudaErrorInvalidDevice); }
+
 }  // namespace warplens::runtime
 
 using namespace warplens::runtime;
@@ -178,7 +179,8 @@ cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(ve
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   return query(__func__, [&] {
-    check_device(device | peer);
+    check_device(device);
+    check_device(peer);
     out(can) = 0;
   });
 }
@@ -190,8 +192,8 @@ cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
 cudaError_t cudaDeviceDisablePeerAccess(int peer) { return cudaDeviceEnablePeerAccess(peer, 0); }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  if (least != nullptr) *least = 0;
-  if (greatest != nullptr) *greatest = -5;
+  if (least != nullptr) *least = kLeastPriority;
+  if (greatest != nullptr) *greatest = kGreatestPriority;
   return cudaSuccess;
 }
 
@@ -232,6 +234,7 @@ cudaError_t cudaDeviceReset() {
     wait_for_device();
     free_all_memory();
     destroy_all_streams();
+    lasting<Settings>() = {};
   });
 }
 

@@ -74,6 +74,10 @@ wire::Launch launch_of(const Kernel& kernel, const Configuration& wanted) {
           kernel.shared_limit};
 }
 
+uint32_t blocks_per_sm(const void* function, unsigned threads, size_t shared_bytes) {
+  return ask(wire::Kind::kOccupancy, launch_of(kernel_at(function), {1, threads, shared_bytes})).as<uint32_t>();
+}
+
 cudaError_t code_of(wire::Launched::Result result) {
   using enum wire::Launched::Result;
   switch (result) {
@@ -199,7 +203,16 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
-  return cudaLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
+  return call("a launch", [&] {
+    // Where not one block fits, the launch itself says why.
+    const uint64_t room =
+        uint64_t{context().device.sm_count} * blocks_per_sm(function, block.x * block.y * block.z, shared_bytes);
+    if (room > 0 && Dim3{grid.x, grid.y, grid.z}.volume() > room) {
+      throw Failure{cudaErrorCooperativeLaunchTooLarge,
+                    "a cooperative launch needs all its blocks resident, and this card holds " + std::to_string(room)};
+    }
+    launch(function, {grid, block, shared_bytes, stream}, arguments);
+  });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* wanted, const void* function, void** arguments) {
@@ -250,8 +263,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
                                                                    size_t shared_bytes, unsigned /*flags*/) {
   return call("cudaOccupancyMaxActiveBlocksPerMultiprocessor", [&] {
     require(threads > 0, "a block has no threads");
-    const wire::Launch wanted = launch_of(kernel_at(function), {1, static_cast<unsigned>(threads), shared_bytes});
-    out(blocks) = static_cast<int>(ask(wire::Kind::kOccupancy, wanted).as<uint32_t>());
+    out(blocks) = static_cast<int>(blocks_per_sm(function, threads, shared_bytes));
   });
 }
 

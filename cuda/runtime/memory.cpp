@@ -18,6 +18,7 @@ constexpr uint64_t kPitchAlignment = 512;
 struct Heap {
   std::map<uint64_t, Allocation> by_address;
   std::map<uint64_t, uint64_t> taken;  // the file's ranges: from their offset to their end
+  std::set<uint64_t> pooled;           // by cudaMallocAsync, which a reset leaves alone
   std::set<uint64_t> registered;
   std::set<uint64_t> mapped;  // the registered ones that kernels may reach
   uint64_t cursors[2] = {wire::kDeviceZone + wire::kGap, wire::host_zone() + wire::kGap};
@@ -67,6 +68,7 @@ void remove(Allocation allocation) {
   if (takes_device_memory(allocation.kind)) heap().device_bytes -= allocation.bytes;
   heap().all_bytes -= allocation.bytes;
   heap().by_address.erase(allocation.address);
+  heap().pooled.erase(allocation.address);
   heap().registered.erase(allocation.address);
   heap().mapped.erase(allocation.address);
   note({.kind = ProgramStep::Kind::kFree, .address = allocation.address, .bytes = allocation.bytes});
@@ -77,11 +79,15 @@ uint64_t product(uint64_t left, uint64_t right) {
   return __builtin_mul_overflow(left, right, &result) ? UINT64_MAX : result;
 }
 
-cudaError_t allocate_into(const char* function, void** pointer, size_t bytes, MemoryKind kind) {
-  return call(function, [&] {
-    out(pointer) = nullptr;
-    *pointer = allocate(bytes, kind);
-  });
+// The pointer is null after a failure.
+void allocate_into(void** pointer, size_t bytes, MemoryKind kind) {
+  out(pointer) = nullptr;
+  *pointer = allocate(bytes, kind);
+}
+
+void check_managed(const void* pointer, size_t bytes) {
+  const Allocation* found = place_of(pointer, bytes, "range").allocation;
+  require(found != nullptr && found->is_managed, "the memory is not managed");
 }
 
 }  // namespace
@@ -130,7 +136,7 @@ void add_variable(const wire::Variable& variable, bool is_managed) {
 void free_all_memory() {
   std::vector<Allocation> all;
   for (const auto& [address, allocation] : heap().by_address) {
-    if (allocation.kind != MemoryKind::kVariable) all.push_back(allocation);
+    if (allocation.kind != MemoryKind::kVariable && !heap().pooled.contains(address)) all.push_back(allocation);
   }
   for (const Allocation& allocation : all) remove(allocation);
 }
@@ -181,24 +187,29 @@ using namespace warplens;
 using namespace warplens::runtime;
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return allocate_into(__func__, pointer, bytes, MemoryKind::kDevice);
+  return call(__func__, [&] { allocate_into(pointer, bytes, MemoryKind::kDevice); });
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
-  return allocate_into(__func__, pointer, bytes, MemoryKind::kDevice);
+  return call(__func__, [&] {
+    allocate_into(pointer, bytes, MemoryKind::kDevice);
+    heap().pooled.insert(number(*pointer));
+  });
 }
 
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned /*flags*/) {
-  return allocate_into(__func__, pointer, bytes, MemoryKind::kManaged);
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return call(__func__, [&] {
+    require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
+            "the flag must be cudaMemAttachGlobal or cudaMemAttachHost");
+    allocate_into(pointer, bytes, MemoryKind::kManaged);
+  });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-  return allocate_into(__func__, pointer, bytes, MemoryKind::kPinned);
+  return call(__func__, [&] { allocate_into(pointer, bytes, MemoryKind::kPinned); });
 }
 
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
-  return allocate_into("cudaMallocHost", pointer, bytes, MemoryKind::kPinned);
-}
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) { return cudaMallocHost(pointer, bytes); }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   return call(__func__, [&] {
@@ -279,17 +290,13 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
                                  cudaStream_t stream) {
   return call(__func__, [&] {
     stream_number(stream);
-    const Allocation* found = place_of(pointer, bytes, "range").allocation;
-    require(found != nullptr && found->is_managed, "the memory is not managed");
+    check_managed(pointer, bytes);
   });
 }
 
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise /*advice*/,
                           cudaMemLocation /*location*/) {
-  return call(__func__, [&] {
-    const Allocation* found = place_of(pointer, bytes, "range").allocation;
-    require(found != nullptr && found->is_managed, "the memory is not managed");
-  });
+  return call(__func__, [&] { check_managed(pointer, bytes); });
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned /*flags*/) {

@@ -1,5 +1,6 @@
 // Streams and events. Work is done when it is asked for, which is one of the orders that streams allow.
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 
@@ -67,8 +68,10 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   return call("cudaStreamCreate", [&] {
+    require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking, "a stream has no such flag");
     out(stream) = reinterpret_cast<cudaStream_t>(handles().next++);
-    handles().streams[*stream] = {++handles().streams_made, flags, priority};
+    handles().streams[*stream] = {++handles().streams_made, flags,
+                                  std::clamp(priority, kGreatestPriority, kLeastPriority)};
   });
 }
 
@@ -132,6 +135,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return call("cudaEventCreate", [&] {
+    require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+            "cudaEventInterprocess needs cudaEventDisableTiming");
     out(event) = reinterpret_cast<cudaEvent_t>(handles().next++);
     handles().events[*event] = {flags};
   });

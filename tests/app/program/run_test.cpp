@@ -152,6 +152,29 @@ TEST(Run, FindsUnwrittenReadsAcrossLaunchesAndStopsAHang) {
                                     Not(HasSubstr("launch 2"))));
 }
 
+// The expectations are those of the runtime API's manual. A T4 has 40 SMs, each with room for 1024 threads.
+TEST(Run, KeepsTheRulesOfCooperativeLaunchesStreamsAndResets) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include <initializer_list>
+    __global__ void idle() {}
+    int main() {
+      for (int blocks : {40, 41}) puts(cudaGetErrorName(cudaLaunchCooperativeKernel((void*)idle, blocks, 1024, nullptr)));
+      cudaStream_t stream;
+      cudaEvent_t event;
+      int *memory, priority, least, greatest;
+      cudaDeviceGetStreamPriorityRange(&least, &greatest);
+      cudaStreamCreateWithPriority(&stream, 0, -100), cudaStreamGetPriority(stream, &priority);
+      printf("%d %d %d %d ", priority == greatest, cudaStreamCreateWithFlags(&stream, 2),
+             cudaEventCreateWithFlags(&event, cudaEventInterprocess), cudaMallocManaged(&memory, 4, 0));
+      size_t stack;
+      cudaMallocAsync(&memory, 4, 0), cudaDeviceSetLimit(cudaLimitStackSize, 4096), cudaDeviceReset();
+      cudaDeviceGetLimit(&stack, cudaLimitStackSize);
+      printf("%zu %d", stack, cudaFree(memory));
+    })",
+                                     "--gpu t4");
+  EXPECT_EQ(finished.out, "cudaSuccess\ncudaErrorCooperativeLaunchTooLarge\n1 1 1 1 1024 0") << finished.error;
+}
+
 TEST(Run, TakesSeveralFilesAndOddNames) {
   const TemporaryFolder folder;
   const std::string odd = folder / "向量 $(false) `x` \"q\"";
