@@ -1,6 +1,6 @@
 #pragma once
 
-// The sources of findings, a file each. findings() gathers them.
+// The sources of findings, a file each, and the words that they share. findings() gathers them.
 
 #include "cuda/analysis/findings.h"
 
@@ -12,6 +12,9 @@ std::vector<Finding> mismatch_findings(const Run& run);
 
 // "out[0..63]", "out[3][5]", or "12 elements of out" where they lie apart.
 std::string elements_text(const Run& run, uint32_t region, const std::vector<ElementSpan>& spans, uint64_t count);
+
+// The first of the regions that some traffic in a space has reached.
+const Region& first_reached(const Code& code, const Traffic& traffic, Space space);
 
 // The last line that wrote a region, or else the kernel's.
 Location writing_line(const Run& run, uint32_t region);

@@ -105,22 +105,19 @@ Finding describe_barrier(const Run& run, const Hazard& hazard) {
     finding.severity = Severity::kWarning;
     finding.message = fmt::format(
         "{} exited without reaching this barrier, {}{}. Today's GPUs let the others go on, but CUDA promises that only "
-        "when "
-        "the whole block arrives: guard the work, and not the barrier.",
+        "when the whole block arrives: guard the work, and not the barrier.",
         counted(hazard.count, "thread") + (hazard.count == 1 ? " has" : " have"), hazard.count == 1 ? "" : "the first ",
         two);
   } else if (hazard.kind == kSplitBarrier) {
     finding.message = fmt::format(
         "The threads of a block wait at different barriers: {} on {}, and {} {}. A GPU may hang, or let them go too "
-        "early. "
-        "Move __syncthreads() out of the branch or loop that only some take.",
+        "early. Move __syncthreads() out of the branch or loop that only some take.",
         one, line_text(run.code(), hazard.first.location), two,
         hazard.first.location == hazard.second.location ? "in another copy or call of that line" : "on " + elsewhere);
   } else {
     finding.message = fmt::format(
         "{} waits here for the lanes that its mask names, but {} never comes: it waits on {}. A GPU may hang. Name "
-        "only the "
-        "lanes that take part, or call this outside the branch.",
+        "only the lanes that take part, or call this outside the branch.",
         capitalized(one), two, elsewhere);
   }
   return finding;

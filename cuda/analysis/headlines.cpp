@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 
+#include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
 #include "cuda/trace/request.h"
 
@@ -32,12 +32,21 @@ std::string limiter_sentence(const hardware::Card& card, const hardware::Occupan
                      grouped(card.registers_per_sm));
 }
 
-const Traffic& global_traffic(const std::array<Traffic, kSpaces>& site) {
-  return site[static_cast<int>(Space::kGlobal)];
+const Traffic& global_traffic(const Run& run, size_t site) {
+  return run.trace.traffic[site][static_cast<int>(Space::kGlobal)];
 }
 
-uint64_t wasted_bytes(const std::array<Traffic, kSpaces>& site) {
-  return global_traffic(site).passes * kSectorBytes - global_traffic(site).bytes;
+// The site that moves the most bytes in vain, among those that the totals count.
+std::optional<size_t> most_wasteful_site(const Run& run) {
+  std::optional<size_t> worst;
+  uint64_t most = 0;
+  for (size_t site = 0; site < run.code().sites.size(); ++site) {
+    const uint64_t wasted = global_traffic(run, site).passes * kSectorBytes - global_traffic(run, site).bytes;
+    if (wasted <= most || run.code().sites[site].origin == Origin::kRuntime) continue;
+    worst = site;
+    most = wasted;
+  }
+  return worst;
 }
 
 std::string short_number(double number) { return fmt::format("{:.3g}", number); }
@@ -127,12 +136,11 @@ Headline memory_headline(const Run& run, const Tally& counts) {
                         line_text(run.code(), line))};
   }
   if (totals.of(Space::kGlobal).requests == 0) return {"0", "requests reach global memory."};
-  const auto worst = std::ranges::max_element(run.trace.traffic, {}, wasted_bytes);
-  if (wasted_bytes(*worst) == 0)
-    return {"100%", "of the bytes moved are used: every request fills its 32-byte sectors."};
-  const Site& site = run.code().sites[worst - run.trace.traffic.begin()];
-  const Traffic& traffic = global_traffic(*worst);
-  const std::string& array = run.code().regions.at(std::countr_zero(traffic.regions)).name;
+  const std::optional<size_t> worst = most_wasteful_site(run);
+  if (!worst) return {"100%", "of the bytes moved are used: every request fills its 32-byte sectors."};
+  const Site& site = run.code().sites[*worst];
+  const Traffic& traffic = global_traffic(run, *worst);
+  const std::string& array = first_reached(run.code(), traffic, Space::kGlobal).name;
   const double bytes = 1.0 * traffic.bytes / traffic.requests, sectors = 1.0 * traffic.passes / traffic.requests;
   return {percent(totals.sector_efficiency()),
           fmt::format(

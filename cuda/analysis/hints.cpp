@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -150,9 +149,7 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
     if (is_shared ? passes < kConflictedPasses * fewest
                   : passes < kWastedSectors * fewest || passes <= kScatteredSectors)
       continue;
-    uint32_t region = std::countr_zero(regions);
-    while (run.code().regions.at(region).space != space) region += 64;
-    const std::string& name = run.code().regions[region].name;
+    const std::string& name = first_reached(run.code(), line.traffic, space).name;
     const std::string access =
         fmt::format("A warp's {} {}",
                     kind == SiteKind::kLoad ? "read of" : (kind == SiteKind::kStore ? "write to" : "atomic on"), name);

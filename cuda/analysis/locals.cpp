@@ -43,7 +43,8 @@ std::string assigned_expression(const Program& program, Location location, const
     text += ' ';
     text += trimmed(program.text_of({location.file, location.line + more}));
   }
-  if (trimmed(text).starts_with("for")) return "";  // it assigns twice
+  const std::string_view statement = trimmed(text);
+  if (statement.starts_with("for") && trimmed(statement.substr(3)).starts_with('(')) return "";  // it assigns twice
   for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
     const std::string_view rest = trimmed(std::string_view(text).substr(at + name.size()));
     if (is_name_letter(text[at - 1]) || !rest.starts_with('=') || rest.starts_with("==")) continue;

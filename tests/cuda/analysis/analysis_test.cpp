@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "app/scene/files.h"
 #include "cuda/analysis/explain.h"
 #include "cuda/analysis/headlines.h"
 #include "cuda/analysis/latency.h"
@@ -41,6 +42,12 @@ Traced product(const std::string& pin) {
                3);
 }
 
+Traced trace_text(const std::string& text, const std::string& block, const std::string& buffer) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", text);
+  return trace({.input = folder / "a.cu", .grid = "1", .block = block, .buffers = {buffer}});
+}
+
 TEST(Words, PercentNeverHidesASmallShare) {
   EXPECT_EQ(analysis::percent(0.9999), "99%");
   EXPECT_EQ(analysis::percent(0.0001), "<1%");
@@ -73,6 +80,14 @@ TEST(Replay, FillsInTheIndexFormula) {
   ASSERT_NE(index, locals.end());
   EXPECT_EQ(index->working, "3 * 256 + 9");
   EXPECT_EQ(index->value, "777");
+}
+
+TEST(Replay, DoesNotTakeANameThatStartsWithForForALoop) {
+  const Traced traced =
+      trace_text("__global__ void k(int* out) {\n int force;\n force = 2 * threadIdx.x;\n out[threadIdx.x] = force;\n}",
+                 "4", "out=4");
+  EXPECT_THAT(analysis::locals_at(traced.run(), traced.replay(), 3, kEnd),
+              ::testing::Contains(::testing::Field(&analysis::LocalValue::working, "2 * 3")));
 }
 
 TEST(Replay, OneCellOfAProductReadsARowAndAColumn) {
@@ -128,6 +143,13 @@ TEST(Requests, MatchTheCountersOfTheWholeLaunch) {
   EXPECT_THAT(passes, ElementsAre(4, 1, 32, 4));
   EXPECT_EQ(traced.insight.counts.totals.conflicts, 32 * 31);
   EXPECT_THAT(analysis::memory_headline(traced.run(), traced.insight.counts).sentence, HasSubstr("line 34"));
+}
+
+TEST(Requests, OfTheHeapsOwnCounterAreNotBlamed) {
+  const Traced traced =
+      trace_text("__global__ void k(int* out) { out[threadIdx.x] = malloc(16) != nullptr; }", "32", "out=32");
+  EXPECT_THAT(analysis::memory_headline(traced.run(), traced.insight.counts).sentence,
+              HasSubstr("every request fills"));
 }
 
 TEST(Divergence, PaddingIsToldApartFromBranching) {

@@ -1,0 +1,71 @@
+// What a launch was checked for, and what it was not.
+
+#include <fmt/ranges.h>
+
+#include "cuda/analysis/findings.h"
+#include "cuda/analysis/words.h"
+
+namespace warplens::analysis {
+namespace {
+
+std::string hazards_sentence(const Run& run) {
+  const Check& check = run.trace.check;
+  switch (check.reach) {
+    case Check::Reach::kWhole:
+      return check.was_rerun && run.trace.engine == EngineKind::kGpu
+                 ? "Races, unwritten reads and barriers were checked on the CPU engine."
+                 : "";
+    case Check::Reach::kPart:
+      return fmt::format("Races, unwritten reads and barriers were checked on the CPU engine in {} of {}: {}.",
+                         grouped(check.blocks), counted(run.geometry().grid.volume(), "block"), check.why_not_whole);
+    case Check::Reach::kNone:
+      return fmt::format("Races, unwritten reads and barriers were not checked: {}.", check.why_not_whole);
+    default:
+      return "Races, unwritten reads and barriers have not been checked yet.";
+  }
+}
+
+std::string results_sentence(const Run& run) {
+  std::vector<std::string> parts;
+  for (const Comparison& comparison : run.trace.comparisons) {
+    if (comparison.wrong > 0) continue;
+    parts.push_back(fmt::format("{} matches {}{}.", run.code().regions[comparison.region].name, comparison.source,
+                                comparison.tolerance > 0 ? fmt::format(" within {:g}", comparison.tolerance) : ""));
+  }
+  if (!run.trace.comparisons.empty()) return fmt::format("{}", fmt::join(parts, " "));
+  return run.trace.check.reach == Check::Reach::kNotAsked || run.trace.ending != Ending::kFinished
+             ? "The results were not checked."
+             : "The results were not checked: that takes expected values or a reference kernel.";
+}
+
+std::string joined(std::vector<std::string> sentences) {
+  std::erase(sentences, "");
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+std::vector<std::string> guessed_sizes(const Run& run) {
+  std::vector<std::string> names;
+  for (const Region& region : run.code().regions) {
+    if (region.is_argument && run.is_guessed(region.name)) names.push_back(region.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string checked_sentence(const Run& run) {
+  const std::vector<std::string> guessed = guessed_sizes(run);
+  const std::string bounds =
+      fmt::format("Buffer sizes are guessed, so their bounds were not checked: {}.", fmt::join(guessed, ", "));
+  return joined({guessed.empty() ? "" : bounds, hazards_sentence(run), results_sentence(run)});
+}
+
+std::string all_clear_sentence(const Run& run) {
+  const bool is_whole = run.trace.check.reach == Check::Reach::kWhole;
+  const char* clear = !guessed_sizes(run).empty()
+                          ? (is_whole ? "No race, unwritten read or split barrier." : "")
+                          : (is_whole ? "No bad access, race or split barrier." : "No access went out of bounds.");
+  return joined({clear, checked_sentence(run)});
+}
+
+}  // namespace warplens::analysis
