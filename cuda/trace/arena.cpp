@@ -55,10 +55,10 @@ uint64_t left_of(uint64_t limit, uint64_t used) { return limit - std::min(limit,
 uint64_t left_in_control_groups() {
   uint64_t left = UINT64_MAX;
   std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
+  for (std::string line; std::getline(groups, line);) {  // number:controllers:path, and a path may have colons
     const bool is_unified = line.starts_with("0::");
     if (!is_unified && line.find(":memory:") == std::string::npos) continue;
-    for (std::string group = line.substr(line.rfind(':') + 1) + '/'; !group.empty();) {
+    for (std::string group = line.substr(line.find(':', line.find(':') + 1) + 1) + '/'; !group.empty();) {
       group.resize(group.rfind('/') == std::string::npos ? 0 : group.rfind('/'));
       const std::string folder = (is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory") + group + "/memory.";
       const auto limit = number_in(folder + (is_unified ? "max" : "limit_in_bytes"));
