@@ -1,7 +1,6 @@
 #include "cuda/cpu/decoder.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cuda/cpu/specials.h"
 #include "cuda/ptx/opcodes.h"
@@ -9,12 +8,6 @@
 namespace warplens::cpu {
 
 using ptx::Operand;
-
-bool has_avx2() {
-  static const bool kHas = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                           __builtin_cpu_supports("bmi2") && std::getenv("WARPLENS_PORTABLE") == nullptr;
-  return kHas;
-}
 
 Decoder::Decoder(const ptx::Kernel& kernel, bool focused, Program& program)
     : kernel_(kernel),

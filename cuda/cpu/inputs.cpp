@@ -39,6 +39,7 @@ void fill_buffers(const Code& code, const Launch& launch, const Layout& layout, 
     const Fill& fill = launch.buffers[region].fill;
     const std::vector<FillJob> jobs = fill_jobs(code.regions[region], placed, fill, arena);
     tbb::parallel_for(Range(0, placed.elements, kGrain), [&](const Range& range) {
+      // Even where the jobs write every byte: this fetches missing pages in one go, and the piece stays in the cache.
       clear_pages(arena + placed.values + range.begin() * placed.element_bytes, range.size() * placed.element_bytes);
       for (const FillJob& job : jobs) fill_range(job, range.begin(), range.end());
     });

@@ -8,7 +8,13 @@
 namespace warplens::cpu {
 namespace {
 
+constexpr uint32_t kSharedUnitBytes = 128;  // in which shared memory is handed out, from sm_80 on
+
 const Geometry& geometry(const Warp& warp) { return warp.core->job.launch.geometry; }
+
+uint32_t resident_warps(const Launch& launch) {
+  return launch.modeled.blocks_per_sm * warps_per_block(launch.geometry.block);
+}
 
 uint32_t thread_index(const Warp& warp, uint32_t lane, int axis) {
   const Dim3& block = geometry(warp).block;
@@ -34,9 +40,12 @@ Program::Special fixed_special(std::string_view name) {
       {"%nctaid", [](const Warp& warp, uint32_t, int axis) { return geometry(warp).grid[axis]; }},
       {"%ctaid", [](const Warp& warp, uint32_t, int axis) { return warp.core->block_index[axis]; }},
       {"%warpid", [](const Warp& warp, uint32_t, int) { return warp.index; }},
+      {"%nwarpid", [](const Warp& warp, uint32_t, int) { return resident_warps(warp.core->job.launch); }},
       {"%smid", [](const Warp& warp, uint32_t, int) { return warp.core->record.sm; }},
       {"%nsmid", [](const Warp& warp, uint32_t, int) { return warp.core->job.launch.modeled.sms; }},
       {"%dynamic_smem_size", [](const Warp& warp, uint32_t, int) { return geometry(warp).shared_bytes; }},
+      {"%total_smem_size",
+       [](const Warp& warp, uint32_t, int) { return round_up(warp.core->job.layout.shared_bytes, kSharedUnitBytes); }},
   };
   const size_t dot = name.find('.');
   const std::string_view stem = name.substr(0, dot);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <thread>
 
 #include "cuda/gpu/chore_runner.h"
 #include "cuda/gpu/device_arena.h"
 #include "cuda/gpu/instrument.h"
 #include "cuda/gpu/recorder_state.h"
+#include "cuda/gpu/watch.h"
 
 namespace warplens::gpu {
 namespace {
@@ -73,62 +73,6 @@ void note_untouched_planes(Arena& arena, const Trace& trace) {
   }
 }
 
-// Waits for the ranges of one launch, and stops them on a cancel or a timeout.
-class Watch {
- public:
-  Watch(Workshop& workshop, const Launch& launch, RunControl& control)
-      : workshop_(workshop), launch_(launch), control_(control) {}
-
-  Stop wait() {
-    const Driver& cuda = driver();
-    const Clock::time_point start = Clock::now();
-    for (CUresult status{}; (status = cuda.cuStreamQuery(nullptr)) != CUDA_SUCCESS;) {
-      if (status != CUDA_ERROR_NOT_READY) check(status, "running the kernel");
-      if (Clock::now() - start > 10ms) std::this_thread::sleep_for(200us);
-      if (Clock::now() - last_look_ > 50ms) look();
-      if (control_.cancel) stop(Stop::kCancel);
-    }
-    control_.is_stopping = false;
-    return control_.cancel ? Stop::kCancel : stop_;
-  }
-
- private:
-  void look() {
-    LaunchTotals totals{};
-    const Driver& cuda = driver();
-    check(cuda.cuMemcpyDtoHAsync(&totals, workshop_.totals.address, sizeof totals, workshop_.side.handle),
-          "reading progress");
-    check(cuda.cuStreamSynchronize(workshop_.side.handle), "reading progress");
-    uint64_t exited = 0;
-    for (const auto& stripe : totals.stripes) exited += stripe.exited_threads;
-    last_look_ = Clock::now();
-    if (std::exchange(exited_, exited) != exited) last_progress_ = last_look_;
-    control_.progress =
-        static_cast<float>(1.0 * exited / launch_.geometry.grid.volume() / launch_.geometry.block.volume());
-    if (std::chrono::duration<double>(last_look_ - last_progress_).count() > launch_.timeout_seconds)
-      stop(Stop::kTimeout);
-  }
-
-  void stop(Stop why) {
-    if (stop_ != Stop::kNo) return;
-    stop_ = why;
-    control_.is_stopping = true;
-    const std::vector<LaunchTotals::Flag> flags(kMaxStripes, {why});
-    check(driver().cuMemcpyHtoDAsync(workshop_.totals.address + offsetof(LaunchTotals, flags), flags.data(),
-                                     sizeof(LaunchTotals::flags), workshop_.side.handle),
-          "stopping the kernel");
-    check(driver().cuStreamSynchronize(workshop_.side.handle), "stopping the kernel");
-  }
-
-  Workshop& workshop_;
-  const Launch& launch_;
-  RunControl& control_;
-  Stop stop_ = Stop::kNo;
-  uint64_t exited_ = 0;
-  Clock::time_point last_look_ = Clock::now();
-  Clock::time_point last_progress_ = last_look_;
-};
-
 class GpuExecutable final : public Executable {
  public:
   GpuExecutable(std::shared_ptr<const ptx::Kernel> kernel, std::shared_ptr<Workshop> workshop)
@@ -156,7 +100,6 @@ class GpuExecutable final : public Executable {
     }
     clear_range(arena, layout.records, layout.arena_bytes);
     RecorderState state = prepare(launch, layout, arena.data());
-    list_usual_buffers(state, layout);
     synchronize();
     const Clock::time_point start = Clock::now();
     const Stop stop = run_ranges(state, launch, control);
@@ -182,24 +125,26 @@ class GpuExecutable final : public Executable {
     auto* const segments = counters_.as<SegmentCounts>();
     auto* const traffic = reinterpret_cast<SiteTraffic*>(segments + stripes_ * code_.segments.size());
     const ElementRef watched = launch.watched.value_or(ElementRef{kNoRegion});
-    return {.arena = arena,
-            .regions = regions_.as<RegionLayout>(),
-            .blocks = reinterpret_cast<BlockRecord*>(arena + layout.blocks),
-            .segments = segments,
-            .traffic = traffic,
-            .faults = reinterpret_cast<FaultRecord*>(traffic + stripes_ * code_.sites.size()),
-            .prints = workshop_->prints.as<PrintRecord>(),
-            .watched = workshop_->watched.as<WatchRecord>(),
-            .totals = workshop_->totals.as<LaunchTotals>(),
-            .watched_element = watched.element,
-            .watched_region = watched.region,
-            .segment_count = static_cast<uint32_t>(code_.segments.size()),
-            .site_count = static_cast<uint32_t>(code_.sites.size()),
-            .stripe_mask = stripes_ - 1,
-            .region_count = code_.region_count,
-            .geometry = launch.geometry,
-            .threads_per_block = static_cast<uint32_t>(launch.geometry.block.volume()),
-            .shared_bytes = layout.shared_bytes};
+    RecorderState state{.arena = arena,
+                        .regions = regions_.as<RegionLayout>(),
+                        .blocks = reinterpret_cast<BlockRecord*>(arena + layout.blocks),
+                        .segments = segments,
+                        .traffic = traffic,
+                        .faults = reinterpret_cast<FaultRecord*>(traffic + stripes_ * code_.sites.size()),
+                        .prints = workshop_->prints.as<PrintRecord>(),
+                        .watched = workshop_->watched.as<WatchRecord>(),
+                        .totals = workshop_->totals.as<LaunchTotals>(),
+                        .watched_element = watched.element,
+                        .watched_region = watched.region,
+                        .segment_count = static_cast<uint32_t>(code_.segments.size()),
+                        .site_count = static_cast<uint32_t>(code_.sites.size()),
+                        .stripe_mask = stripes_ - 1,
+                        .region_count = code_.region_count,
+                        .geometry = launch.geometry,
+                        .threads_per_block = static_cast<uint32_t>(launch.geometry.block.volume()),
+                        .shared_bytes = layout.shared_bytes};
+    list_usual_buffers(state, layout);
+    return state;
   }
 
   Stop run_ranges(RecorderState& state, const Launch& launch, RunControl& control) {
@@ -208,7 +153,7 @@ class GpuExecutable final : public Executable {
     void* argument = parameters.data();
     const uint64_t blocks = launch.geometry.grid.volume();
     uint64_t range = driver().facts.sm_count * kFirstRangeThreadsPerSm / round_up(state.threads_per_block, kWarpSize);
-    Watch watch(*workshop_, launch, control);
+    Watch watch(workshop_->totals, workshop_->side, launch, control);
     for (uint64_t first = 0; first < blocks;) {
       const Clock::time_point start = Clock::now();
       const auto count = static_cast<uint32_t>(std::min({range, blocks - first, uint64_t{INT32_MAX}}));

@@ -12,7 +12,7 @@ std::vector<uint32_t> loop_depths(const ptx::Kernel& kernel) {
   const ptx::Graph flow = ptx::control_flow(kernel);
   const ptx::Graph backwards = ptx::reversed(flow);
   const std::vector<uint32_t> rank = ptx::postorder_ranks(flow, 0);
-std::vector<uint32_t> depths(flow.size());
+  std::vector<uint32_t> depths(flow.size());
   for (uint32_t head = 0; head < flow.size(); ++head) {
     if (kernel.segments[head].loop_site == ptx::kNone) continue;
     std::vector<uint32_t> latches = backwards[head];

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <set>
 
 #include "cuda/gpu/hot_spots.h"
@@ -133,18 +134,17 @@ class Emitter {
     }
   }
 
-  // The real grid is a range of block ids, and the real dynamic shared memory holds the static arrays too.
+  // The real grid is a range of block ids, and the real dynamic shared memory holds the static arrays too. So the
+  // recorder stands in for these registers.
   std::string special(const std::string& name) {
-    std::pair<std::string, uint32_t> stand_in{"dynamic_shared_bytes", 0};
-    if (name.starts_with("%ctaid")) {
-      stand_in = {"block_index", name.back() - 'x'};
-    } else if (name.starts_with("%nctaid")) {
-      stand_in = {"grid_size", name.back() - 'x'};
-    } else if (name != "%dynamic_smem_size") {
-      return name;
-    }
-    stand_ins_.insert(stand_in);
-    return fmt::format("%{}{}", stand_in.first, stand_in.second);
+    static const std::map<std::string_view, std::string> kFunctions = {
+        {"%ctaid", "block_index"}, {"%nctaid", "grid_size"}, {"%dynamic_smem_size", "dynamic_shared_bytes"}};
+    const size_t dot = name.find('.');
+    const auto function = kFunctions.find(std::string_view(name).substr(0, dot));
+    if (function == kFunctions.end()) return name;
+    const uint32_t axis = dot == std::string::npos ? 0 : name.back() - 'x';
+    stand_ins_.emplace(function->second, axis);
+    return fmt::format("%{}{}", function->second, axis);
   }
 
   std::string register_name(uint32_t index) const {

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "cuda/gpu/chore_runner.h"
+#include "cuda/ptx/passes.h"
 
 namespace warplens::gpu {
 namespace {
@@ -62,9 +63,20 @@ double time_copy(uint8_t* on_device, uint64_t bytes, bool to_device) {
   return best.count();
 }
 
+// Untouched, these would fault: the pointers are those of a trace (cuda/trace/address.h), and no launch is cooperative.
+void refuse_what_needs_a_trace(const Signature& signature, const Code& code) {
+  for (const Argument& argument : signature.arguments) {
+    if (argument.is_buffer && (!argument.holder.empty() || argument.parameter == kNoParameter))
+      refuse("a kernel that follows pointers in memory, as to {}, is not timed.", argument.name);
+  }
+  if (std::ranges::count(code.regions, ptx::kGridSymbol, &Region::symbol) > 0)
+    refuse("a kernel that needs a cooperative launch is not timed.");
+}
+
 }  // namespace
 
 Timing time_kernel(const std::string& ptx, const Signature& signature, const Code& code, const Launch& launch) {
+  refuse_what_needs_a_trace(signature, code);
   const Module module(ptx);
   const CUfunction function = module.function(signature.entry);
   check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

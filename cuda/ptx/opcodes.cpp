@@ -42,8 +42,9 @@ bool sets_first_operand(const Instruction& instruction) {
 bool is_supported_special(std::string_view name) {
   constexpr std::string_view kWithAxis[] = {"%tid", "%ntid", "%ctaid", "%nctaid"};
   constexpr std::string_view kPlain[] = {
-      "%laneid",      "%warpid",      "%smid",  "%nsmid",   "%lanemask_eq", "%lanemask_lt",      "%lanemask_le",
-      "%lanemask_gt", "%lanemask_ge", "%clock", "%clock64", "%globaltimer", "%dynamic_smem_size"};
+      "%laneid",      "%warpid",      "%smid",  "%nsmid",   "%lanemask_eq", "%lanemask_lt",       "%lanemask_le",
+      "%lanemask_gt", "%lanemask_ge", "%clock", "%clock64", "%globaltimer", "%dynamic_smem_size", "%total_smem_size",
+      "%nwarpid"};
   if (name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z")) {
     return std::ranges::find(kWithAxis, name.substr(0, name.size() - 2)) != std::end(kWithAxis);
   }

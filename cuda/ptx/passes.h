@@ -43,6 +43,9 @@ void find_joins(Kernel& kernel);
 inline constexpr const char* kHeapSymbol = "__warplens_heap";
 inline constexpr uint64_t kHeapBytes = 32 << 20;
 
+// The variable in which cooperative groups keep the barrier of a grid.
+inline constexpr const char* kGridSymbol = "__warplens_grid";
+
 // What stands in for a function's address. It lies in no region.
 inline uint64_t function_address(uint32_t function) { return 0x7f00000000000000ULL + 16ULL * function; }
 

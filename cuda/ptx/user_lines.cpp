@@ -34,7 +34,8 @@ bool starts_on_user_line(const Function& function, const std::vector<std::option
   return first != function.body.end() && locations[first->position];
 }
 
-std::multimap<uint32_t, uint32_t> bind_locals(const Function& function, const std::vector<LocalBinding>& bindings, std::vector<Local>& locals) {
+std::multimap<uint32_t, uint32_t> bind_locals(const Function& function, const std::vector<LocalBinding>& bindings,
+                                              std::vector<Local>& locals) {
   std::multimap<uint32_t, uint32_t> bound;
   for (const LocalBinding& binding : bindings) {
     const std::string& name = binding.register_name;

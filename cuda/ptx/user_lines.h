@@ -19,7 +19,8 @@ std::vector<std::optional<Location>> user_locations(const Module& module, const 
 bool starts_on_user_line(const Function& function, const std::vector<std::optional<Location>>& locations);
 
 // From a function's registers to the user's variables that they hold, as indices in `locals`, which gets any new ones.
-std::multimap<uint32_t, uint32_t> bind_locals(const Function& function, const std::vector<LocalBinding>& bindings, std::vector<Local>& locals);
+std::multimap<uint32_t, uint32_t> bind_locals(const Function& function, const std::vector<LocalBinding>& bindings,
+                                              std::vector<Local>& locals);
 
 // For each statement of a function built with -G, whether it is the jump that skips the right side of && or ||.
 // To the user that is part of one condition, which the branch that follows it decides.

@@ -35,10 +35,14 @@ void Checker::barrier(BlockShadow& block, std::span<const Warp> warps) {
     if (lanes != 0 && (to.count == 0 || thread < to.other.thread)) to.other = party(thread, at);
     to.count += std::popcount(lanes);
   };
+  const auto is_same_barrier = [&](uint32_t other) {
+    const std::optional<uint64_t>& number = plan_.sites[site].open_barrier;
+    return other == site || (number && number == plan_.sites[other].open_barrier);
+  };
   for (const Warp& warp : warps) {
     add(missed, warp, (kAllLanes >> warp.padding) & ~warp.live, site);
     for (const Path& path : warp.paths) {
-      if (barrier_site(path) != site) add(split, warp, path.lanes, barrier_site(path));
+      if (!is_same_barrier(barrier_site(path))) add(split, warp, path.lanes, barrier_site(path));
     }
   }
   // Once a block is split, its later barriers are out of step too; and a thread that has exited misses them all.

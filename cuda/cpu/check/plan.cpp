@@ -14,6 +14,10 @@ bool has_any(const ptx::Instruction& instruction, std::initializer_list<std::str
 
 SiteRule rule_of(const ptx::Instruction& instruction, const Site& site, const std::vector<ptx::RegisterUsage>& usage) {
   SiteRule rule{site.location, site.bytes, site.kind};
+  if (site.kind == SiteKind::kBarrier && instruction.opcode == "barrier" && !instruction.has("aligned")) {
+    const ptx::Operand& number = instruction.operands[instruction.has("red") ? 1 : 0];
+    if (number.is_literal()) rule.open_barrier = number.bits;
+  }
   if (!is_access(site.kind)) return rule;
   const bool is_update = site.kind == SiteKind::kAtomic;
   if (instruction.has("volatile")) rule.strength = Strength::kVolatile;

@@ -22,11 +22,12 @@ struct SiteRule {
   uint32_t bytes = 0;
   SiteKind kind = SiteKind::kLoad;
   Strength strength = Strength::kPlain;
-  std::optional<Scope> fence;    // that comes with it
-  bool is_exempt = false;        // not the user's memory
-  bool needs_value = false;      // it loads, or builds on what is there
-  bool observes = false;         // the thread learns what an atomic or volatile write left
-  bool confirms_a_look = false;  // an atomic that is as safe after a stale read as without it
+  std::optional<Scope> fence;            // that comes with it
+  std::optional<uint64_t> open_barrier;  // its number, if threads may come to it from different instructions
+  bool is_exempt = false;                // not the user's memory
+  bool needs_value = false;              // it loads, or builds on what is there
+  bool observes = false;                 // the thread learns what an atomic or volatile write left
+  bool confirms_a_look = false;          // an atomic that is as safe after a stale read as without it
 };
 
 struct RegionPlan {

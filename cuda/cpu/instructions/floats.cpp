@@ -27,7 +27,9 @@ Slot flush_if_asked(Decoder& d, Slot value, ptx::Type type) {
 
 // In a conversion, .ftz is about the side that has 32 bits.
 Slot flush_half_if_asked(Decoder& d, Slot value, ptx::Type type) {
-  if (!d.has("ftz") || type.kind != ptx::Type::Kind::kFloat || d.instruction().opcode == "cvt") return value;
+  if (!d.has("ftz") || d.instruction().opcode == "cvt") return value;
+  if (type.kind == ptx::Type::Kind::kBFloat)
+    return d.map([](double x) { return std::fabs(x) < 0x1p-126 ? std::copysign(0.0, x) : x; }, value);
   return d.map([](double x) { return std::fabs(x) < 0x1p-14 ? std::copysign(0.0, x) : x; }, value);
 }
 
@@ -103,6 +105,21 @@ T passing_nan(T result, T first, T second) {
   return result;
 }
 
+// A product of two bfloats is exact in a double, but its sum with a third need not be, and rounding that twice could
+// make a tie of what is none. So an inexact sum goes to its odd neighbor, which is never a tie.
+double sum_rounded_to_odd(double a, double b) {
+  const double sum = a + b, from_b = sum - a;
+  const double lost = (a - (sum - from_b)) + (b - from_b);
+  if (!std::isfinite(sum) || lost == 0 || std::bit_cast<uint64_t>(sum) % 2 == 1) return sum;
+  return std::nextafter(sum, std::copysign(HUGE_VAL, lost));
+}
+
+void multiply_add(Decoder& d) {
+  if (d.type().kind == ptx::Type::Kind::kBFloat)
+    return arithmetic<3>([](double a, double b, double c) { return sum_rounded_to_odd(a * b, c); })(d);
+  arithmetic<3>([](auto a, auto b, auto c) { return passing_nan(std::fma(a, b, c), a, c); })(d);
+}
+
 // The quick division multiplies by a reciprocal, which is flushed to zero for divisors above 2^126.
 void divide(Decoder& d) {
   if (!d.has("approx")) return arithmetic<2>([](auto a, auto b) { return a / b; })(d);
@@ -165,7 +182,6 @@ void end_rounding(Decoder& d) {
 }
 
 DecodeTable float_instructions() {
-  const Decode fused = arithmetic<3>([](auto a, auto b, auto c) { return passing_nan(std::fma(a, b, c), a, c); });
   return {
       {"add", arithmetic<2>([](auto a, auto b) { return passing_nan(a + b, b, a); })},
       {"sub", arithmetic<2>([](auto a, auto b) { return passing_nan(a - b, b, a); })},
@@ -173,8 +189,8 @@ DecodeTable float_instructions() {
       {"div", divide},
       {"min", extreme_of<false>},
       {"max", extreme_of<true>},
-      {"fma", fused},
-      {"mad", fused},
+      {"fma", multiply_add},
+      {"mad", multiply_add},
       {"neg", arithmetic<1>([](auto a) { return passing_nan(-a, a, a); })},
       {"abs", arithmetic<1>([](auto a) { return passing_nan(std::fabs(a), a, a); })},
       {"rcp", arithmetic<1>([](auto a) { return 1 / a; })},

@@ -43,6 +43,18 @@ void mbarrier(Expander& out) {
   out.set(out.operand(0), arrive_at_mbarrier(out, place, count));
 }
 
+Operand lowest_lane(Expander& out, const Operand& lanes) {
+  return out.compute("clz.b32", out.compute("brev.b32", lanes));
+}
+
+// A barrier counts whole warps, so a warp's lowest lane also arrives for those that have exited or hold no thread.
+Operand arrivals_of_lane(Expander& out) {
+  const Operand present = out.compute("vote.sync.ballot.b32", out.compute("mov.pred", 1), -1);
+  const Operand with_absent = out.compute("sub.s32", kWarpSize + 1, out.compute("popc.b32", present));
+  const Operand lowest = lowest_lane(out, present);
+  return out.select(out.compute("setp.eq.u32", out.lane(), lowest), with_absent, integer(1));
+}
+
 // bar.sync and bar.arrive with a number of threads. A barrier's word has the arrivals below, and its rounds above.
 void named_barrier(Expander& out) {
   constexpr uint32_t kBarriers = 16, kRound = 1 << 16;
@@ -52,9 +64,10 @@ void named_barrier(Expander& out) {
   const Operand place =
       address(out.compute("mad.wide.u32", out.compute("and.b32", out.operand(0), kBarriers - 1), 4, all));
   const Operand& threads = out.operand(1);
+  const Operand weight = arrivals_of_lane(out);
   fence(out);
-  const Operand before = out.compute("atom.add.u32", place, 1);
-  const Operand arrivals = out.compute("add.s32", out.compute("and.b32", before, kRound - 1), 1);
+  const Operand before = out.compute("atom.add.u32", place, weight);
+  const Operand arrivals = out.compute("add.s32", out.compute("and.b32", before, kRound - 1), weight);
   out.when(out.compute("setp.eq.u32", arrivals, threads),
            [&] { out.compute("atom.add.u32", place, out.compute("sub.s32", kRound, threads)); });
   if (out.has("arrive")) return;
@@ -71,7 +84,7 @@ void elect(Expander& out) {
   const std::vector<Operand>& results = out.operand(0).items;
   if (results.size() != 2) out.unknown_form();
   out.emit("bar.warp.sync", {out.operand(1)});
-  const Operand leader = out.compute("clz.b32", out.compute("brev.b32", out.operand(1)));
+  const Operand leader = lowest_lane(out, out.operand(1));
   out.set(results[1], out.compute("setp.eq.u32", out.lane(), leader));
   out.set(results[0], leader);
 }

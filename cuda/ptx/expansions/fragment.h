@@ -45,4 +45,8 @@ inline Operand tile_quarter(Expander& out) { return out.compute("and.b32", out.l
 // mma and wmma.mma.
 void multiply_matrices(Expander& out);
 
+// The one form of mma with another layout: see small_products.cpp.
+bool has_small_products(const Instruction& mma);
+void multiply_small_matrices(Expander& out);
+
 }  // namespace warplens::ptx

@@ -112,6 +112,7 @@ void transfer_fragment(Expander& out) {
 
 Expansions matrix_expansions() {
   return {
+      {"mma", {multiply_small_matrices, Origin::kPlain, has_small_products}},
       {"mma", {multiply_matrices}},
       {"wmma",
        {[](Expander& out) { out.has("mma") ? multiply_matrices(out) : transfer_fragment(out); }, Origin::kMatrix}},

@@ -105,6 +105,7 @@ Expansions memory_expansions() {
       {"createpolicy", {[](Expander& out) { out.set(out.operand(0), integer(0)); }}},
       {"prefetch", {nothing}},
       {"prefetchu", {nothing}},
+      {"pmevent", {nothing}},
       {"applypriority", {nothing}},
       {"discard", {nothing}},
       {"griddepcontrol", {nothing}},

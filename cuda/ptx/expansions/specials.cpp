@@ -13,7 +13,7 @@ Operand half_of(Expander& out, const Operand& wide, bool is_upper) {
 
 // Cooperative groups keep the barrier of a grid there. Every launch is taken for a cooperative one.
 Operand grid_workspace(Expander& out, bool is_upper) {
-  return half_of(out, out.variable({.name = "__warplens_grid", .space = Space::kGlobal, .bytes = 8, .alignment = 8}),
+  return half_of(out, out.variable({.name = kGridSymbol, .space = Space::kGlobal, .bytes = 8, .alignment = 8}),
                  is_upper);
 }
 
@@ -28,6 +28,7 @@ const std::map<std::string_view, Operand (*)(Expander&)>& made_specials() {
       {"%envreg1", [](Expander& out) { return grid_workspace(out, true); }},
       {"%envreg2", [](Expander& out) { return grid_workspace(out, false); }},
       {"%reserved_smem_offset_1", reserved_shared},
+      {"%gridid", [](Expander&) { return integer(1); }},  // a traced launch counts as its context's first
       {"%clock_hi", [](Expander& out) { return half_of(out, special("%clock64"), true); }},
       {"%globaltimer_lo", [](Expander& out) { return half_of(out, special("%globaltimer"), false); }},
       {"%globaltimer_hi", [](Expander& out) { return half_of(out, special("%globaltimer"), true); }},

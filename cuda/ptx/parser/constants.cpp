@@ -19,7 +19,9 @@ Number truth(bool holds) { return {holds ? 1U : 0U}; }
 
 // The binary operators, from the loosest to the tightest.
 using Level = std::array<std::string_view, 4>;
-constexpr Level kLevels[] = {{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
+constexpr Level kLevels[] = {
+    {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">="},
+    {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
 
 // Unlike C, PTX takes the operands of % as unsigned, and gives a signed result.
 Number apply(std::string_view mark, Number a, Number b, const Tokens& tokens) {
@@ -92,7 +94,8 @@ Number read_choice(Tokens& tokens, int depth) {
 }  // namespace
 
 bool starts_integer_expression(Tokens ahead) {
-  while (ahead.accept("(") || ahead.accept("+") || ahead.accept("-") || ahead.accept("~") || ahead.accept("!")) continue;
+  while (ahead.accept("(") || ahead.accept("+") || ahead.accept("-") || ahead.accept("~") || ahead.accept("!"))
+    continue;
   if (const auto literal = parse_literal(ahead.peek(), false)) return literal->kind == Operand::Kind::kInteger;
   return ahead.peek() == "WARP_SZ" || ahead.peek() == ".s64" || ahead.peek() == ".u64";
 }

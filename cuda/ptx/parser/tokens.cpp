@@ -33,7 +33,8 @@ size_t token_length(std::string_view text) {
     const char letter = text[length];
     if (letter == ':' && text.substr(length).starts_with("::")) {
       length += 2;
-    } else if (is_word_letter(letter) || ((letter == '-' || letter == '+') && awaits_exponent(text.substr(0, length)))) {
+    } else if (is_word_letter(letter) ||
+               ((letter == '-' || letter == '+') && awaits_exponent(text.substr(0, length)))) {
       ++length;
     } else {
       break;
@@ -113,7 +114,7 @@ void Tokens::fail(std::string_view expected) const {
 
 std::optional<Operand> parse_literal(std::string_view word, bool negative) {
   const size_t first_digit = word.starts_with('.') ? 1 : 0;
-if (word.size() <= first_digit || !is_digit(word[first_digit])) return std::nullopt;
+  if (word.size() <= first_digit || !is_digit(word[first_digit])) return std::nullopt;
   const char marker = word.size() > 2 && word[0] == '0' ? static_cast<char>(std::tolower(word[1])) : '\0';
   const auto floating = [&](Operand::Kind kind, std::optional<uint64_t> bits, int sign) -> std::optional<Operand> {
     if (!bits) return std::nullopt;

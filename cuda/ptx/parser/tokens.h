@@ -20,8 +20,8 @@ class Tokens {
   bool at_line_start() const { return at_line_start_; }
 
   // Consumes through the next such token, and returns the text before it.
-std::string_view skip_past(std::string_view token);
-void skip_line();
+  std::string_view skip_past(std::string_view token);
+  void skip_line();
 
   [[noreturn]] void fail(std::string_view expected) const;
 

@@ -25,15 +25,20 @@ struct Instance {
   Operand exit;
   ParameterValues parameters;
   std::optional<Operand> allocated_before;  // if it uses alloca
-  Operand return_to;  // recursion: 0 for the outer call, else 1 + an index in `returns`
+  Operand return_to;                        // recursion: 0 for the outer call, else 1 + an index in `returns`
   std::vector<Operand> returns;
 };
 
 class Inliner {
  public:
   Inliner(Module& module, const Lowering& lowering, const Function& entry, Writer& out)
-      : module_(module), lowering_(lowering), out_(out), calls_(module),
-        locations_(user_locations(module, lowering.user_files)), parameters_(module, entry, out), call_stack_(module, out) {}
+      : module_(module),
+        lowering_(lowering),
+        out_(out),
+        calls_(module),
+        locations_(user_locations(module, lowering.user_files)),
+        parameters_(module, entry, out),
+        call_stack_(module, out) {}
 
   void copy_kernel(uint32_t entry) {
     copy_body(enter(entry));
@@ -78,11 +83,11 @@ class Inliner {
     const std::vector<bool> skips = short_circuits(function);
     const bool is_users_function = starts_on_user_line(function, locations_);
     const auto bound = bind_locals(function, lowering_.bindings, out_.kernel.locals);
-out_.emit("label", {instance.entry});
-if (std::ranges::any_of(function.body, [](const Statement& one) { return CallStack::handles(one.instruction); })) {
-  instance.allocated_before = out_.new_register(64);
-  out_.move(*instance.allocated_before, call_stack_.allocated());
-}
+    out_.emit("label", {instance.entry});
+    if (std::ranges::any_of(function.body, [](const Statement& one) { return CallStack::handles(one.instruction); })) {
+      instance.allocated_before = out_.new_register(64);
+      out_.move(*instance.allocated_before, call_stack_.allocated());
+    }
     for (; instance.at < function.body.size(); ++instance.at) {
       const Statement& statement = function.body[instance.at];
       const bool is_users = statement.position != kNone && locations_[statement.position];
@@ -102,7 +107,7 @@ if (std::ranges::any_of(function.body, [](const Statement& one) { return CallSta
       });
     }
     out_.emit("label", {instance.exit});
-if (instance.allocated_before) out_.move(call_stack_.allocated(), *instance.allocated_before);
+    if (instance.allocated_before) out_.move(call_stack_.allocated(), *instance.allocated_before);
     for (size_t index = 0; index < instance.returns.size(); ++index) {
       out_.jump_if("eq", instance.return_to, index + 1, instance.returns[index]);
     }
@@ -146,8 +151,9 @@ if (instance.allocated_before) out_.move(call_stack_.allocated(), *instance.allo
 
   void expand(Instruction instruction, Instance& instance) {
     const std::string& opcode = instruction.opcode;
-    const bool dissolves = opcode == "call" || opcode == "trap" || opcode == "brx" || CallStack::handles(instruction) || parameters_.is_access(instruction);
-if (!dissolves) {
+    const bool dissolves = opcode == "call" || opcode == "trap" || opcode == "brx" || CallStack::handles(instruction) ||
+                           parameters_.is_access(instruction);
+    if (!dissolves) {
       for (Operand& operand : instruction.operands) resolve_frame(operand, instance);
       std::erase(instruction.modifiers, "param");  // through a pointer, which resolve_frame made generic
       return out_.listing.push_back(std::move(instruction));
@@ -157,7 +163,7 @@ if (!dissolves) {
     if (opcode == "call") return call(parse_call(instruction), instance);
     if (opcode == "brx") return jump_by_index(instruction);
     if (CallStack::handles(instruction)) return call_stack_.write(instruction);
-parameters_.access(instruction, instance.parameters);
+    parameters_.access(instruction, instance.parameters);
   }
 
   void jump_by_index(const Instruction& jump) {
@@ -189,7 +195,8 @@ parameters_.access(instruction, instance.parameters);
   }
 
   void call(const Call& parts, Instance& caller) {
-    if (!std::ranges::all_of(parts.arguments, [&](const Operand& operand) { return parameters_.is_parameter(operand); })) {
+    if (!std::ranges::all_of(parts.arguments,
+                             [&](const Operand& operand) { return parameters_.is_parameter(operand); })) {
       out_.unsupported("a call with arguments in registers");
     }
     if (!parts.target.is_register()) return call_function(parts.target, parts, caller);
@@ -244,7 +251,7 @@ parameters_.access(instruction, instance.parameters);
       Instance& instance = instances_[level];
       const Function& function = module_.functions[instance.function];
       saved.push_back(instance.return_to);
-if (instance.allocated_before) saved.push_back(*instance.allocated_before);
+      if (instance.allocated_before) saved.push_back(*instance.allocated_before);
       for (const uint32_t live : live_across(function, instance.at))
         saved.push_back(reg(instance.first_register + live));
       for (const uint32_t parameter : function.parameters) {

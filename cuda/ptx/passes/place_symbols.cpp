@@ -4,7 +4,7 @@
 #include "cuda/ptx/opcodes.h"
 #include "cuda/ptx/passes.h"
 #include "cuda/ptx/writer.h"
-#include "cuda/trace/launch.h"
+#include "cuda/trace/layout.h"
 
 namespace warplens::ptx {
 namespace {
@@ -56,7 +56,7 @@ Region variable_region(const Variable& variable, const Signature& signature) {
 
 // Gives the last region its offset in the frame or in shared memory.
 void place_in_space(Code& code, const Variable& variable) {
-  constexpr uint64_t kMaxBytes = 512 << 10;  // the hardware's local memory a thread, and more than any shared memory
+  constexpr uint64_t kMaxBytes = kMaxFrameBytes;  // also more than any card's shared memory
   if (variable.space != Space::kLocal && variable.space != Space::kShared) return;
   uint32_t& end = variable.space == Space::kLocal ? code.frame_bytes : code.static_shared_bytes;
   const auto start = round_up<uint64_t>(end, variable.alignment);
@@ -85,15 +85,13 @@ bool is_cache_hint(std::string_view modifier) {
 void test_space(Writer& out, const Instruction& test) {
   const auto space = space_modifier(test.modifiers.empty() ? "" : test.modifiers[0]);
   if (!space || test.operands.size() != 2) out.unsupported(fmt::format("the PTX instruction {}", test.mnemonic()));
-  const Operand window = out.new_register(64);
-  out.emit("shr.u64", {window, test.operands[1], integer(kWindowBits)}).is_original = test.is_original;
-  if (space == Space::kShared) {
-    out.emit("setp.eq.u64", {test.operands[0], window, integer(0)});
-    return;
-  }
-  const uint64_t windows = uint64_t{1} << (kSpaceShift - kWindowBits);
-  out.emit("sub.s64", {window, window, integer(static_cast<uint64_t>(*space) * windows + 1)});
-  out.emit("setp.lt.u64", {test.operands[0], window, integer(windows - 1)});
+  // The windows of a space are one range of addresses, which a null pointer is not in.
+  const uint64_t start = static_cast<uint64_t>(*space) << kSpaceShift, window = uint64_t{1} << kWindowBits;
+  const uint64_t first = space == Space::kShared ? uint64_t{kFirstSharedWindow} << kSharedWindowBits : start + window;
+  const uint64_t end = space == Space::kShared ? window : start + (uint64_t{1} << kSpaceShift);
+  const Operand offset = out.new_register(64);
+  out.emit("sub.s64", {offset, test.operands[1], integer(first)}).is_original = test.is_original;
+  out.emit("setp.lt.u64", {test.operands[0], offset, integer(end - first)});
 }
 
 void make_generic(Writer& out, Instruction instruction) {

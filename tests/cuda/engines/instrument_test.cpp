@@ -15,6 +15,10 @@ TEST(InstrumentedKernels, Assemble) {
   if (std::system("command -v ptxas >/dev/null") != 0) GTEST_SKIP() << "there is no ptxas";
   for (const app::Setup& setup : {setup_of("tests/data/reference/kernels.cu", "--kernel matmul", Build::kOptimized),
                                   setup_of("tests/data/findings/correct.cu", "--kernel last_block"),
+                                  setup_of("tests/data/kernels/assembly.cu", "--kernel named_barrier"),
+                                  setup_of("tests/data/kernels/assembly.cu", "--kernel specials"),
+                                  setup_of("tests/data/kernels/calls.cu", "--kernel on_the_stack"),
+                                  setup_of("tests/data/kernels/matrices.cu", "--kernel quads", Build::kOptimized),
                                   setup_of_text(random_kernel(2), "--kernel random", Build::kOptimized)}) {
     app::Builds builds;
     builds.open(setup.input);

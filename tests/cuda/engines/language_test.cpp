@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cuda/gpu/timing.h"
 #include "cuda/trace/texture.h"
 #include "tests/cuda/engines/support.h"
 
@@ -46,6 +47,31 @@ TEST(Language, CompilesAlikeFromPrecompiledHeaders) {
   const auto plain = compiled();
   EXPECT_EQ(compiled(), plain);  // makes the precompiled header
   EXPECT_EQ(compiled(), plain);  // uses it
+}
+
+TEST(Language, FlushesASubnormalPowerOfTwoInBfloat) {
+  // The operands are -126 and -130. The second instruction only raises the target to sm_90.
+  const char* text = R"(__global__ void k(unsigned* out) {
+    asm("ex2.approx.ftz.bf16x2 %0, %1; griddepcontrol.wait;" : "=r"(*out) : "r"(0xc302c2fcu)); })";
+  const analysis::Run run = Bench().trace(setup_of_text(text, "--buffer out=1"), app::EngineChoice::kCpu);
+  EXPECT_THAT(values_of<uint32_t>(run, "out"), ElementsAre(0x0080));
+}
+
+TEST(Language, DoesNotTimeWhatWouldFaultUntouched) {
+  const auto refusal = [](const std::string& text) -> std::string {
+    app::Builds builds;
+    builds.open({"a.cu", text});
+    const app::Built& built = builds.get("k", Build::kOptimized, 90, {});
+    try {
+      gpu::time_kernel(built.compiled->ptx, built.program->signature, built.kernel->code, {});
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "";
+  };
+  EXPECT_THAT(refusal("__global__ void k(float** a) { a[0][0] = 1; }"), HasSubstr("pointers in memory, as to a.rows"));
+  EXPECT_THAT(refusal(R"(__global__ void k(unsigned* a) { asm("mov.u32 %0, %%envreg2;" : "=r"(*a)); })"),
+              HasSubstr("cooperative launch"));
 }
 
 app::Setup sampled(const std::string& sampling, const std::string& shape = "1x2") {

@@ -149,11 +149,13 @@ TEST_P(Launches, SayHowMuchOutputIsLeftOut) {
 }
 
 TEST_P(Launches, NameAnUnsupportedInstructionWithItsLine) {
-  const char* text = "__global__ void signal(int* out) {\n  *out = 1;\n  asm volatile(\"pmevent 1;\");\n}";
+  const char* text =
+      "__global__ void signal(int* out) {\n  *out = 1;\n  asm volatile(\"vmad.u32.u32.u32 %0, %0, %0, %0;\" : "
+      "\"+r\"(*out));\n}";
   for (const Build build : kBuilds) {
     const app::Answer answer =
         ask({.setup = setup_of_text(text, "--buffer out=1", build), .engine = GetParam()}).answer;
-    EXPECT_EQ(answer.refusal, "kernel.cu:3: the PTX instruction pmevent is not supported.");
+    EXPECT_EQ(answer.refusal, "kernel.cu:3: the PTX instruction vmad.u32.u32.u32 is not supported.");
     ASSERT_EQ(answer.diagnostics.size(), 1);
     EXPECT_EQ(answer.diagnostics[0].line, 3);
   }

@@ -38,6 +38,14 @@ TEST(Parser, WorksOutIntegerExpressionsAsCDoes) {
   EXPECT_THAT(refusal_of(module_with("", ".global .u8 t = 1 / 0;\n")), HasSubstr("a divisor other than 0"));
 }
 
+TEST(Parser, TellsSignedFromUnsignedAsTheManualDoes) {
+  const Module module =
+      parse_module(module_with("",
+                               ".global .u8 t[] = {-1 >> 60, -1U >> 60, ~0 >> 60, (.s64)~0 >> 60, -7 / 2, -7 % 4,"
+                               "-1 < 1, -1 < 1U, 2 >= 2 && 1 != 2, !5 || 3 <= 2, 0 ? 4 : 1 == 1 ? 5 : 6};\n"));
+  EXPECT_THAT(module.variables.at(0).initial, ::testing::ElementsAre(255, 15, 15, 255, 253, 1, 1, 0, 1, 0, 5));
+}
+
 TEST(Parser, NamesTheLineOfBrokenStructure) {
   EXPECT_EQ(refusal_of(".version 9.0\n.address_size 32\n"),
             "cannot read line 2 of the PTX: expected 64 and found \"32\".");
@@ -53,6 +61,11 @@ TEST(Parser, NamesAStatementThatItCannotReadWithTheUsersLine) {
   EXPECT_THAT(refusal_of(module_with("add.s32 %r1, %r2; st.b32 [%rd1], %r1;")),
               HasSubstr("a.cu:7: the PTX instruction add.s32"));
   EXPECT_THAT(refusal_of(module_with("mov.b32 %r1, %r3;")), HasSubstr("a.cu:7: the PTX register %r3"));
+}
+
+TEST(Parser, RefusesALabelWithARegistersName) {
+  EXPECT_THAT(refusal_of(module_with(".reg .b32 twice; twice: mov.b32 %r1, 0;")),
+              HasSubstr("a.cu:7: the PTX instruction"));
 }
 
 TEST(Parser, LetsAnotherFunctionHoldWhatItCannotRead) {

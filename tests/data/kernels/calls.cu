@@ -123,3 +123,37 @@ __global__ void lambdas(int* out) {
   for (int k = 0; k < kTimes; ++k) add(k);
   out[threadIdx.x] = total;
 }
+
+// What nvcc makes of alloca(), which NVRTC does not know.
+#define TAKE_INTS(into, count) \
+  asm volatile("alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;" : "=l"(into) : "l"(sizeof(int) * (count)))
+
+// Each level keeps its own numbers while the levels below it run.
+__device__ __noinline__ int sum_of_levels(int n) {
+  volatile int* numbers;
+  TAKE_INTS(numbers, n + 1);
+  for (int k = 0; k <= n; ++k) numbers[k] = n;
+  int sum = n == 0 ? 0 : sum_of_levels(n - 1);
+  for (int k = 0; k <= n; ++k) sum += numbers[k];
+  return sum;
+}
+
+// Without the memory coming back at each return, the trips would use it up.
+//! on_the_stack --block 12 --buffer out=12 --arg trips=100
+//!   values out = 100 * sum(k, 0, i + 1, k * (k + 1))
+__global__ void on_the_stack(int* out, int trips) {
+  int sum = 0;
+  for (int trip = 0; trip < trips; ++trip) sum += sum_of_levels(threadIdx.x);
+  out[threadIdx.x] = sum;
+}
+
+//! past_the_stack --buffer out=1 --arg n=1024
+//!   values out = 1024
+//! past_the_stack --buffer out=1 --arg n=1025
+//!   finding out-of-bounds 1 0 numbers[n - 1] = n
+__global__ void past_the_stack(int* out, int n) {
+  volatile int* numbers;
+  TAKE_INTS(numbers, n);
+  numbers[n - 1] = n;
+  *out = n;
+}
