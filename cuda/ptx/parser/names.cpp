@@ -13,8 +13,8 @@ void Names::declare_registers(std::string_view prefix, uint32_t first, uint32_t 
   scopes_.back().registers[std::string(prefix)] = {first, count};
 }
 
-const Operand& Names::declare_in_module(std::string_view name, Operand meaning) {
-  return scopes_.front().meanings.try_emplace(std::string(name), std::move(meaning)).first->second;
+const Operand& Names::declare_in_module(std::string_view name, const Operand& meaning) {
+  return scopes_.front().meanings.try_emplace(std::string(name), meaning).first->second;
 }
 
 std::optional<Operand> Names::find(std::string_view name) const {

@@ -25,7 +25,7 @@ class Names {
   void declare_registers(std::string_view prefix, uint32_t first, uint32_t count);
 
   // Returns what the name now stands for, which is the earlier meaning if it has one.
-  const Operand& declare_in_module(std::string_view name, Operand meaning);
+  const Operand& declare_in_module(std::string_view name, const Operand& meaning);
 
   std::optional<Operand> find(std::string_view name) const;
 
