@@ -109,7 +109,7 @@ std::vector<uint32_t> live_across(const Function& function, size_t call) {
         for_each_input(instruction, [&](const Operand& input) { is_read = is_read || input.index == candidate; });
         for_each_result(instruction, [&](const Operand& result) { ends = ends || result.index == candidate; });
       }
-      if (instruction.opcode == "bra" || instruction.opcode == "brx") {
+      if ((instruction.opcode == "bra" || instruction.opcode == "brx") && !instruction.operands.empty()) {
         for_each_leaf(instruction.operands.back(), [&](const Operand& target) {
           if (target.kind == Operand::Kind::kLabel) pending.push_back(label_positions[target.index]);
         });

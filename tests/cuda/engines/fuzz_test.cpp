@@ -40,6 +40,9 @@ constexpr const char* kSeeds[] = {
                       "mbarrier.test_wait.shared.b64 p, [%0], state;\n"
                       "@p bar.sync 1, 32;\n"
                       "elect.sync t7|p, -1;\n"
+                      "alloca.u64 state, 1 < 2 ? 16 : 8U, 16; st.local.b32 [state], t7;\n"
+                      "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {t4, t5, t6, t7}, {t0, t1}, {t2, t3}, "
+                      "{t4, t5, t6, t7};\n"
                       "st.global.v2.b32 [%1], {t6, t7}; }" :: "r"(a), "l"(out));
        })"};
 

@@ -68,6 +68,11 @@ TEST(Parser, RefusesALabelWithARegistersName) {
               HasSubstr("a.cu:7: the PTX instruction"));
 }
 
+TEST(Parser, RefusesAJumpToNowhereAfterARecursiveCall) {
+  const char* recursive = ".func f() { .reg .b32 t; call f; bra; }\n";
+  EXPECT_THAT(refusal_of(module_with("call f;", recursive)), HasSubstr("a jump to something other than a label"));
+}
+
 TEST(Parser, LetsAnotherFunctionHoldWhatItCannotRead) {
   EXPECT_EQ(refusal_of(module_with("", ".func other() { tex.1d [?, {!}]; ret; }\n")), "");
 }
