@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstring>
 
 #include "app/commands/commands.h"
-#include "app/commands/run.h"
 
 namespace warplens::app {
 namespace {
@@ -37,11 +37,24 @@ void add_list(CLI::App& command, const std::string& name, std::vector<std::strin
   command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
 }
 
+void add_preprocessing(CLI::App& command, Options& options) {
+  add_list(command, "-D", options.defines, "NAME[=VALUE]", "Defines a macro");
+  add_list(command, "-I", options.include_dirs, "DIR", "Searches a folder for headers");
+}
+
+void add_tracing(CLI::App& command, Options& options) {
+  command.add_option("--code", options.code, "Which build is traced")->type_name("written|optimized");
+  command.add_option("--engine", options.engine, "gpu fails rather than fall back")->type_name("auto|gpu|cpu");
+  command.add_option("--gpu", options.gpu, "The card whose limits apply: rtx-4090 or sm_90")->type_name("GPU");
+  command.add_option("--timeout", options.timeout, "Stops when no block finishes for so long (10)")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber);
+}
+
 void add_source(CLI::App& command, Options& options, bool is_required) {
   command.add_option("input", options.input, "A .cu file, a .toml scene, a .png figure or lesson:NAME")
       ->required(is_required);
-  add_list(command, "-D", options.defines, "NAME[=VALUE]", "Defines a macro");
-  add_list(command, "-I", options.include_dirs, "DIR", "Searches a folder for headers");
+  add_preprocessing(command, options);
 }
 
 void add_launch(CLI::App& command, Options& options, bool needs_input) {
@@ -64,13 +77,7 @@ void add_launch(CLI::App& command, Options& options, bool needs_input) {
       ->type_name("KERNEL");
   command.add_option("--tolerance", options.tolerance, "How far a float may be from the expected one, relative to it")
       ->check(CLI::NonNegativeNumber);
-  command.add_option("--code", options.code, "Which build is traced")->type_name("written|optimized");
-  command.add_option("--engine", options.engine, "gpu fails rather than fall back")->type_name("auto|gpu|cpu");
-  command.add_option("--gpu", options.gpu, "The card whose limits apply: rtx-4090 or sm_90")->type_name("GPU");
-  command.add_option("--timeout", options.timeout, "Stops when no block finishes for so long (10)")
-      ->type_name("SECONDS")
-      ->check(CLI::PositiveNumber);
-
+  add_tracing(command, options);
   command.option_defaults()->group("Selection and models");
   command.add_option("--pin", options.pin, "An element, by its flat index")->type_name("NAME=INDEX");
   command.add_option("--select", options.select, "By number")->type_name("block=B|warp=B:W|thread=B:T");
@@ -107,6 +114,26 @@ void add_page(CLI::App& command, Options& options) {
   add_view(command, options);
 }
 
+void add_program(CLI::App& command, Options& options) {
+  command.footer("Words after -- go to the program. Its output and exit status pass through.");
+  command.add_option("sources", options.sources, "Its .cu, .cpp and .c files")->required();
+  command.add_option("--json", options.json_file, "Writes a report for each launch")->type_name("FILE");
+  command.add_flag("--open", options.opens, "Then opens the window, on the first launch with an error");
+  command.add_option("--strip", options.strip, "Draws its steps as a .png, .svg or .pdf file")->type_name("FILE");
+  command.add_option("--theme", options.theme, "Of the strip")->type_name("light|dark");
+  command.add_flag("-q,--quiet", options.is_quiet, "Prints no findings and notices");
+  add_preprocessing(command, options);
+  add_tracing(command, options);
+}
+
+// Those after `run ... --` are the program's. Returns how many are left for the parser.
+int take_program_words(int count, char** words, Options& options) {
+  if (count < 2 || std::string_view(words[1]) != "run") return count;
+  char** const mark = std::find(words, words + count, std::string_view("--"));
+  if (mark != words + count) options.program_words.assign(mark + 1, words + count);
+  return static_cast<int>(mark - words);
+}
+
 }  // namespace
 
 int run_command_line(int count, char** words) {
@@ -116,7 +143,8 @@ int run_command_line(int count, char** words) {
   int (*chosen)(const Options&) = window_command;
   const auto command = [&](const std::string& name, const std::string& help, int (*run)(const Options&)) -> CLI::App& {
     CLI::App& added = *app.add_subcommand(name, help)->callback([&chosen, run] { chosen = run; });
-    if (run != figure_command && run != record_command) added.add_flag("--json", options.json, "Prints JSON");
+    if (run != figure_command && run != record_command && run != run_command)
+      added.add_flag("--json", options.json, "Prints JSON");
     return added;
   };
   const auto add_series = [&](CLI::App& to) {
@@ -149,8 +177,7 @@ int run_command_line(int count, char** words) {
   record.add_option("--fps", options.fps, "Frames a second")->check(CLI::Range(0.01, 60.0));
   add_page(record, options);
 
-  std::function<int()> run;
-  const int own_words = add_run_command(app, count, words, run);
+  add_program(command("run", "Builds and runs a whole program, tracing its launches", run_command), options);
 
   CLI::App& occupancy = command("occupancy", "The occupancy calculator", occupancy_command);
   occupancy.add_option("--gpu", options.gpu, "A catalog name (rtx-4090) or an architecture (sm_90)")
@@ -179,8 +206,8 @@ int run_command_line(int count, char** words) {
   app.footer(examples_of("") + "\n\n`warplens COMMAND --help` lists a command's options.");
 
   try {
-    app.parse(own_words, words);
-    const int status = run ? run() : chosen(options);
+    app.parse(take_program_words(count, words, options), words);
+    const int status = chosen(options);
     if (std::fflush(stdout) != 0) refuse("cannot write the output: {}.", std::strerror(errno));
     return status;
   } catch (const CLI::ParseError& error) {

@@ -36,6 +36,10 @@ struct Options {
   bool times = false;
   std::string dump, output, size, paint = "auto";
   uint32_t registers = 0;
+  // Of a whole program.
+  std::vector<std::string> sources, program_words;
+  std::string json_file, strip;
+  bool opens = false, is_quiet = false;
 };
 
 Dim3 parse_size(const std::string& text, std::string_view option);
@@ -53,6 +57,7 @@ int run_command_line(int count, char** words);
 int report_command(const Options& options);
 int figure_command(const Options& options);
 int record_command(const Options& options);
+int run_command(const Options& options);
 int occupancy_command(const Options& options);
 int kernels_command(const Options& options);
 int lessons_command(const Options& options);

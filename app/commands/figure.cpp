@@ -1,5 +1,6 @@
 // The commands that write pictures.
 
+#include "app/commands/progress_line.h"
 #include "app/commands/study.h"
 #include "app/project/lesson.h"
 #include "app/project/recording.h"

@@ -1,30 +1,19 @@
-#include "app/commands/run.h"
+// `warplens run`: a whole program, with its launches traced.
 
-#include <unistd.h>
-
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 
+#include "app/commands/progress_line.h"
 #include "app/commands/report.h"
 #include "app/program/host.h"
-#include "app/program/keeper.h"
+#include "app/program/kept_launches.h"
 #include "app/scene/files.h"
 #include "app/window/shell.h"
 #include "render/views/program_strip.h"
 
 namespace warplens::app {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-struct RunOptions {
-  Options common;
-  std::vector<std::string> sources, arguments;
-  std::string json, strip;
-  bool opens = false, is_quiet = false;
-};
 
 std::atomic<int> caught_signal = 0;
 
@@ -85,34 +74,10 @@ class ReportFile {
   bool has_any_ = false;
 };
 
-// On a terminal, while one launch takes long. The program's own output comes only between launches.
-class LaunchProgress {
- public:
-  void show(const ProgramProgress& progress) {
-    const std::scoped_lock lock(mutex_);
-    if (progress.fraction == 0) since_ = Clock::now();
-    if (!is_terminal_ || Clock::now() - since_ < std::chrono::seconds(1)) return;
-    fmt::print(stderr, "\rtracing launch {}: {:.0f}%", progress.launches + 1, 100 * progress.fraction);
-    is_shown_ = true;
-  }
-
-  void clear() {
-    const std::scoped_lock lock(mutex_);
-    since_ = Clock::now();
-    if (std::exchange(is_shown_, false)) std::fputs("\r\033[K", stderr);
-  }
-
- private:
-  std::mutex mutex_;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool is_shown_ = false;
-  Clock::time_point since_ = Clock::now();
-};
-
-ProgramRequest request_of(const RunOptions& options) {
-  const Setup common = with_options({}, options.common).setup;
-  ProgramRequest request{.arguments = options.arguments,
-                         .engine = engine_of(options.common),
+ProgramRequest request_of(const Options& options) {
+  const Setup common = with_options({}, options).setup;
+  ProgramRequest request{.arguments = options.program_words,
+                         .engine = engine_of(options),
                          .gpu = common.gpu,
                          .build = common.build,
                          .timeout_seconds = common.timeout_seconds};
@@ -123,17 +88,17 @@ ProgramRequest request_of(const RunOptions& options) {
     input.defines.insert(input.defines.end(), common.input.defines.begin(), common.input.defines.end());
     input.include_dirs = common.input.include_dirs;
     std::error_code ignored;
-    if (std::filesystem::equivalent(name, options.json, ignored))
+    if (std::filesystem::equivalent(name, options.json_file, ignored))
       refuse("--json takes the file to write, and {} is a source.", name);
     request.sources.push_back(std::move(input));
   }
-  if (options.json.ends_with(".cu"))
-    refuse("--json takes the file to write, and {} looks like a source.", options.json);
+  if (options.json_file.ends_with(".cu"))
+    refuse("--json takes the file to write, and {} looks like a source.", options.json_file);
   return request;
 }
 
-void write_strip(const ProgramLog& log, const RunOptions& options) {
-  const render::Theme& theme = theme_of(options.common);
+void write_strip(const ProgramLog& log, const Options& options) {
+  const render::Theme& theme = theme_of(options);
   const render::Page page{.format = figure_format(options.strip), .paper = theme.paper, .is_cropped = true};
   write_file(options.strip, render::export_page(page, [&](render::Canvas& canvas, render::Rect area) {
                render::Pen pen(canvas, theme);
@@ -151,11 +116,11 @@ void open_window(const ProgramRecord& record) {
   run_window(start);
 }
 
-ProgramRecord run_program(const RunOptions& options) {
+ProgramRecord run_program(const Options& options) {
   const ProgramRequest request = request_of(options);
   std::optional<ReportFile> reports;
-  if (!options.json.empty()) reports.emplace(options.json);
-  LaunchProgress line;
+  if (!options.json_file.empty()) reports.emplace(options.json_file);
+  ProgressLine line;  // the program's own output comes only between launches
   const Hosting hosting{.on_launch =
                             [&](const analysis::Insight& insight, const Setup& setup) {
                               line.clear();
@@ -168,7 +133,8 @@ ProgramRecord run_program(const RunOptions& options) {
                             },
                         .waiting =
                             [&](const ProgramProgress& progress) {
-                              line.show(progress);
+                              if (progress.fraction == 0) line.clear();
+                              line.show(fmt::format("tracing launch {}", progress.launches + 1), progress.fraction);
                               return caught_signal == 0;
                             }};
   const Interruptible interruptible;
@@ -178,8 +144,10 @@ ProgramRecord run_program(const RunOptions& options) {
   return record;
 }
 
-int run_command(const RunOptions& options) {
-  theme_of(options.common);
+}  // namespace
+
+int run_command(const Options& options) {
+  theme_of(options);
   if (!options.strip.empty()) figure_format(options.strip);
   const ProgramRecord record = run_program(options);
   if (caught_signal != 0) return 128 + caught_signal;
@@ -189,37 +157,6 @@ int run_command(const RunOptions& options) {
   }
   if (!record.refusal.empty()) throw Error(record.refusal);
   return record.exit_status;
-}
-
-}  // namespace
-
-int add_run_command(CLI::App& app, int count, char** words, std::function<int()>& run) {
-  const auto options = std::make_shared<RunOptions>();
-  Options& common = options->common;
-  CLI::App& command = *app.add_subcommand("run", "Builds and runs a whole program, tracing its launches");
-  command.footer("Words after -- go to the program. Its output and exit status pass through.");
-  command.callback([options, &run] { run = [options] { return run_command(*options); }; });
-  command.add_option("sources", options->sources, "Its .cu, .cpp and .c files")->required();
-  command.add_option("--json", options->json, "Writes a report for each launch")->type_name("FILE");
-  command.add_flag("--open", options->opens, "Then opens the window, on the first launch with an error");
-  command.add_option("--strip", options->strip, "Draws its steps as a .png, .svg or .pdf file")->type_name("FILE");
-  command.add_option("--theme", common.theme, "Of the strip")->type_name("light|dark");
-  command.add_flag("-q,--quiet", options->is_quiet, "Prints no findings and notices");
-  command.add_option("-D", common.defines, "Defines a macro")->type_name("NAME[=VALUE]")->allow_extra_args(false);
-  command.add_option("-I", common.include_dirs, "Searches a folder for headers")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
-  command.add_option("--code", common.code, "Which build is traced")->type_name("written|optimized");
-  command.add_option("--engine", common.engine, "gpu fails rather than fall back")->type_name("auto|gpu|cpu");
-  command.add_option("--gpu", common.gpu, "The card that the program finds: rtx-4090 or sm_90")->type_name("GPU");
-  command.add_option("--timeout", common.timeout, "Fails a launch in which no block finishes for so long (10)")
-      ->type_name("SECONDS")
-      ->check(CLI::PositiveNumber);
-
-  if (count < 2 || std::string_view(words[1]) != "run") return count;
-  char** const mark = std::find(words, words + count, std::string_view("--"));
-  if (mark != words + count) options->arguments.assign(mark + 1, words + count);
-  return static_cast<int>(mark - words);
 }
 
 }  // namespace warplens::app

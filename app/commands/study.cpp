@@ -1,18 +1,12 @@
 #include "app/commands/study.h"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <chrono>
-
+#include "app/commands/progress_line.h"
 #include "app/project/lesson.h"
 
 namespace warplens::app {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr uint32_t kSmallestSide = 64, kLargestSide = 16384;
 
 void check_selection(const analysis::Insight& insight, const render::View& view, const Options& options) {
   std::vector<std::string> names;
@@ -41,18 +35,6 @@ void check_selection(const analysis::Insight& insight, const render::View& view,
 }
 
 }  // namespace
-
-ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
-
-ProgressLine::~ProgressLine() {
-  if (shown_ >= 0) std::fputs("\r\033[K", stderr);
-}
-
-void ProgressLine::show(std::string_view work, float fraction) {
-  const auto percent = static_cast<int>(100 * fraction);
-  if (is_terminal_ && Clock::now() - start_ > std::chrono::seconds(1) && std::exchange(shown_, percent) != percent)
-    fmt::print(stderr, "\r{}: {}%", work, percent);
-}
 
 Scene chosen_scene(const Options& options) {
   const Lesson lesson = open_lesson(options.input);

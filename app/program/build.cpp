@@ -32,7 +32,6 @@ using Words = std::vector<std::string>;
 constexpr const char* kRuntime = "libwarplens_runtime.so";
 constexpr const char* kDepth = "1/2/3/4/5/6";  // so that #include "../x.h" finds nothing outside the scratch folder
 constexpr size_t kMostLogLines = 40;
-constexpr std::chrono::seconds kCompileLimit{300};
 
 // One file for nvcc, which holds one source or several.
 struct Unit {
@@ -85,10 +84,14 @@ std::string first_lines(std::string_view log) {
 
 class Builder {
  public:
-  Builder(const std::vector<source::Input>& sources, const hardware::Card& card, const fs::path& scratch,
+  Builder(const ProgramRequest& request, const hardware::Card& card, const fs::path& scratch,
           const std::atomic<bool>& cancel)
-      : sources_(sources), card_(card), cancel_(cancel), built_{find_toolkit(), scratch / kDepth} {
-    for (const source::Input& input : sources) {
+      : sources_(request.sources),
+        limit_(request.build_seconds),
+        card_(card),
+        cancel_(cancel),
+        built_{find_toolkit(), scratch / kDepth} {
+    for (const source::Input& input : sources_) {
       texts_.push_back(source::with_plain_spaces(source::decode_text(input.text)));
       uses_openmp_ |= has_any(texts_.back(), {"omp.h"});
       if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
@@ -172,13 +175,12 @@ class Builder {
   Logs run(const std::vector<Words>& commands) const {
     const Toolkit& toolkit = built_.toolkit;
     const auto log_of = [&](size_t index) { return built_.folder / fmt::format("{}.log", index); };
-    const auto deadline = std::chrono::steady_clock::now() + kCompileLimit;
     std::deque<Child> children;
     const auto running = [&] { return std::ranges::count_if(children, [](Child& child) { return !child.status(); }); };
     while (children.size() < commands.size() || running() > 0) {
       if (cancel_) refuse("the build was cancelled.");
-      if (std::chrono::steady_clock::now() > deadline)
-        refuse("compiling took longer than the limit of {} s.", kCompileLimit.count());
+      if (std::chrono::steady_clock::now() - start_ > limit_)
+        refuse("building the program took longer than the limit of {} s.", limit_.count());
       if (children.size() == commands.size() || running() >= std::max(2U, std::thread::hardware_concurrency())) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
         continue;
@@ -277,6 +279,8 @@ class Builder {
   }
 
   const std::vector<source::Input>& sources_;
+  std::chrono::duration<double> limit_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const hardware::Card& card_;
   const std::atomic<bool>& cancel_;
   BuiltProgram built_;
@@ -291,9 +295,9 @@ class Builder {
 
 }  // namespace
 
-BuiltProgram build_program(const std::vector<source::Input>& sources, const hardware::Card& card,
-                           const fs::path& scratch, const std::atomic<bool>& cancel) {
-  return Builder(sources, card, scratch, cancel).build();
+BuiltProgram build_program(const ProgramRequest& request, const hardware::Card& card, const fs::path& scratch,
+                           const std::atomic<bool>& cancel) {
+  return Builder(request, card, scratch, cancel).build();
 }
 
 }  // namespace warplens::app

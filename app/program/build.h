@@ -32,7 +32,7 @@ struct BuildError : Error {
 };
 
 // Works in `scratch`. Throws BuildError or Error, also when it is cancelled.
-BuiltProgram build_program(const std::vector<source::Input>& sources, const hardware::Card& card,
+BuiltProgram build_program(const ProgramRequest& request, const hardware::Card& card,
                            const std::filesystem::path& scratch, const std::atomic<bool>& cancel);
 
 }  // namespace warplens::app

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "app/program/launcher.h"
+#include "app/worker/failure.h"
 #include "app/worker/process.h"
 #include "cuda/hardware/limits.h"
 
@@ -92,7 +93,7 @@ class Device {
     } catch (const std::exception&) {
       // The program flushes its output and ends.
       wire::send(socket_, wire::Kind::kStop, wire::Nothing{});
-      for (int tries = 0; tries < 100 && !child.status(); ++tries) std::this_thread::sleep_for(5ms);
+      child.wait_for(500ms);
       throw;
     }
     if (!child.status()) return;
@@ -249,21 +250,15 @@ ProgramRecord host_program(const ProgramRequest& request, const std::string& fol
     const ScratchFolder scratch;
     const std::jthread watcher([&](const std::stop_token& stop) { watch(stop, status, hosting, scratch); });
     Machine machine = machine_for(request);
-    const BuiltProgram program = build_program(request.sources, machine.card, scratch.path, status.control.cancel);
+    const BuiltProgram program = build_program(request, machine.card, scratch.path, status.control.cancel);
     status.is_building = false;
     Device(machine, program, record, hosting, status).run();
   } catch (const BuildError& error) {
     record.refusal = error.what();
     record.diagnostics = error.diagnostics;
-  } catch (const ptx::Unsupported& error) {
-    record.refusal = error.what();
-    record.diagnostics = {{error.file, error.line, true, error.message}};
-  } catch (const Error& error) {
-    record.refusal = error.what();
-  } catch (const std::bad_alloc&) {
-    record.refusal = "this machine ran out of memory.";
-  } catch (const std::exception& error) {
-    record.refusal = fmt::format("Warplens failed on this program, through a fault of its own: {}.", error.what());
+  } catch (const std::exception&) {
+    const Failure failure = current_failure("program");
+    std::tie(record.refusal, record.diagnostics) = std::tie(failure.refusal, failure.diagnostics);
   }
   record.is_cancelled = status.control.cancel;
   if (record.is_cancelled) record.refusal.clear();

@@ -6,9 +6,7 @@
 #include "app/program/endings.h"
 #include "cuda/analysis/words.h"
 #include "cuda/cpu/check/check.h"
-#include "cuda/cpu/engine.h"
 #include "cuda/gpu/driver.h"
-#include "cuda/gpu/engine.h"
 #include "cuda/ptx/endless_loops.h"
 
 namespace warplens::app {
@@ -16,13 +14,13 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr uint64_t kSmallestArena = 8 << 20;
 constexpr double kFreeCheckSeconds = 5;
 constexpr size_t kLongestHeading = 100;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-hardware::Card present_card() {
+// What a program can ask about the GPU beyond its limits.
+void describe_product(hardware::Card& card) {
   const gpu::Driver& cuda = gpu::driver();
   const auto get = [&](CUdevice_attribute attribute) {
     int value = 0;
@@ -31,14 +29,12 @@ hardware::Card present_card() {
   };
   size_t free = 0, total = 0;
   gpu::check(cuda.cuMemGetInfo(&free, &total), "describing itself");
-  hardware::Card card = hardware::present_card(cuda.facts);
   card.product = {cuda.facts.name,
                   total,
                   get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
                   get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
                   get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
                   get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)};
-  return card;
 }
 
 std::string heading_of(const ProgramKernel& kernel, const Geometry& geometry) {
@@ -50,13 +46,10 @@ std::string heading_of(const ProgramKernel& kernel, const Geometry& geometry) {
 
 Machine machine_for(const ProgramRequest& request) {
   Machine machine;
-  try {
-    if (request.engine != EngineChoice::kCpu) machine = {gpu::make_engine(), present_card()};
-  } catch (const Error& error) {
-    if (request.engine == EngineChoice::kGpu) refuse("the GPU engine cannot be used: {}.", error.what());
-  }
-  if (!machine.engine) machine = {cpu::make_engine(), hardware::default_card()};
-  if (!request.gpu.empty() && request.gpu != machine.card.name) machine.card = hardware::find_card(request.gpu);
+  machine.has_gpu = !machine.engines.choose(request.engine).device.empty();
+  machine.card = card_for(request.gpu, machine.has_gpu);
+  if (machine.has_gpu && (request.gpu.empty() || request.gpu == card_for("", true).name))
+    describe_product(machine.card);
   return machine;
 }
 
@@ -76,18 +69,34 @@ void Launcher::check(const Binding& binding, Trace& trace) {
   trace.seconds += trace.check_seconds;
 }
 
+// The program's memory is on the host, so each launch can go to either engine.
 analysis::Insight Launcher::trace(const Binding& binding, const Setup& setup) {
-  Executable& executable = binding.built->executable(*machine_.engine);
+  const EngineChoice wanted = record_.request.engine;
+  const Engines::Chosen chosen = machine_.engines.choose(wanted, binding.built->kernel->architecture);
+  if (machine_.has_gpu && chosen.device.empty()) {
+    journal_.notice(
+        fmt::format("launch {} goes to the CPU engine, since {}.", record_.log.launches + 1, chosen.why_no_gpu),
+        chosen.why_no_gpu);
+  }
+  try {
+    return trace_on(chosen.engine, binding, setup);
+  } catch (const gpu::WatchdogError&) {
+    if (wanted == EngineChoice::kGpu) throw;
+    machine_.engines.give_up_gpu("the display's watchdog has ended a kernel, and the GPU is lost for this run");
+    return trace(binding, setup);
+  }
+}
+
+analysis::Insight Launcher::trace_on(Engine& engine, const Binding& binding, const Setup& setup) {
+  Executable& executable = binding.built->executable(engine);
   const Clock::time_point start = Clock::now();
   const Layout layout = plan_layout(binding.built->kernel->code, binding.launch);
-  if (!arena_ || arena_->bytes() < layout.arena_bytes) {
-    arena_.reset();
-    arena_ = machine_.engine->allocate(std::max(layout.arena_bytes, kSmallestArena));
-  }
+  const std::shared_ptr<Arena> arena = arenas_.take(engine, layout.arena_bytes).arena;
   control_.progress = 0;
+  control_.is_stopping = false;
   auto run = std::make_shared<analysis::Run>(analysis::Run{binding.built->program,
-                                                           executable.run(binding.launch, layout, *arena_, control_),
-                                                           arena_,
+                                                           executable.run(binding.launch, layout, *arena, control_),
+                                                           arena,
                                                            machine_.card,
                                                            {setup.arguments.begin(), setup.arguments.end()}});
   if (control_.cancel) refuse("the launch was cancelled.");
@@ -138,12 +147,9 @@ std::pair<wire::Launched, std::string> Launcher::launch(ProgramKernel& kernel, c
   }
 
   Binding binding = bind(kernel, parameters, memory);
-  const hardware::Occupancy resident =
-      hardware::occupancy(card, wanted.geometry.block.volume(), resources.registers,
-                          resources.static_shared_bytes + wanted.geometry.shared_bytes);
   binding.launch.geometry = wanted.geometry;
   binding.launch.timeout_seconds = record_.request.timeout_seconds;
-  binding.launch.modeled = {card.sm_count, std::max(resident.blocks_per_sm, 1U)};
+  model_residence(binding.launch, card, resources);
   const Setup setup = setup_of(binding, record_.request);
 
   // A timing loop repeats one launch on the same bytes, and the arena still holds what that gives.

@@ -3,13 +3,15 @@
 // Traces a program's launches, one after another.
 
 #include "app/program/journal.h"
-#include "app/program/keeper.h"
+#include "app/program/kept_launches.h"
+#include "app/worker/engines.h"
 
 namespace warplens::app {
 
-// The engine and the card that a request comes to on this machine.
+// The engines and the card that a request comes to on this machine.
 struct Machine {
-  std::unique_ptr<Engine> engine;
+  Engines engines;
+  bool has_gpu = false;
   hardware::Card card;
 };
 
@@ -33,6 +35,7 @@ class Launcher {
   };
 
   analysis::Insight trace(const Binding& binding, const Setup& setup);
+  analysis::Insight trace_on(Engine& engine, const Binding& binding, const Setup& setup);
   void check(const Binding& binding, Trace& trace);
   std::string tell_findings(const analysis::Insight& insight, const Binding& binding, const std::string& heading);
 
@@ -42,7 +45,7 @@ class Launcher {
   Journal& journal_;
   RunControl& control_;
   LaunchKeeper keeper_;
-  std::shared_ptr<Arena> arena_;
+  ArenaPool arenas_;
   std::optional<Traced> last_;
   std::set<std::string> checked_;
   double trace_seconds_ = 0;

@@ -7,7 +7,7 @@
 #include <chrono>
 
 #include "app/program/host.h"
-#include "app/program/keeper.h"
+#include "app/program/kept_launches.h"
 #include "app/scene/files.h"
 #include "app/worker/channel.h"
 #include "app/worker/plain_archive.h"
@@ -149,7 +149,6 @@ std::optional<Scene> scene_of_launch(const ProgramRecord& record, uint64_t launc
 }
 
 int serve_program(int socket) {
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
   Channel channel{Descriptor(socket)};
   const std::optional<Channel::Message> first = channel.receive();
   if (!first) return 1;

@@ -22,6 +22,7 @@ struct ProgramRequest {
   std::string gpu;
   Build build = Build::kWritten;
   double timeout_seconds = 10;
+  double build_seconds = 300;  // the longest that all its compiling and linking may take
 
   // Runs only as far as this launch, and keeps its data.
   std::optional<uint64_t> only_until;

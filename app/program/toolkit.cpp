@@ -4,9 +4,9 @@
 #include <nvrtc.h>
 
 #include <cstdlib>
-#include <sstream>
 #include <vector>
 
+#include "app/worker/process.h"
 #include "cuda/trace/error.h"
 
 namespace warplens::app {
@@ -26,11 +26,8 @@ fs::path first_with(const Paths& folders, std::initializer_list<std::string> nam
   return {};
 }
 
-Paths search_path() {
-  const char* path = std::getenv("PATH");
-  std::istringstream entries(path != nullptr ? path : "");
-  Paths folders;
-  for (std::string entry; std::getline(entries, entry, ':');) folders.emplace_back(entry);
+Paths usual_folders() {
+  Paths folders = search_path();
   folders.insert(folders.end(), {"/usr/local/cuda/bin", "/usr/bin"});
   return folders;
 }
@@ -45,7 +42,7 @@ Paths compiler_folders() {
   }
   folders.push_back(fs::read_symlink("/proc/self/exe", ignored).parent_path());
   if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(fs::path(home) / "bin");
-  const Paths usual = search_path();
+  const Paths usual = usual_folders();
   folders.insert(folders.end(), usual.begin(), usual.end());
   return folders;
 }
@@ -56,7 +53,7 @@ Toolkit find_toolkit() {
   Toolkit toolkit{first_with(compiler_folders(), {"nvcc"})};
   if (toolkit.nvcc.empty())
     refuse("whole programs are built with nvcc, and there is none beside NVRTC, in CUDA_HOME or on the PATH.");
-  Paths folders = search_path();
+  Paths folders = usual_folders();
   folders.insert(folders.begin(), toolkit.nvcc.parent_path());
   toolkit.host_compiler = first_with(folders, {"x86_64-conda-linux-gnu-c++", "g++", "c++"});
   if (toolkit.host_compiler.empty()) refuse("nvcc needs g++, and there is none beside it or on the PATH.");

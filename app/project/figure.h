@@ -6,6 +6,8 @@
 
 namespace warplens::app {
 
+inline constexpr int kSmallestSide = 64, kLargestSide = 16384;  // of a figure, in pixels
+
 struct FigureStyle {
   int width = 1920;  // in pixels, before cropping
   int height = 1080;

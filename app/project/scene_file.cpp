@@ -1,10 +1,10 @@
 // Scenes and lessons as TOML. docs/scenes.md describes the format.
 
 #include <functional>
-#include <sstream>
 
 #include "app/project/lesson.h"
 #include "app/project/toml_keys.h"
+#include "app/project/toml_text.h"
 #include "app/scene/data_file.h"
 #include "cuda/source/encoding.h"
 
@@ -108,21 +108,6 @@ void change_paths(Setup& setup, const std::function<std::string(const std::strin
   }
 }
 
-std::string text_of(const toml::table& table) {
-  std::ostringstream text;
-  text << table << '\n';
-  return text.str();
-}
-
-bool survives_as_string(const std::string& text) {
-  try {
-    return toml::parse(text_of(toml::table{{"text", text}}))["text"] == text;
-  } catch (const toml::parse_error&) {
-    return false;
-  }
-}
-
-// TOML's strings are UTF-8, and a source file need not be.
 void write_edits(Writer& top, const std::string& text) {
   if (survives_as_string(text)) {
     top.table.insert("edited_text", text);
@@ -131,14 +116,6 @@ void write_edits(Writer& top, const std::string& text) {
   toml::array bytes;
   for (const char byte : text) bytes.push_back(static_cast<uint8_t>(byte));
   top("edited_bytes", bytes);
-}
-
-toml::table parse_table(std::string_view text, const std::string& name) {
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    refuse("{}:{}: {}.", name, error.source().begin.line, error.description());
-  }
 }
 
 // A table that names a source stands alone. Any other is laid over what `sourced` holds, whose paths are final.

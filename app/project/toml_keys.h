@@ -37,7 +37,6 @@ class Reader {
   }
 
   bool has(std::string_view key) const { return table_ != nullptr && table_->contains(key); }
-  const std::string& file() const { return file_; }
 
   std::vector<std::string> keys() const {
     std::vector<std::string> all;

@@ -1,10 +1,6 @@
 #include "app/project/video.h"
 
 #include <fcntl.h>
-#include <unistd.h>
-
-#include <ranges>
-#include <thread>
 
 #include "app/project/study.h"
 #include "app/scene/files.h"
@@ -20,10 +16,7 @@ namespace fs = std::filesystem;
 bool run_logged(const std::vector<std::string>& words, const fs::path& log, const std::function<bool()>& goes_on) {
   const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   Child child({.file = words[0], .words = words, .output = output.get()});
-  while (!child.status()) {
-    if (!goes_on()) throw Cancelled{};
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  if (!child.wait_while(goes_on)) throw Cancelled{};
   return child.status() == 0;
 }
 
@@ -68,13 +61,9 @@ class Video final : public Reel {
 }  // namespace
 
 fs::path find_ffmpeg() {
-  const char* path = std::getenv("PATH");
-  const std::string folders =
-      fs::read_symlink("/proc/self/exe").parent_path().string() + ':' + (path != nullptr ? path : "");
-  for (const auto folder : std::views::split(folders, ':')) {
-    fs::path program = fs::path(folder.begin(), folder.end()) / "ffmpeg";
-    if (program.is_absolute() && access(program.c_str(), X_OK) == 0) return program;
-  }
+  std::vector<fs::path> folders = search_path();
+  folders.insert(folders.begin(), fs::read_symlink("/proc/self/exe").parent_path());
+  if (fs::path program = find_program("ffmpeg", folders); !program.empty()) return program;
   refuse("MP4 and GIF files need ffmpeg, which is neither beside warplens nor on the PATH. PDF and HTML need none.");
 }
 

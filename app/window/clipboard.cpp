@@ -1,19 +1,13 @@
 #include "app/window/clipboard.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
-#include <vector>
 
-#include "cuda/trace/arena.h"
+#include "app/worker/process.h"
 #include "cuda/trace/error.h"
 
 namespace warplens::app {
@@ -25,24 +19,12 @@ constexpr auto kLongestWait = 5s;
 
 // Either program reads all its input, leaves a process behind that serves the clipboard, and exits. Returns false if
 // it is not installed.
-bool hand_over(std::vector<const char*> words, const Descriptor& input) {
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
-  for (const int output : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_addopen(&actions, output, "/dev/null", O_WRONLY, 0);
-  pid_t process = -1;
-  const int error = posix_spawnp(&process, words[0], &actions, nullptr, const_cast<char**>(words.data()), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return false;
-  int status = 0;
-  const auto start = std::chrono::steady_clock::now();
-  while (waitpid(process, &status, WNOHANG) == 0) {
-    if (std::chrono::steady_clock::now() - start > kLongestWait) kill(process, SIGKILL);
-    std::this_thread::sleep_for(5ms);
-  }
-  if (status != 0) refuse("{} did not take the picture.", words[0]);
+bool hand_over(const std::vector<std::string>& words, const Descriptor& input) {
+  const std::string file = find_program(words[0], search_path());
+  if (file.empty()) return false;
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  if (Child({.file = file, .words = words, .input = input.get(), .output = nowhere.get()}).wait_for(kLongestWait) != 0)
+    refuse("{} did not take the picture.", words[0]);
   return true;
 }
 

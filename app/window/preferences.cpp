@@ -1,14 +1,11 @@
 #include "app/window/preferences.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
-#include <sstream>
 
 #include "app/project/lesson.h"
+#include "app/project/toml_text.h"
 #include "app/scene/files.h"
 #include "app/scene/folders.h"
-#include "cuda/trace/error.h"
 
 namespace warplens::app {
 namespace {
@@ -21,11 +18,7 @@ constexpr std::string_view kFileName = "settings.toml";
 toml::table read_table(const Folders& folders) {
   const fs::path path = folders.config / kFileName;
   if (folders.config.empty() || file_stamp(path).empty()) return {};
-  try {
-    return toml::parse(read_file(path));
-  } catch (const toml::parse_error& error) {
-    refuse("{}:{}: {}.", path.string(), error.source().begin.line, error.description());
-  }
+  return parse_table(read_file(path), path);
 }
 
 Preferences preferences_in(const toml::table& table) {
@@ -42,17 +35,10 @@ Preferences preferences_in(const toml::table& table) {
           texts("recent")};
 }
 
-// A path need not be UTF-8, and then TOML cannot hold it.
 toml::array array_of(const std::vector<std::string>& paths) {
   toml::array array;
   for (const std::string& path : paths) {
-    std::ostringstream text;
-    text << toml::table{{"path", path}};
-    try {
-      if (toml::parse(text.str())["path"] == path) array.push_back(path);
-    } catch (const toml::parse_error&) {
-      continue;
-    }
+    if (survives_as_string(path)) array.push_back(path);
   }
   return array;
 }
@@ -75,11 +61,9 @@ void change_preferences(Preferences& held, const Folders& folders, const std::fu
   table.insert_or_assign("presenter_scale", saved.presenter_scale);
   table.insert_or_assign("lesson_folders", array_of(saved.lesson_folders));
   table.insert_or_assign("recent", array_of(saved.recent));
-  std::ostringstream text;
-  text << table << '\n';
   std::error_code ignored;  // writing the file names the trouble
   fs::create_directories(folders.config, ignored);
-  write_file(folders.config / kFileName, text.str());
+  write_file(folders.config / kFileName, text_of(table));
 }
 
 void add_recent(Preferences& preferences, const fs::path& path) {

@@ -1,17 +1,11 @@
 #include "app/worker/client.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <fstream>
 
-#include "app/worker/process.h"
 #include "cuda/gpu/device_arena.h"
 
 namespace warplens::app {
@@ -20,7 +14,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr int kWorkerSocket = 3;
 constexpr auto kCompileLimit = 120s;
 constexpr uint64_t kCompileBytes = uint64_t{4} << 30;
 constexpr auto kStopLimit = 2s;  // for a kernel to notice that it must stop
@@ -47,30 +40,22 @@ Outcome refused(std::string why) {
 
 void Worker::start() {
   auto [mine, theirs] = socket_pair();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), kWorkerSocket);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);  // for a timed kernel's printf
-  std::string name = "warplens", command = "--worker", socket = std::to_string(kWorkerSocket);
-  std::array<char*, 4> arguments{name.data(), command.data(), socket.data(), nullptr};
-  const int error = posix_spawn(&process_, program_path_.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    process_ = -1;
-    refuse("cannot start the worker {}: {}.", program_path_, std::strerror(error));
-  }
-  channel_ = std::make_unique<Channel>(std::move(mine));
+  process_.emplace(Command{.file = program_path_,
+                           .words = {"warplens", "--worker", std::to_string(theirs.get())},
+                           .inherited = {theirs.get()}});
+  channel_.emplace(std::move(mine));
 }
 
 std::string Worker::stop() {
-  if (process_ < 0) return "";
-  kill(process_, SIGKILL);
-  int status = 0;
-  waitpid(std::exchange(process_, -1), &status, 0);
+  if (!process_) return "";
+  process_->kill();
+  std::string ending =
+      process_->signal() != 0 ? strsignal(process_->signal()) : fmt::format("exit status {}", *process_->status());
+  process_.reset();
   channel_.reset();
   program_id_ = 0;
   arenas_.clear();
-  return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : fmt::format("exit status {}", WEXITSTATUS(status));
+  return ending;
 }
 
 Outcome Worker::ask(Request request, const Waiting& waiting) {
@@ -118,8 +103,8 @@ Outcome Worker::await(const Waiting& waiting) {
         stage_bytes.reset();
       }
       progress = std::get<Progress>(message);
-      if (!stage_bytes) stage_bytes = private_bytes(process_);
-      if (progress.stage == Progress::Stage::kCompiling && private_bytes(process_) > *stage_bytes + kCompileBytes) {
+      if (!stage_bytes) stage_bytes = private_bytes(process());
+      if (progress.stage == Progress::Stage::kCompiling && private_bytes(process()) > *stage_bytes + kCompileBytes) {
         refuse(
             "compiling took more than the limit of {} GiB of memory. A template or an unrolled loop may be too large.",
             kCompileBytes >> 30);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <map>
 #include <memory>
 
 #include "app/worker/channel.h"
+#include "app/worker/process.h"
 #include "app/worker/protocol.h"
 
 namespace warplens::app {
@@ -28,20 +27,18 @@ using Waiting = std::function<Patience(const Progress&)>;
 
 // A worker process, started on first use and again whenever it has died or had to be killed. A kernel can hang where
 // no flag is polled, and a GPU fault spoils its whole process; neither reaches the caller as more than a refusal.
+// The process ends with the thread that asks, so one thread should do all the asking.
 class Worker {
  public:
   // By default the running file itself, even if a rebuild has replaced it: both ends must have the same messages.
   explicit Worker(std::string program = "/proc/self/exe") : program_path_(std::move(program)) {}
-  ~Worker() { stop(); }
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
 
   Outcome ask(Request request, const Waiting& waiting = {});
 
   // The same, but throws Error for a refusal.
   Outcome demand(Request request, const Waiting& waiting = {});
 
-  pid_t process() const { return process_; }
+  pid_t process() const { return process_ ? process_->id() : -1; }
 
  private:
   void start();
@@ -50,8 +47,8 @@ class Worker {
   Outcome unpack(Reply reply, Descriptor descriptor);
 
   std::string program_path_;
-  pid_t process_ = -1;
-  std::unique_ptr<Channel> channel_;
+  std::optional<Channel> channel_;
+  std::optional<Child> process_;
   uint64_t program_id_ = 0;
   std::shared_ptr<const analysis::Program> program_;
   std::map<uint64_t, std::shared_ptr<const Arena>> arenas_;

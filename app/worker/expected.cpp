@@ -23,12 +23,6 @@ std::optional<uint32_t> buffer_named(const Code& code, const std::string& name) 
   return std::nullopt;
 }
 
-std::vector<std::string> as_expressions(const Shape& shape) {
-  std::vector<std::string> sizes;
-  std::ranges::transform(shape, std::back_inserter(sizes), [](uint64_t size) { return std::to_string(size); });
-  return sizes;
-}
-
 bool are_alike(const Argument& one, const Argument& two) {
   return one.is_buffer == two.is_buffer &&
          (!one.is_buffer || (one.type.bytes == two.type.bytes && one.type.fields == two.type.fields));
@@ -70,6 +64,12 @@ std::optional<double> error_in(const uint8_t* found, const uint8_t* wanted, cons
 }
 
 }  // namespace
+
+std::vector<std::string> as_expressions(const Shape& shape) {
+  std::vector<std::string> sizes;
+  std::ranges::transform(shape, std::back_inserter(sizes), [](uint64_t size) { return std::to_string(size); });
+  return sizes;
+}
 
 void check_expected(Setup& setup, const Code& code, bool is_lenient) {
   if (setup.tolerance && !(*setup.tolerance >= 0))

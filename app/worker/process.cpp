@@ -10,6 +10,8 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <ranges>
+#include <thread>
 
 #include "cuda/trace/error.h"
 
@@ -41,7 +43,7 @@ void become(const Command& command, char* const* words, char* const* environment
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (command.output >= 0) {
     setpgid(0, 0);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(command.output, STDOUT_FILENO);
     dup2(command.output, STDERR_FILENO);
   }
@@ -88,10 +90,37 @@ std::optional<int> Child::status() {
   return status_;
 }
 
+std::optional<int> Child::wait_while(const std::function<bool()>& goes_on) {
+  while (!status() && goes_on()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  return status_;
+}
+
+std::optional<int> Child::wait_for(std::chrono::milliseconds longest) {
+  const auto end = std::chrono::steady_clock::now() + longest;
+  return wait_while([&] { return std::chrono::steady_clock::now() < end; });
+}
+
 void Child::kill() {
   if (status_) return;
   ::kill(leads_group_ ? -id_ : id_, SIGKILL);
   reap(0);
+}
+
+std::vector<fs::path> search_path() {
+  const char* path = std::getenv("PATH");
+  std::vector<fs::path> folders;
+  for (const auto folder : std::views::split(std::string_view(path != nullptr ? path : ""), ':'))
+    folders.emplace_back(folder.begin(), folder.end());
+  return folders;
+}
+
+fs::path find_program(const std::string& name, const std::vector<fs::path>& folders) {
+  const auto found = std::ranges::find_if(folders, [&](const fs::path& folder) {
+    std::error_code ignored;
+    return folder.is_absolute() && fs::is_regular_file(folder / name, ignored) &&
+           access((folder / name).c_str(), X_OK) == 0;
+  });
+  return found != folders.end() ? *found / name : "";
 }
 
 std::pair<Descriptor, Descriptor> socket_pair() {

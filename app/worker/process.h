@@ -4,7 +4,9 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,7 +22,8 @@ struct Command {
   std::string folder;                                             // empty for the current one
   std::map<std::string, std::optional<std::string>> environment;  // changes to ours; no value removes one
   std::vector<int> inherited;                                     // descriptors that stay open in it
-  int output = -1;  // if given, it takes both streams, there is no input, and the child leads a process group
+  int input = -1;                                                 // if given with `output`, it is the input
+  int output = -1;  // if given, it takes both streams, our input is not passed on, and the child leads a group
 };
 
 // It is killed when this is destroyed, or when the thread that started it ends.
@@ -34,6 +37,10 @@ class Child {
   // As a shell gives it: 128 and the signal's number, if one ended it. Nothing while it runs.
   std::optional<int> status();
   int signal() const { return signal_; }  // that ended it, or 0
+  pid_t id() const { return id_; }
+  // Gives the status once it has ended, or nothing as soon as `goes_on` says no.
+  std::optional<int> wait_while(const std::function<bool()>& goes_on);
+  std::optional<int> wait_for(std::chrono::milliseconds longest);
   void kill();
 
  private:
@@ -44,6 +51,11 @@ class Child {
   std::optional<int> status_;
   int signal_ = 0;
 };
+
+// The folders that the PATH names.
+std::vector<std::filesystem::path> search_path();
+// In the first of the folders that has it; empty if none does. Relative folders are passed over.
+std::filesystem::path find_program(const std::string& name, const std::vector<std::filesystem::path>& folders);
 
 std::pair<Descriptor, Descriptor> socket_pair();
 

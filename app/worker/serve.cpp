@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -71,6 +72,7 @@ class Server {
 }  // namespace
 
 int serve(int socket) {
+  dup2(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), STDOUT_FILENO);  // a timed kernel may print
   source::cache_outputs_in(cache_folder() / "compiled");
   Server(socket).run();
 }

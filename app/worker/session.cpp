@@ -4,10 +4,10 @@
 #include <chrono>
 
 #include "app/scene/resolve.h"
+#include "app/worker/failure.h"
 #include "cuda/cpu/check/check.h"
 #include "cuda/cpu/engine.h"
 #include "cuda/gpu/driver.h"
-#include "cuda/gpu/engine.h"
 #include "cuda/gpu/timing.h"
 #include "cuda/hardware/limits.h"
 #include "cuda/ptx/endless_loops.h"
@@ -20,14 +20,6 @@ using Clock = std::chrono::steady_clock;
 struct Cancelled {};
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-hardware::Card card_for(const std::string& name, bool has_gpu) {
-  if (has_gpu) {
-    hardware::Card present = hardware::present_card(gpu::driver().facts);
-    if (name.empty() || name == present.name) return present;
-  }
-  return name.empty() ? hardware::default_card() : hardware::find_card(name);
-}
 
 // Another kernel's errors do not block the one that is asked for by name.
 std::vector<source::Kernel> list_kernels(source::Unit& unit, const Request& request) {
@@ -46,15 +38,6 @@ std::optional<ElementRef> find_element(const Code& code, const std::optional<Nam
   return std::nullopt;
 }
 
-// The driver loads no PTX that is for a newer GPU than its own.
-EngineChoice choice_for(const ptx::Kernel& kernel, EngineChoice wanted, Answer& answer) {
-  if (answer.device.empty() || kernel.architecture <= gpu::driver().facts.architecture) return wanted;
-  answer.why_no_gpu = fmt::format("the kernel needs sm_{}, and the {} is sm_{}", kernel.architecture,
-                                  std::exchange(answer.device, ""), gpu::driver().facts.architecture);
-  if (wanted == EngineChoice::kGpu) refuse("the GPU engine cannot be used: {}.", answer.why_no_gpu);
-  return EngineChoice::kCpu;
-}
-
 // Where the driver cannot share device memory, the client gets a copy.
 std::shared_ptr<const Arena> copy_to_host(const Arena& arena, uint64_t bytes) {
   std::shared_ptr<const Arena> copy = make_host_arena(bytes);
@@ -64,22 +47,10 @@ std::shared_ptr<const Arena> copy_to_host(const Arena& arena, uint64_t bytes) {
 
 }  // namespace
 
-Engine& Session::choose_engine(EngineChoice choice, Answer& answer) {
-  if (choice != EngineChoice::kCpu && !gpu_ && why_no_gpu_.empty()) {
-    try {
-      gpu_ = gpu::make_engine();
-    } catch (const Error& error) {
-      why_no_gpu_ = error.what();
-    }
-  }
-  if (choice != EngineChoice::kCpu && gpu_) {
-    answer.device = gpu::driver().facts.name;
-    return *gpu_;
-  }
-  if (choice == EngineChoice::kGpu) refuse("the GPU engine cannot be used: {}.", why_no_gpu_);
-  if (choice == EngineChoice::kAuto) answer.why_no_gpu = why_no_gpu_;
-  if (!cpu_) cpu_ = cpu::make_engine();
-  return *cpu_;
+Engine& Session::choose_engine(EngineChoice choice, uint32_t architecture, Answer& answer) {
+  const Engines::Chosen chosen = engines_.choose(choice, architecture);
+  std::tie(answer.device, answer.why_no_gpu) = std::tie(chosen.device, chosen.why_no_gpu);
+  return chosen.engine;
 }
 
 Launch Session::plan(const Setup& setup, const Built& built, const hardware::Card& card) const {
@@ -92,10 +63,7 @@ Launch Session::plan(const Setup& setup, const Built& built, const hardware::Car
   }
   Launch launch = launch_of(setup, program.signature, program.code);
   if (built.recorded) apply_recorded(launch, *built.recorded, program.code);
-  const hardware::Occupancy resident =
-      hardware::occupancy(card, geometry.block.volume(), program.resources.registers,
-                          program.resources.static_shared_bytes + geometry.shared_bytes);
-  launch.modeled = {card.sm_count, std::max(resident.blocks_per_sm, 1U)};
+  model_residence(launch, card, program.resources);
   return launch;
 }
 
@@ -174,10 +142,10 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   }
   if (request.kind == Request::Kind::kTime) setup.build = Build::kOptimized;
 
-  choose_engine(request.engine, answer);
+  choose_engine(request.engine, 0, answer);
   answer.card = card_for(setup.gpu, !answer.device.empty());
   Built& built = builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels);
-  Engine& engine = choose_engine(choice_for(*built.kernel, request.engine, answer), answer);
+  Engine& engine = choose_engine(request.engine, built.kernel->architecture, answer);
   answer.diagnostics = built.compiled->warnings;
   reply.program_id = built.id;
   if (built.id != request.known_program) reply.program = *built.program;
@@ -239,24 +207,17 @@ Reply Session::answer(const Request& request, std::shared_ptr<const Arena>& aren
     work(request, reply, arena);
   } catch (const Cancelled&) {
     answer.is_cancelled = true;
-  } catch (const source::CompileError& error) {
-    answer.refusal = error.what();
-    answer.diagnostics = error.diagnostics;
-  } catch (const ptx::Unsupported& error) {
-    answer.refusal = error.what();
-    answer.diagnostics = {{error.file, error.line, true, error.message}};
   } catch (const gpu::WatchdogError& error) {
-    answer.refusal = answer.why_no_gpu = error.what();
+    answer.refusal = error.what();
+    if (request.engine == EngineChoice::kAuto) answer.why_no_gpu = answer.refusal;  // so the client asks the CPU engine
     reply.is_spoiled = true;
   } catch (const gpu::DriverError& error) {
     answer.refusal = error.what();
     reply.is_spoiled = true;
-  } catch (const Error& error) {
-    answer.refusal = error.what();
-  } catch (const std::bad_alloc&) {
-    answer.refusal = "this machine ran out of memory.";
-  } catch (const std::exception& error) {
-    answer.refusal = fmt::format("Warplens failed on this kernel, through a fault of its own: {}.", error.what());
+  } catch (const std::exception&) {
+    const Failure failure = current_failure("kernel");
+    answer.refusal = failure.refusal;
+    if (!failure.diagnostics.empty()) answer.diagnostics = failure.diagnostics;
   }
   is_running = false;
   reply.arenas_kept = arenas_.ids();

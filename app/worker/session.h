@@ -5,6 +5,7 @@
 
 #include "app/worker/arena_pool.h"
 #include "app/worker/builds.h"
+#include "app/worker/engines.h"
 #include "app/worker/expected.h"
 #include "app/worker/protocol.h"
 
@@ -21,7 +22,7 @@ class Session {
   std::atomic<bool> is_running = false;
 
  private:
-  Engine& choose_engine(EngineChoice choice, Answer& answer);
+  Engine& choose_engine(EngineChoice choice, uint32_t architecture, Answer& answer);
   void work(const Request& request, Reply& reply, std::shared_ptr<const Arena>& arena);
   Launch plan(const Setup& setup, const Built& built, const hardware::Card& card) const;
   analysis::Run trace(Built& built, Engine& engine, const Launch& launch, const hardware::Card& card, ArenaName& name,
@@ -31,9 +32,7 @@ class Session {
   void check(const Built& built, const Launch& launch, Trace& trace);
   Timing time(Built& built, const analysis::Run& run, const Launch& launch, const Answer& answer);
 
-  std::unique_ptr<Engine> cpu_;
-  std::unique_ptr<Engine> gpu_;
-  std::string why_no_gpu_;
+  Engines engines_;
   ArenaPool arenas_;
   Builds builds_;
 };

@@ -106,6 +106,14 @@ TEST_F(Record, ABuildErrorHasItsLine) {
   EXPECT_EQ(record.diagnostics.at(0).line, 2);
 }
 
+TEST_F(Record, ABuildEndsAtItsLimit) {
+  app::ProgramRequest request = request_for("steps.cu", "1");
+  request.build_seconds = 0;
+  const app::ProgramRecord record = app::record_program(request, {}, program_path());
+  EXPECT_EQ(record.refusal, "building the program took longer than the limit of 0 s.");
+  EXPECT_EQ(record.output, "");
+}
+
 TEST(KernelName, IsAsInTheSource) {
   EXPECT_EQ(app::kernel_name("_ZN2ns6reduceIfLj256EEEvPT_"), "ns::reduce<float,256>");
   EXPECT_EQ(app::kernel_name("_ZN12_GLOBAL__N_15sum2uEPi"), "sum2u");

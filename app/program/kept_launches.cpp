@@ -1,4 +1,4 @@
-#include "app/program/keeper.h"
+#include "app/program/kept_launches.h"
 
 #include <algorithm>
 #include <fstream>
@@ -6,6 +6,7 @@
 #include "app/program/folding.h"
 #include "app/scene/files.h"
 #include "app/scene/folders.h"
+#include "app/worker/expected.h"
 #include "app/worker/process.h"
 
 namespace warplens::app {
@@ -25,12 +26,6 @@ std::string scalar_text(const uint8_t* bytes, Scalar scalar) {
   if (scalar == Scalar::kU64) return std::to_string(load_as<uint64_t>(bytes));
   if (scalar == Scalar::kF32) return fmt::format("{}", load_as<float>(bytes));
   return fmt::format("{}", load_number(bytes, scalar));
-}
-
-std::vector<std::string> texts_of(const Shape& shape) {
-  std::vector<std::string> texts(shape.size());
-  std::ranges::transform(shape, texts.begin(), [](uint64_t size) { return std::to_string(size); });
-  return texts;
 }
 
 }  // namespace
@@ -98,7 +93,7 @@ void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Bin
     recorded.regions.push_back({key_of(region), buffer.unwritten});
     if (region.is_users) {
       const Shape shape = region.is_argument ? folded_shape(run, index, setup) : buffer.shape;
-      setup.buffers[region.name] = {texts_of(shape),
+      setup.buffers[region.name] = {as_expressions(shape),
                                     buffer.fill.bytes.empty() ? "zeros" : save_bytes(buffer.fill.bytes)};
     } else if (!region.holds_addresses && binding.buffers[index].holds_pointers) {
       recorded.regions.back().hidden = buffer.fill.bytes;
