@@ -1,4 +1,4 @@
-// Everything that the commands print as JSON. docs/command-line.md describes the keys.
+// Everything that the commands print as JSON. docs/json.md describes the keys.
 
 #include <nlohmann/json.hpp>
 
@@ -24,10 +24,6 @@ std::string printed(const Json& json) { return json.dump(2, ' ', false, Json::er
 
 Json triple(const Dim3& size) { return {size.x, size.y, size.z}; }
 
-std::string_view kind_name(SiteKind kind) {
-  return kind == SiteKind::kLoad ? "load" : (kind == SiteKind::kStore ? "store" : "atomic");
-}
-
 Json at_line(const Run& run, Location location) {
   return {{"file", analysis::file_name(run.code(), location)}, {"line", location.line}};
 }
@@ -41,7 +37,7 @@ Json counts_json(const analysis::Counts& counts) {
   Json json;
   for (const auto& [space, passes] : {std::pair{Space::kGlobal, "sectors"}, {Space::kShared, "wavefronts"}}) {
     for (const SiteKind kind : {SiteKind::kLoad, SiteKind::kStore, SiteKind::kAtomic}) {
-      const std::string stem = fmt::format("{}_{}_", analysis::name_of(space), kind_name(kind));
+      const std::string stem = fmt::format("{}_{}_", analysis::name_of(space), render::access_text(kind));
       json[stem + "requests"] = counts.of(space, kind).requests;
       json[stem + passes] = counts.of(space, kind).passes;
     }
@@ -157,8 +153,8 @@ void add_selection(Json& json, const Study& study) {
           array != nullptr ? analysis::visits_to(subject.run, subject.replay, *array, pin->element) : std::nullopt) {
     Json accesses = Json::array();
     for (const analysis::Visit& visit : visits->all) {
-      accesses.push_back(
-          with({{"thread", visit.thread}, {"kind", kind_name(visit.kind)}}, at_line(subject.run, visit.location)));
+      accesses.push_back(with({{"thread", visit.thread}, {"kind", render::access_text(visit.kind)}},
+                              at_line(subject.run, visit.location)));
     }
     json["pin"] = {{"name", pin->array}, {"element", pin->element}, {"cut", visits->is_cut}, {"accesses", accesses}};
   }

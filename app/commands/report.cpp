@@ -118,9 +118,9 @@ std::string report_text(const Study& study) {
   const analysis::Run& run = *insight.run;
   std::string text = fmt::format(
       "{}, {}, on {}\n{}, in {}.\n{}\n{}\n", analysis::launch_text(run.program->signature.kernel, run.geometry()),
-      run.program->build == Build::kWritten ? "as written" : "optimized",
-      study.device.empty() ? "the CPU engine" : "the " + study.device, analysis::launch_sum(run.geometry()),
-      analysis::counted(run.warps(), "warp"), guesses_text(study.scene.setup), buffers_text(run));
+      render::build_text(run.program->build), study.device.empty() ? "the CPU engine" : "the " + study.device,
+      analysis::launch_sum(run.geometry()), analysis::counted(run.warps(), "warp"), guesses_text(study.scene.setup),
+      buffers_text(run));
   const auto line = [&](std::string_view name, const std::string& words) {
     if (!words.empty()) text += fmt::format("{:<12}{}\n", name, words);
   };

@@ -1,8 +1,11 @@
 #include "render/canvas/cairo_canvas.h"
 
 #include <cairo-ft.h>
+#include <fontconfig/fontconfig.h>
 
-#include <bit>
+#include <array>
+#include <map>
+#include <mutex>
 #include <numbers>
 
 #include "cuda/trace/error.h"
@@ -13,22 +16,37 @@
 namespace warplens::render {
 namespace {
 
-// Cairo gives up for good on text that is not UTF-8, which a source file's comments need not be.
-std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  for (size_t at = 0; at < text.size();) {
-    const int length = std::countl_one(static_cast<uint8_t>(text[at]));
-    uint32_t code = static_cast<uint8_t>(text[at]) & 0x7f >> length;
-    int taken = 1;
-    for (; taken < length && at + taken < text.size() && (text[at + taken] & 0xc0) == 0x80; ++taken)
-      code = code << 6 | (text[at + taken] & 0x3f);
-    const bool is_valid = length == 0 ? code >= ' '
-                                      : taken == length && ((length == 2 && code >= 0x80) ||
-                                                            (length == 3 && code >= 0x800 && code < 0xd800));
-    valid += is_valid ? text.substr(at, taken) : (code == '\t' ? " " : "?");
-    at += taken;
+struct FontRun {
+  const FontFile* font;
+  std::string text;
+};
+
+// What no font has becomes a question mark. So does what is not UTF-8, on which cairo would give up for good.
+std::vector<FontRun> runs_of(std::string_view text, Font wanted) {
+  std::vector<FontRun> runs;
+  while (!text.empty()) {
+    FcChar32 letter = '?';
+    const int length =
+        FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(text.data()), &letter, static_cast<int>(text.size()));
+    text.remove_prefix(std::max(length, 1));
+    if (letter < ' ') letter = letter == '\t' ? ' ' : '?';
+    const FontFile* font = font_for(letter, wanted);
+    if (font == nullptr) std::tie(font, letter) = std::pair(&font_file(wanted), '?');
+    if (runs.empty() || runs.back().font != font) runs.push_back({font});
+    std::array<FcChar8, FC_UTF8_MAX_LEN> bytes{};
+    runs.back().text.append(bytes.begin(), bytes.begin() + FcUcs4ToUtf8(letter, bytes.data()));
   }
-  return valid;
+  return runs;
+}
+
+void use_font(cairo_t* cairo, const FontFile& font, float size) {
+  static std::mutex mutex;
+  static auto& faces = *new std::map<const FontFile*, cairo_font_face_t*>;  // as lasting as the fonts
+  const std::scoped_lock lock(mutex);
+  cairo_font_face_t*& face = faces[&font];
+  if (face == nullptr) face = cairo_ft_font_face_create_for_ft_face(font.face, 0);
+  cairo_set_font_face(cairo, face);
+  cairo_set_font_size(cairo, size);
 }
 
 }  // namespace
@@ -80,17 +98,24 @@ void CairoCanvas::polyline(std::span<const Point> points, Color color, float wid
 }
 
 void CairoCanvas::text(Point baseline, std::string_view text, const Style& style) {
-  use(style);
+  use(style.color);
   cairo_move_to(get(), baseline.x, baseline.y);
-  cairo_show_text(get(), valid_utf8(text).c_str());
+  for (const FontRun& run : runs_of(text, style.font)) {
+    use_font(get(), *run.font, style.size);
+    cairo_show_text(get(), run.text.c_str());
+  }
   cairo_new_path(get());
 }
 
 float CairoCanvas::text_width(std::string_view text, const Style& style) {
-  use(style);
-  cairo_text_extents_t extents;
-  cairo_text_extents(get(), valid_utf8(text).c_str(), &extents);
-  return static_cast<float>(extents.x_advance);
+  double width = 0;
+  for (const FontRun& run : runs_of(text, style.font)) {
+    use_font(get(), *run.font, style.size);
+    cairo_text_extents_t extents;
+    cairo_text_extents(get(), run.text.c_str(), &extents);
+    width += extents.x_advance;
+  }
+  return static_cast<float>(width);
 }
 
 void CairoCanvas::push_clip(const Rect& rect) {
@@ -138,14 +163,6 @@ void CairoCanvas::finish_stroke(Color color, float width) {
 void CairoCanvas::use(Color color) {
   const auto channel = [&](int index) { return (color >> 8 * index & 0xff) / 255.0; };
   cairo_set_source_rgba(get(), channel(0), channel(1), channel(2), channel(3));
-}
-
-void CairoCanvas::use(const Style& style) {
-  const auto face = [](Font font) { return cairo_ft_font_face_create_for_ft_face(font_file(font).face, 0); };
-  static cairo_font_face_t* const kFaces[] = {face(Font::kText), face(Font::kBold), face(Font::kCode)};
-  cairo_set_font_face(get(), kFaces[static_cast<int>(style.font)]);
-  cairo_set_font_size(get(), style.size);
-  use(style.color);
 }
 
 }  // namespace warplens::render

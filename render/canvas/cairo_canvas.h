@@ -39,7 +39,6 @@ class CairoCanvas final : public Canvas {
   void trace(const Rect& rect, float radius);
   void finish_stroke(Color color, float width);
   void use(Color color);
-  void use(const Style& style);
 
   std::unique_ptr<cairo_t, decltype(&cairo_destroy)> cairo_;
   float ratio_;

@@ -96,4 +96,11 @@ const FontFile* system_font_for(char32_t letter) {
   return nullptr;
 }
 
+const FontFile* font_for(char32_t letter, Font wanted) {
+  for (const Font font : {wanted, wanted == Font::kCode ? Font::kText : Font::kCode}) {
+    if (letter < 0x7f || FT_Get_Char_Index(font_file(font).face, letter) != 0) return &font_file(font);
+  }
+  return system_font_for(letter);
+}
+
 }  // namespace warplens::render

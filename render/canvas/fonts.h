@@ -22,4 +22,7 @@ const FontFile& font_file(Font font);
 // One of the system's fonts, for a letter that ours lack; null if there is none. The first call may take seconds.
 const FontFile* system_font_for(char32_t letter);
 
+// That font if it has the letter, or else another of ours, or else one of the system's; null if none does.
+const FontFile* font_for(char32_t letter, Font wanted);
+
 }  // namespace warplens::render

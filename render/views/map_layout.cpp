@@ -42,6 +42,42 @@ void add_surroundings(Sheet& sheet, const analysis::ArrayMap& map, const Geometr
   sheet.slices = widened(sheet.depth, wanted.z, 2);
 }
 
+// A matrix that would be a sliver of tiny cells is cut into bands: side by side if it is tall, stacked if it is wide.
+void cut_into_bands(Sheet& sheet, Point room) {
+  constexpr double kTinyCell = 4, kSliver = 48;
+  constexpr int64_t kMostBands = 64;
+  const bool is_tall = sheet.rows > sheet.columns;
+  const double between = is_tall ? 8 : 18;  // a stacked band has its name there
+  const int64_t length = std::max(sheet.rows, sheet.columns);
+  const auto breadth = static_cast<double>(std::min(sheet.rows, sheet.columns));
+  const double along = is_tall ? room.y : room.x, across = is_tall ? room.x : room.y;
+  const double uncut = along / static_cast<double>(length);
+  if (uncut >= kTinyCell || uncut * breadth >= kSliver) return;
+  double best = 2 * uncut;
+  for (int64_t count = 2; count <= kMostBands; ++count) {
+    const int64_t band = round_up(ceil_div(length, count), int64_t{kWarpSize}), bands = ceil_div(length, band);
+    const double cell = std::min(along / static_cast<double>(band),
+                                 ((across + between) / static_cast<double>(bands) - between) / breadth);
+    if (cell <= best) continue;
+    best = cell;
+    (is_tall ? sheet.tile_rows : sheet.tile_columns) = band;
+    sheet.tiles = bands;
+    sheet.tiles_across = is_tall ? bands : 1;
+    sheet.gap = std::llround(std::ceil(between / cell));
+  }
+}
+
+// In the columns that give the largest cells.
+void arrange_slices(Sheet& sheet, float aspect) {
+  sheet.gap = std::max<int64_t>(std::max(sheet.rows, sheet.columns) / 6, 2);
+  double best = 0;
+  for (Sheet trial = sheet; trial.tiles_across <= std::min<int64_t>(sheet.slices, 4096); ++trial.tiles_across) {
+    const double size =
+        std::min(aspect / static_cast<double>(trial.all_columns()), 1 / static_cast<double>(trial.all_rows()));
+    if (size > best) std::tie(best, sheet) = std::pair(size, trial);
+  }
+}
+
 Vector to_solid(const glm::vec3& vector) { return {vector.x, vector.y, vector.z}; }
 glm::vec3 from_solid(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
 
@@ -134,7 +170,8 @@ void share_scale(PaintJob& job, const std::string& name, Direction direction, co
 
 }  // namespace
 
-Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, float aspect) {
+Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room) {
+  const float aspect = room.x / room.y;
   Extent extent = extent_of(map.info.shape);
   const bool is_line = map.info.shape.size() == 1 || map.layout.elements == 0;
   if (is_line) extent = {static_cast<uint64_t>(row_length(map.layout.elements, aspect)), 1, 1};
@@ -149,13 +186,9 @@ Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subjec
     sheet.first_slice = std::min<int64_t>(*slice, sheet.depth - 1);
     sheet.slices = subject.view.orbits ? sheet.depth : 1;
   }
-  if (sheet.slices > 1) sheet.gap = std::max<int64_t>(std::max(sheet.rows, sheet.columns) / 6, 2);
-  double best = 0;
-  for (Sheet trial = sheet; trial.tiles_across <= std::min<int64_t>(sheet.slices, 4096); ++trial.tiles_across) {
-    const double size =
-        std::min(aspect / static_cast<double>(trial.all_columns()), 1 / static_cast<double>(trial.all_rows()));
-    if (size > best) std::tie(best, sheet) = std::pair(size, trial);
-  }
+  std::tie(sheet.tile_columns, sheet.tile_rows, sheet.tiles) = std::tie(sheet.columns, sheet.rows, sheet.slices);
+  if (sheet.slices > 1) arrange_slices(sheet, aspect);
+  if (sheet.depth == 1 && !is_line) cut_into_bands(sheet, room);
   return sheet;
 }
 
@@ -165,7 +198,7 @@ MapFrame place_map(const Rect& room, float ratio, const analysis::ArrayMap& map,
   PaintJob& job = frame.painting.job;
   job.width = std::max(static_cast<int>(room.w * ratio), 1);
   job.height = std::max(static_cast<int>(room.h * ratio), 1);
-  job.sheet = sheet_for(map, direction, subject, static_cast<float>(job.width) / static_cast<float>(job.height));
+  job.sheet = sheet_for(map, direction, subject, Point(job.width, job.height) / ratio);
   job.hairline = std::max(std::floor(ratio + 0.25F), 1.0F);
   job.geometry = subject.geometry;
   job.color_by = map.is_replayed && subject.view.color == ColorBy::kSm ? ColorBy::kBlock : subject.view.color;
@@ -185,16 +218,20 @@ MapFrame place_map(const Rect& room, float ratio, const analysis::ArrayMap& map,
   return frame;
 }
 
-Rect MapFrame::rect_of(int64_t x, int64_t y, int64_t z, int64_t columns, int64_t rows) const {
+Point MapFrame::corner_at(int64_t column, int64_t row) const {
   const auto at = [&](int64_t cell, double origin, float start, float length) {
     constexpr double kSlack = 2 * kLargestCell;
     return start + static_cast<float>(std::clamp((static_cast<double>(cell) - origin) * job().cell_pixels / ratio,
                                                  -kSlack, length + kSlack));
   };
-  const int64_t column = sheet().column_of(x, z), row = sheet().row_of(y, z);
-  const float left = at(column, job().left, area.x, area.w), top = at(row, job().top, area.y, area.h);
-  return {left, top, at(column + columns, job().left, area.x, area.w) - left,
-          at(row + rows, job().top, area.y, area.h) - top};
+  return {at(column, job().left, area.x, area.w), at(row, job().top, area.y, area.h)};
+}
+
+Rect MapFrame::rect_of(int64_t x, int64_t y, int64_t z, int64_t columns, int64_t rows) const {
+  const int64_t column = sheet().column_of(x, y, z), row = sheet().row_of(x, y, z);
+  const Point from = corner_at(column, row), to = corner_at(column + std::min(columns, sheet().columns_left(x)),
+                                                            row + std::min(rows, sheet().rows_left(y)));
+  return {from.x, from.y, to.x - from.x, to.y - from.y};
 }
 
 Cell MapFrame::cell_of(uint64_t element) const {

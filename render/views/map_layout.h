@@ -6,8 +6,7 @@
 
 namespace warplens::render {
 
-// `aspect` is the width over the height of the room that there is.
-Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, float aspect);
+Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room);
 
 // One array, placed.
 struct MapFrame {
@@ -19,7 +18,9 @@ struct MapFrame {
   const Sheet& sheet() const { return painting.job.sheet; }
   float cell_size() const { return static_cast<float>(job().cell_pixels) / ratio; }
 
-  // Of so many columns and rows, from a cell on; cut to lie near the area.
+  // Where a column and a row of the whole sheet start, or else just outside the area in that direction.
+  Point corner_at(int64_t column, int64_t row) const;
+  // Of so many columns and rows from a cell on, as far as they are on its tile.
   Rect rect_of(int64_t x, int64_t y, int64_t z, int64_t columns = 1, int64_t rows = 1) const;
   Cell cell_of(uint64_t element) const;  // does not exist if its slice is not shown
   Cell cell_at(Point point) const;

@@ -2,6 +2,7 @@
 
 #include "cuda/analysis/words.h"
 #include "render/views/map_marks.h"
+#include "render/views/map_outlines.h"
 
 namespace warplens::render {
 namespace {
@@ -82,7 +83,6 @@ void LegendFacts::add(const MapFrame& frame, const analysis::ArrayMap& map, Dire
 }
 
 void draw_legend(Pen& pen, Rect row, const LegendFacts& facts, const Subject& subject) {
-  color_keys(pen, row, facts, subject);
   const auto mark = [&](const std::string& text) -> std::optional<Rect> {
     if (row.w < 20 + pen.canvas.text_width(text, pen.note())) return std::nullopt;
     const Rect box = row.take_left(13).inset(0, (row.h - 13) / 2);
@@ -92,7 +92,11 @@ void draw_legend(Pen& pen, Rect row, const LegendFacts& facts, const Subject& su
   if (facts.has_refused || facts.has_wrong)
     pen.key(row, kFault,
             facts.has_wrong ? (facts.has_refused ? "wrong, or out of bounds" : "wrong value") : "out of bounds");
-  if (const auto box = facts.framed.empty() ? std::nullopt : mark(facts.framed)) pen.outline(box->inset(1), kFault, 2);
+  if (const auto box = facts.framed.empty() ? std::nullopt : mark(facts.framed)) {
+    pen.fill(*box, kFindingTint);
+    pen.outline(box->inset(1), kFault, 2);
+  }
+  color_keys(pen, row, facts, subject);  // after the faults, which a short row must not lose
   if (const auto box = facts.has_untouched ? mark("untouched") : std::nullopt) {
     pen.hatch(*box);
     pen.outline(*box, pen.theme.line);

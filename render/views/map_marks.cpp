@@ -58,6 +58,23 @@ void draw_slice_names(Pen& pen, const MapFrame& frame) {
   }
 }
 
+// Each by its first row or column, where there is room.
+void draw_band_names(Pen& pen, const MapFrame& frame) {
+  const Sheet& sheet = frame.sheet();
+  const bool is_tall = sheet.tile_rows < sheet.rows;
+  float free_from = -INFINITY;
+  for (int64_t band = 0; band < sheet.tiles; ++band) {
+    const int64_t x = is_tall ? 0 : band * sheet.tile_columns,
+                  y = (is_tall ? band * sheet.tile_rows : 0) - sheet.rows_above;
+    const Rect first = frame.rect_of(x, y, 0);
+    const Point at{first.x, (is_tall ? std::max(first.y, frame.area.y) : first.y) - 8};
+    if (!frame.area.inset(-1).contains(at + Point{0, 8}) || (is_tall && at.x < free_from)) continue;
+    // Zoomed in, a band's first rows may be out of sight.
+    const int64_t row = y + static_cast<int64_t>(frame.job().top);
+    free_from = at.x + 8 + pen.text(at, is_tall ? fmt::format("y={}", row) : fmt::format("x={}", x), pen.tick());
+  }
+}
+
 std::string cell_text(const PaintJob& job, const Sample& sample, const uint8_t* value, int digits) {
   const ThreadPlace place = place_of(sample.thread, job.geometry);
   const uint32_t ids[] = {place.thread, place.lane(), place.warp(), place.block, sample.sm, sample.count};
@@ -78,10 +95,10 @@ void label_cells(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map,
   for (int64_t row = visible.first_row; row < visible.end_row; ++row) {
     for (int64_t column = visible.first_column; column < visible.end_column;) {
       const Cell first = job.sheet.locate(column, row);
-      const int64_t count =
-          job.sheet.is_element(first)
-              ? std::min({visible.end_column - column, job.sheet.width - first.x, job.sheet.elements - first.index})
-              : 0;
+      const int64_t count = job.sheet.is_element(first)
+                                ? std::min({visible.end_column - column, job.sheet.width - first.x,
+                                            job.sheet.columns_left(first.x), job.sheet.elements - first.index})
+                                : 0;
       column += std::max<int64_t>(count, 1);
       if (count == 0) continue;
       const auto owners = map.owners(direction, first.index, count);
@@ -113,7 +130,7 @@ void label_blocks(Pen& pen, const MapFrame& frame, const analysis::Run& run) {
   const Geometry& geometry = frame.job().geometry;
   const int64_t wide = geometry.block.x, high = geometry.block.y;
   if (static_cast<float>(wide) * frame.cell_size() < 40 || static_cast<float>(high) * frame.cell_size() < 24) return;
-  const Visible visible = sheet.slices == 1 ? visible_cells(frame.job()) : Visible{0, sheet.width, 0, sheet.height};
+  const Visible visible = sheet.tiles == 1 ? visible_cells(frame.job()) : Visible{0, sheet.width, 0, sheet.height};
   int64_t labeled = 0;
   for (int64_t z = sheet.first_slice; z < std::min(sheet.first_slice + sheet.slices, sheet.depth); ++z) {
     for (int64_t y = visible.first_row / high * high; y < std::min(visible.end_row, sheet.height); y += high) {
@@ -144,6 +161,7 @@ void draw_axes(Pen& pen, const MapFrame& frame, bool is_line) {
   const Sheet& sheet = job.sheet;
   if (job.solid.is_shown) return draw_solid_axes(pen, frame);
   if (sheet.depth > 1) return draw_slice_names(pen, frame);
+  if (sheet.has_bands()) return draw_band_names(pen, frame);
   const Visible visible = visible_cells(job);
   const bool by_blocks = sheet.lineup == Lineup::kByPlace;
   const float letter = pen.canvas.text_width("0", pen.tick());
@@ -182,67 +200,6 @@ void draw_labels(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map,
   if (has_cell_labels(frame)) return label_cells(pen, frame, map, direction, subject);
   if (job.sheet.lineup == Lineup::kByPlace && job.color_by <= ColorBy::kSm && !job.dims)
     label_blocks(pen, frame, subject.run);
-}
-
-std::string frame_findings(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map, const Subject& subject) {
-  constexpr int kMostFrames = 2048;
-  std::string kind;
-  int frames = 0;
-  for (const analysis::Finding& finding : subject.insight.found) {
-    // Wrong values are painted.
-    if (finding.array != map.info.name || finding.kind == "wrong-value" || frame.job().solid.is_shown) continue;
-    for (const ElementSpan& span : finding.elements) {
-      const uint64_t end = std::min(span.end, map.layout.elements);
-      for (uint64_t first = span.first; first < end && ++frames <= kMostFrames;) {
-        const Cell cell = frame.cell_of(first);
-        const Sheet& sheet = frame.sheet();
-        const auto left = static_cast<int64_t>(end - first);
-        const int64_t count = std::min(left, sheet.width - cell.x);
-        const int64_t rows = count == sheet.width ? std::min(left / count, sheet.height - cell.y) : 1;
-        first += count * rows;
-        if (!cell.exists) continue;
-        pen.outline(frame.rect_of(cell.x, cell.y, cell.z, count, rows).inset(1), kFault,
-                    std::clamp(frame.cell_size() / 5, 1.5F, 3.0F));
-        if (kind.empty()) kind = finding.kind;
-      }
-    }
-  }
-  return kind;
-}
-
-void outline_warp(Pen& pen, const MapFrame& frame, uint32_t thread) {
-  const Sheet& sheet = frame.sheet();
-  const Geometry& geometry = frame.job().geometry;
-  if (sheet.lineup == Lineup::kNone || frame.job().solid.is_shown || frame.cell_size() < 3) return;
-  const ThreadPlace place = place_of(thread, geometry);
-  std::vector<Cell> cells;
-  for_each_lane(lanes_of_warp(geometry.block, place.warp()), [&](uint32_t lane) {
-    const int64_t id = thread - place.lane() + lane;
-    const Dim3 block = unflatten(place.block, geometry.grid),
-               within = unflatten(place.warp() * kWarpSize + lane, geometry.block);
-    const auto along = [&](int axis) { return int64_t{block[axis]} * geometry.block[axis] + within[axis]; };
-    const int64_t row = id / sheet.width;
-    cells.push_back(sheet.lineup == Lineup::kByPlace
-                        ? sheet.at(along(0), along(1), along(2))
-                        : sheet.at(id % sheet.width, sheet.depth > 1 ? row % sheet.height : row,
-                                   sheet.depth > 1 ? row / sheet.height : 0));
-  });
-  for (const Cell& cell : cells) {
-    if (cell.z < sheet.first_slice || cell.z >= sheet.first_slice + sheet.slices || cell.x >= sheet.columns ||
-        cell.y >= sheet.rows)
-      continue;
-    const Rect box = frame.rect_of(cell.x, cell.y, cell.z);
-    const auto edge = [&](int64_t right, int64_t down, Point from, Point to) {
-      const bool is_inner = std::ranges::any_of(cells, [&](const Cell& other) {
-        return other.x == cell.x + right && other.y == cell.y + down && other.z == cell.z;
-      });
-      if (!is_inner) pen.line(from, to, pen.theme.text, 2);
-    };
-    edge(0, -1, {box.x, box.y}, {box.right(), box.y});
-    edge(0, 1, {box.x, box.bottom()}, {box.right(), box.bottom()});
-    edge(-1, 0, {box.x, box.y}, {box.x, box.bottom()});
-    edge(1, 0, {box.right(), box.y}, {box.right(), box.bottom()});
-  }
 }
 
 }  // namespace warplens::render

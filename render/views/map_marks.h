@@ -14,12 +14,6 @@ bool has_cell_labels(const MapFrame& frame);
 void draw_labels(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map, Direction direction,
                  const Subject& subject);
 
-// Frames the elements that findings are about. Returns the kind of the first such finding, or nothing.
-std::string frame_findings(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map, const Subject& subject);
-
-// Outlines the cells, and the idle threads, that line up with a thread's warp.
-void outline_warp(Pen& pen, const MapFrame& frame, uint32_t thread);
-
 // What the maps of one view have in them, for their common legend.
 struct LegendFacts {
   PaintJob job;

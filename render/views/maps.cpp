@@ -5,6 +5,7 @@
 #include "cuda/analysis/words.h"
 #include "render/paint/pixel.h"
 #include "render/views/map_marks.h"
+#include "render/views/map_outlines.h"
 #include "render/views/views.h"
 
 namespace warplens::render {
@@ -79,7 +80,7 @@ size_t best_columns(const Rect& area, const std::vector<Shown>& all, const Subje
     for (const Shown& shown : all) {
       const Rect room = map_room(cell, shown.map);
       const Sheet sheet =
-          sheet_for(shown.map, shown.direction, subject, std::max(room.w, 1.0F) / std::max(room.h, 1.0F));
+          sheet_for(shown.map, shown.direction, subject, {std::max(room.w, 1.0F), std::max(room.h, 1.0F)});
       score += std::log(std::min(
           {room.w / static_cast<double>(sheet.all_columns()), room.h / static_cast<double>(sheet.all_rows()), 18.0}));
     }

@@ -17,10 +17,6 @@ using analysis::MemoryRequest;
 constexpr size_t kMostRequests = 2000;
 constexpr float kLaneHeight = 22;
 
-std::string_view kind_text(SiteKind kind) {
-  return kind == SiteKind::kLoad ? "load" : (kind == SiteKind::kStore ? "store" : "atomic");
-}
-
 // The chosen one; else the latest at this step; else the most wasteful, on the selected line if that has any.
 size_t shown_request(const std::vector<MemoryRequest>& requests, const Subject& subject) {
   const View& view = subject.view;
@@ -54,7 +50,7 @@ void draw_list(Pen& pen, Rect area, const std::vector<MemoryRequest>& requests, 
     pen.text_in(row.take_right(24), std::to_string(request.passes),
                 colored(pen.code(), request.waste() >= 2 ? pen.theme.warning : pen.theme.muted), Align::kRight);
     pen.text_in(row,
-                fmt::format("{} {}", kind_text(request.site.kind), subject.run.code().regions[request.region].name),
+                fmt::format("{} {}", access_text(request.site.kind), subject.run.code().regions[request.region].name),
                 pen.code());
   }
 }
@@ -214,7 +210,7 @@ void draw_memory(Pen& pen, Rect area, const Subject& subject) {
     area.take_left(22);
   }
   pen.section(area, subject.selected_warp_text(),
-              fmt::format("{} {} of {} on {}", analysis::name_of(request.space), kind_text(request.site.kind),
+              fmt::format("{} {} of {} on {}", analysis::name_of(request.space), access_text(request.site.kind),
                           subject.run.code().regions[request.region].name,
                           analysis::line_text(subject.run.code(), request.site.location)));
   pen.text_in(area.take_top(22), analysis::trimmed(subject.run.program->text_of(request.site.location)), pen.code());

@@ -12,10 +12,6 @@ namespace {
 
 constexpr size_t kMostFindings = 2;
 
-std::string build_text(const analysis::Run& run) {
-  return run.program->build == Build::kWritten ? "as written" : "optimized";
-}
-
 std::string launch_of(const Subject& subject) {
   return analysis::launch_text(subject.run.program->signature.kernel, subject.geometry);
 }
@@ -27,32 +23,48 @@ std::string distinction(const analysis::Run& run, const analysis::Run& other) {
   for (const auto& scalar : run.scalars) {
     if (std::ranges::count(other.scalars, scalar) == 0) add(fmt::format("{} = {}", scalar.first, scalar.second));
   }
-  if (run.program->build != other.program->build) add(build_text(run));
+  if (run.program->build != other.program->build) add(build_text(run.program->build));
   if (run.card.title != other.card.title) add(run.card.title);
   return text;
 }
 
+void draw_difference(Pen& pen, Rect cell, const analysis::Difference& one, bool is_one_line) {
+  const std::string values =
+      one.change.empty() ? one.after + ", the same" : fmt::format("{} to {}", one.before, one.after);
+  pen.fill(cell, pen.theme.raised, 6);
+  cell = cell.inset(8, 3);
+  Rect name = is_one_line ? cell : cell.take_top(cell.h / 2);
+  name.take_right(pen.text_in(name, one.change, {Font::kBold, 14, pen.theme.warning}, Align::kRight) + 6);
+  if (is_one_line) name.take_right(pen.text_in(name, values, colored(pen.note(), pen.theme.text), Align::kRight) + 6);
+  pen.text_in(name, one.name, pen.note());
+  if (!is_one_line) pen.text_in(cell, values, pen.body());
+}
+
+// Where two rows of tiles would not hold all that has changed, each gets a single line.
 void draw_differences(Pen& pen, Rect& area, std::vector<analysis::Difference> differences) {
-  constexpr float kNarrowest = 190;
-  const auto room = std::max<size_t>(static_cast<size_t>(area.w / kNarrowest), 1);
   const auto changed = static_cast<size_t>(
       std::ranges::stable_partition(differences, [](const analysis::Difference& one) { return !one.change.empty(); })
           .begin() -
       differences.begin());
-  const size_t rows = std::max<size_t>(ceil_div(changed, room), 1);
-  differences.resize(std::min(differences.size(), rows * room));
-  const Rect table = area.take_bottom(48 * static_cast<float>(rows));
+  const auto columns_of = [&](float width) { return std::max<size_t>(static_cast<size_t>(area.w / width), 1); };
+  const bool is_one_line = changed > 2 * columns_of(190);
+  const size_t columns = columns_of(is_one_line ? 260 : 190), rows = std::max<size_t>(ceil_div(changed, columns), 1);
+  differences.resize(std::min(differences.size(), rows * columns));
+  const Rect table = area.take_bottom((is_one_line ? 24.0F : 48.0F) * static_cast<float>(rows));
   for (size_t index = 0; index < differences.size(); ++index) {
-    const analysis::Difference& one = differences[index];
-    Rect cell = table.cell(index, ceil_div(differences.size(), rows), rows, 6);
-    pen.fill(cell, pen.theme.raised, 6);
-    cell = cell.inset(8, 3);
-    Rect name = cell.take_top(cell.h / 2);
-    name.take_right(pen.text_in(name, one.change, {Font::kBold, 14, pen.theme.warning}, Align::kRight) + 4);
-    pen.text_in(name, one.name, pen.note());
-    pen.text_in(cell, one.change.empty() ? one.after + ", the same" : fmt::format("{} to {}", one.before, one.after),
-                pen.body());
+    draw_difference(pen, table.cell(index, ceil_div(differences.size(), rows), rows, is_one_line ? 3 : 6),
+                    differences[index], is_one_line);
   }
+}
+
+// Where the whole launch does not fit, the part that differs from the other's.
+void draw_side_name(Pen& pen, const Rect& row, const Subject& side, const Subject& other) {
+  const Style style{Font::kCode, 15.5F, pen.theme.accent};
+  const std::string& kernel = side.run.program->signature.kernel;
+  std::string text = launch_of(side);
+  if (pen.canvas.text_width(text, style) > row.w && kernel == other.run.program->signature.kernel)
+    text = analysis::launch_text("", side.geometry);
+  pen.text_in(row, text, style);
 }
 
 // The title and the launch share a row, in type as large as fits.
@@ -74,9 +86,9 @@ void draw_footer(Pen& pen, Rect row, const Subject& subject, const Subject* comp
     if (std::ranges::count(other.scalars, scalar) > 0)
       facts += fmt::format("{}{} = {}", facts.empty() ? "" : " · ", scalar.first, scalar.second);
   }
-  const std::string how =
-      fmt::format("{}{} engine", other.program->build == run.program->build ? build_text(run) + ", " : "",
-                  run.trace.engine == EngineKind::kGpu ? "GPU" : "CPU");
+  const std::string how = fmt::format(
+      "{}{} engine", other.program->build == run.program->build ? build_text(run.program->build) + ", " : "",
+      run.trace.engine == EngineKind::kGpu ? "GPU" : "CPU");
   row.take_right(pen.text_in(row, how, pen.note(), Align::kRight) + 20);
   pen.text_in(row, facts, pen.note());
 }
@@ -122,7 +134,7 @@ void draw_comparison(Pen& pen, Rect area, const Subject& before, const Subject& 
     name.take_right(pen.text_in(name, distinction(side->run, (side == &before ? after : before).run),
                                 {Font::kBold, 17, pen.theme.text}, Align::kRight) +
                     12);
-    pen.text_in(name, launch_of(*side), {Font::kCode, 15.5F, pen.theme.accent});
+    draw_side_name(pen, name, *side, side == &before ? after : before);
     half.take_top(6);
     Subject paired = *side;
     paired.beside = &(side == &before ? after : before).insight;

@@ -94,6 +94,12 @@ std::string Subject::replay_caveat() const {
                               : "";
 }
 
+std::string build_text(Build build) { return build == Build::kWritten ? "as written" : "optimized"; }
+
+std::string_view access_text(SiteKind kind) {
+  return kind == SiteKind::kLoad ? "load" : (kind == SiteKind::kStore ? "store" : "atomic");
+}
+
 Direction shown_direction(const View& view, const BufferSurvey& survey) {
   return view.direction.value_or(survey.writes.accesses > 0 || survey.reads.accesses == 0 ? Direction::kWrite
                                                                                           : Direction::kRead);

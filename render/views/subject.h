@@ -39,6 +39,9 @@ struct Subject {
   std::string replay_caveat() const;
 };
 
+std::string build_text(Build build);          // "as written" or "optimized"
+std::string_view access_text(SiteKind kind);  // "load", "store" or "atomic"
+
 Direction shown_direction(const View& view, const BufferSurvey& survey);
 
 }  // namespace warplens::render

@@ -76,12 +76,11 @@ void draw_sweep(Pen& pen, Rect area, const Subject& subject) {
   if (sweep == nullptr) return pen.message(area, "This launch has not been swept.");
   if (sweep->points.empty()) return pen.message(area, sweep->note.empty() ? "Sweeping…" : sweep->note);
 
-  const std::string build = subject.run.program->build == Build::kWritten ? "as written" : "optimized";
   std::vector<Chart> charts{chart_of(
       *sweep, "Time, optimized and untouched", analysis::duration,
       [](const SweepPoint& point) { return point.timing ? std::optional(point.timing->median) : std::nullopt; })};
   const bool is_timed = !charts[0].points.empty();
-  const std::string counted_build = is_timed ? "optimized" : build;
+  const std::string counted_build = build_text(is_timed ? Build::kOptimized : subject.run.program->build);
   if (!is_timed) charts.clear();
   charts.push_back(chart_of(*sweep, "Warp instructions, " + counted_build, whole_number,
                             [](const SweepPoint& point) { return point.totals.instructions; }));

@@ -138,9 +138,7 @@ void draw_lanes(Pen& pen, Rect area, const Subject& subject) {
     draw_row(pen, area.take_top(height), folded[index], folded[index - std::min<size_t>(index, 1)].row.lanes, subject);
   }
   if (shown == folded.size()) return;
-  pen.text_in(area.take_top(height),
-              fmt::format("{} before and {} after; step to see them", analysis::counted(first, "row"),
-                          analysis::grouped(folded.size() - first - shown)),
+  pen.text_in(area.take_top(height), analysis::counted(folded.size() - shown, "more row") + "; step to see them",
               {Font::kText, 12, pen.theme.muted}, Align::kCenter);
 }
 

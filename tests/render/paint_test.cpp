@@ -47,6 +47,30 @@ TEST(Paint, EachCellOfEachSliceHasItsBlocksHue) {
   }
 }
 
+TEST(Paint, AThinMatrixIsCutIntoBandsThatHoldEveryCell) {
+  for (const auto& [width, height] : {std::pair{10U, 1000U}, {1000U, 10U}}) {
+    const Traced traced = trace({.input = "lesson:image-grid",
+                                 .block = "5,5",
+                                 .arguments = {fmt::format("w={}", width), fmt::format("h={}", height)}});
+    const render::MapFrame frame = placed(traced, "out", {.color = render::ColorBy::kBlock});
+    ASSERT_GE(frame.cell_size(), 2);  // uncut, 0.4 at the most
+    const Image image = painted(frame);
+    for (uint32_t element = 0; element < width * height; ++element) {
+      const uint32_t x = element % width, y = element / width;
+      ASSERT_EQ(frame.cell_at(frame.rect_of(x, y, 0).center()).index, element);
+      ASSERT_EQ(middle_of(image, frame, x, y), render::block_hue({x / 5, y / 5, 0})) << element;
+    }
+  }
+}
+
+TEST(Paint, OneFaultShowsInBandsOfCellsSmallerThanAPixel) {
+  const Traced traced = trace(
+      {.input = "lesson:vector-add", .arguments = {"n=800001"}, .buffers = {"a=800001", "b=800001", "c=100000x8"}});
+  const render::MapFrame frame = placed(traced, "c", {.color = render::ColorBy::kCount});
+  ASSERT_TRUE(frame.sheet().has_bands() && frame.cell_size() < 1);
+  EXPECT_EQ(painted(frame).count(render::kFault), 1);
+}
+
 TEST(Paint, TheSolidSeenHeadOnIsItsFirstSlice) {
   const Traced traced = trace({.input = "lesson:block-3d"});
   const render::MapFrame frame =

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <png.h>
 
 #include "app/project/recording.h"
 #include "app/scene/files.h"
+#include "render/canvas/fonts.h"
 #include "tests/app/support/launches.h"
 
 namespace warplens::testing {
@@ -75,10 +75,22 @@ TEST_F(Pictures, TheSameSceneGivesTheSameBytesInEachFormat) {
 TEST_F(Pictures, ASmallMapIsVectorsAndAHugeOneAnImage) {
   const std::string small = bytes_of("figure lesson:vector-add", "small.svg");
   EXPECT_EQ(count_of(small, "<image"), 0);
-  EXPECT_GT(count_of(small, "<path"), 500);
+  EXPECT_GT(count_of(small, "<path"), 100);
+  const std::string full = bytes_of("figure lesson:image-grid --arg w=128 --arg h=80", "full.svg");
+  EXPECT_EQ(count_of(full, "<image"), 0);
+  EXPECT_LT(full.size(), 500'000);
   const std::string huge = bytes_of("figure lesson:vector-add --arg n=200000", "huge.svg");
   EXPECT_EQ(count_of(huge, "<image"), 1);
   EXPECT_THAT(huge, HasSubstr("glyph"));
+}
+
+TEST_F(Pictures, LettersThatOurFontsLackComeFromTheSystems) {
+  if (render::system_font_for(U'线') == nullptr) GTEST_SKIP() << "this system has no Chinese font";
+  const auto titled = [&](const std::string& title) {
+    app::write_file(folder / "s.toml", fmt::format("source = 'lesson:vector-add'\ntitle = '{}'", title));
+    return image_of(fmt::format("figure '{}' --size 640x360", folder / "s.toml")).pixels;
+  };
+  EXPECT_FALSE(titled("线") == titled("网"));  // two missing letters would look alike
 }
 
 TEST_F(Pictures, CroppingCutsOnlyPaper) {
@@ -93,12 +105,8 @@ TEST_F(Pictures, CroppingCutsOnlyPaper) {
 }
 
 TEST_F(Pictures, ATransparentFigureHasNoPaperEvenInItsMap) {
-  bytes_of("figure lesson:vector-add --color block --theme transparent --size 640x360", "clear.png");
-  png_image png{.version = PNG_IMAGE_VERSION};
-  ASSERT_NE(png_image_begin_read_from_file(&png, (folder / "clear.png").c_str()), 0);
-  png.format = PNG_FORMAT_RGBA;
-  std::vector<render::Color> pixels(static_cast<size_t>(png.width) * png.height);
-  ASSERT_NE(png_image_finish_read(&png, nullptr, pixels.data(), 0, nullptr), 0);
+  const std::vector<render::Color> pixels =
+      image_of("figure lesson:vector-add --color block --theme transparent --size 640x360").pixels;
   EXPECT_EQ(pixels[0] >> 24, 0);
   EXPECT_EQ(std::ranges::count(pixels, render::kLight.paper), 0);
   EXPECT_GT(std::ranges::count(pixels, render::hue(0)), 1000);

@@ -1,11 +1,11 @@
 #include "tests/app/support/support.h"
 
-#include <png.h>
-
 #include <algorithm>
 #include <cstdlib>
 
+#include "app/scene/files.h"
 #include "cuda/gpu/driver.h"
+#include "render/gl/texture.h"
 
 namespace warplens::testing {
 
@@ -35,13 +35,8 @@ TemporaryFolder::~TemporaryFolder() {
 size_t Image::count(render::Color color) const { return std::ranges::count(pixels, color); }
 
 Image read_png(const std::string& path) {
-  png_image png{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_file(&png, path.c_str()) == 0) refuse("cannot read {}: {}.", path, png.message);
-  png.format = PNG_FORMAT_RGBA;
-  Image image{static_cast<int>(png.width), static_cast<int>(png.height),
-              std::vector<render::Color>(size_t{png.width} * png.height)};
-  png_image_finish_read(&png, nullptr, image.pixels.data(), 0, nullptr);
-  return image;
+  render::Bitmap bitmap = render::decode_png(app::read_file(path));
+  return {bitmap.width, bitmap.height, std::move(bitmap.pixels)};
 }
 
 std::vector<std::pair<uint32_t, int>> hue_runs(const Image& image, float y, float from, float to) {

@@ -1,0 +1,80 @@
+// What views put on a canvas.
+
+#include "render/views/views.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "app/scene/files.h"
+#include "tests/app/support/launches.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
+
+// Notes what is drawn, and times the paint paths as it is told to.
+class Notes final : public render::Canvas {
+ public:
+  Notes(const Traced& traced, render::View view, const render::PaintTimes& times = {}) : times_(times) {
+    render::Pen pen(*this, render::kDark);
+    draw_view(pen, {0, 0, 1200, 600}, {traced.insight, view});
+  }
+
+  float pixel_ratio() const override { return 1; }
+  void fill(const render::Rect& rect, render::Color color, float /*radius*/) override {
+    if (color == render::kFault) red.push_back(rect);
+  }
+  void stroke(const render::Rect& /*rect*/, render::Color /*color*/, float /*width*/, float /*radius*/) override {}
+  void polyline(std::span<const render::Point> /*points*/, render::Color /*color*/, float /*width*/) override {}
+  void text(render::Point /*baseline*/, std::string_view text, const render::Style& /*style*/) override {
+    texts.emplace_back(text);
+  }
+  float text_width(std::string_view text, const render::Style& style) override {
+    return 0.5F * style.size * static_cast<float>(text.size());
+  }
+  void push_clip(const render::Rect& /*rect*/) override {}
+  void pop_clip() override {}
+  void map(const render::Rect& rect, const render::Painting& /*painting*/) override { maps.push_back(rect); }
+  render::PaintTimes time_paths(const render::Painting& /*painting*/) override { return times_; }
+
+  std::vector<std::string> texts;
+  std::vector<render::Rect> red, maps;
+
+ private:
+  render::PaintTimes times_;
+};
+
+TEST(PaintView, ShowsTheTimesThatWereMeasuredAndSaysWhyOthersWereNot) {
+  const Traced traced = trace({.input = "lesson:image-grid", .engine = "cpu"});
+  const render::View view{.kind = render::ViewKind::kPaint};
+  const Notes on_cpu(traced, view, {.cpu = 0.0125});
+  EXPECT_EQ(std::ranges::count(on_cpu.texts, "12.5 ms"), 2);  // in the headline, and beside its path
+  EXPECT_EQ(std::ranges::count(on_cpu.texts, "needs the GPU engine"), 2);
+  EXPECT_THAT(on_cpu.texts, Contains(HasSubstr("on the CPU, measured just now as far as host memory")));
+
+  const Notes on_gpu(traced, view, {.interop = 0.0125, .copy = 0.0375, .reaches_gl = true});
+  EXPECT_THAT(on_gpu.texts, IsSupersetOf({"3.0×", "12.5 ms", "37.5 ms", "needs the CPU engine"}));
+}
+
+TEST(MapView, RacingElementsThatTouchHaveOneOutline) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu",
+                  "__global__ void k(int* out) { out[(2 + threadIdx.y) * 16 + 4 + threadIdx.x] = blockIdx.x; }");
+  const Notes notes(trace({.input = folder / "k.cu", .grid = "2", .block = "8,4", .buffers = {"out=8x16"}}), {});
+  const render::Rect map = notes.maps.at(0);
+  std::vector<std::array<long, 4>> lines;  // from and to, in cells
+  for (const render::Rect& line : notes.red) {
+    const auto cells = [&](float length) { return std::lround(16 * length / map.w); };
+    lines.push_back(
+        {cells(line.x - map.x), cells(line.y - map.y), cells(line.right() - map.x), cells(line.bottom() - map.y)});
+  }
+  using Line = std::array<long, 4>;
+  EXPECT_THAT(lines, ::testing::UnorderedElementsAre(Line{4, 2, 12, 2}, Line{4, 6, 12, 6}, Line{4, 2, 4, 6},
+                                                     Line{12, 2, 12, 6}));
+}
+
+}  // namespace
+}  // namespace warplens::testing
