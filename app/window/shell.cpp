@@ -11,6 +11,7 @@
 #include "app/window/display.h"
 #include "app/window/window.h"
 #include "cuda/gpu/handles.h"
+#include "cuda/source/encoding.h"
 
 namespace warplens::app {
 namespace {
@@ -34,7 +35,9 @@ struct Shell {
   float pointer_scale = 1;  // the pointer's coordinates to a unit
   int frames_due = kFramesAfterAChange;
   std::optional<Place> windowed;  // to go back to from the full screen
+  bool has_maximized = false;     // in place of a full screen
   std::string title;
+  std::string dropped;  // a path that has yet to be opened
 };
 
 Shell& shell_of(GLFWwindow* handle) {
@@ -43,25 +46,41 @@ Shell& shell_of(GLFWwindow* handle) {
   return shell;
 }
 
+// GLFW may call these from within almost any of its functions, so they only take notes.
 void listen(GLFWwindow* handle) {
   // ImGui's back end calls the callbacks that it finds in place.
   glfwSetMouseButtonCallback(handle, [](GLFWwindow* from, int, int, int) { shell_of(from); });
   glfwSetScrollCallback(handle, [](GLFWwindow* from, double, double) { shell_of(from); });
   glfwSetKeyCallback(handle, [](GLFWwindow* from, int, int, int, int) { shell_of(from); });
   glfwSetCharCallback(handle, [](GLFWwindow* from, unsigned) { shell_of(from); });
-  glfwSetCursorEnterCallback(handle, [](GLFWwindow* from, int) { shell_of(from); });
   glfwSetWindowFocusCallback(handle, [](GLFWwindow* from, int) { shell_of(from); });
   ImGui_ImplGlfw_InitForOpenGL(handle, true);
   glfwSetCursorPosCallback(handle, [](GLFWwindow* from, double x, double y) {
     const float scale = shell_of(from).pointer_scale;
     ImGui_ImplGlfw_CursorPosCallback(from, x / scale, y / scale);
   });
+  // Once told that the pointer has left, the back end would read its place by itself, and not scale it.
+  ImGui_ImplGlfw_CursorEnterCallback(handle, GLFW_TRUE);
+  ImGui::GetIO().AddMousePosEvent(-FLT_MAX, -FLT_MAX);
+  glfwSetCursorEnterCallback(handle, [](GLFWwindow* from, int has_entered) {
+    shell_of(from);
+    if (has_entered == GLFW_FALSE && glfwGetMouseButton(from, GLFW_MOUSE_BUTTON_LEFT) == GLFW_RELEASE)
+      ImGui::GetIO().AddMousePosEvent(-FLT_MAX, -FLT_MAX);
+  });
+  glfwSetWindowContentScaleCallback(handle, [](GLFWwindow* from, float, float) { shell_of(from); });
   glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* from, int, int) { shell_of(from); });
   glfwSetWindowRefreshCallback(handle, [](GLFWwindow* from) { shell_of(from); });
   glfwSetDropCallback(handle, [](GLFWwindow* from, int count, const char** paths) {
-    if (count > 0) shell_of(from).window.drop(paths[0]);
+    if (count > 0) shell_of(from).dropped = paths[0];
   });
-  glfwSetWindowCloseCallback(handle, [](GLFWwindow* from) { shell_of(from).window.ask_to_close(); });
+  glfwSetWindowCloseCallback(handle, [](GLFWwindow* from) { shell_of(from); });
+}
+
+void follow_desktop(GLFWwindow* handle, Shell& shell) {
+  if (!shell.dropped.empty()) shell.window.drop(std::exchange(shell.dropped, ""));
+  if (glfwWindowShouldClose(handle) == GLFW_FALSE) return;
+  glfwSetWindowShouldClose(handle, GLFW_FALSE);
+  shell.window.ask_to_close();
 }
 
 Display open_display(const Start& start) {
@@ -72,11 +91,26 @@ Display open_display(const Start& start) {
   }
 }
 
-// The one that holds the middle of the window; null if there are none.
-GLFWmonitor* monitor_under(const Place& place) {
+// Wayland tells no window where it is.
+bool knows_position() { return glfwGetPlatform() != GLFW_PLATFORM_WAYLAND; }
+
+Place place_of(GLFWwindow* handle) {
+  Place place;
+  if (knows_position()) glfwGetWindowPos(handle, &place.x, &place.y);
+  glfwGetWindowSize(handle, &place.width, &place.height);
+  return place;
+}
+
+std::span<GLFWmonitor*> monitors() {
   int count = 0;
-  GLFWmonitor** monitors = glfwGetMonitors(&count);
-  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+  GLFWmonitor** all = glfwGetMonitors(&count);
+  return {all, static_cast<size_t>(count)};
+}
+
+// The one that holds the middle of the window; null if there is none, or no telling which.
+GLFWmonitor* monitor_under(const Place& place) {
+  if (!knows_position()) return monitors().size() == 1 ? monitors()[0] : nullptr;
+  for (GLFWmonitor* monitor : monitors()) {
     int x = 0, y = 0;
     glfwGetMonitorPos(monitor, &x, &y);
     const GLFWvidmode* mode = glfwGetVideoMode(monitor);
@@ -89,9 +123,8 @@ GLFWmonitor* monitor_under(const Place& place) {
 
 // Not every desktop shrinks a window that is larger than its screen.
 void fit_to_screen(GLFWwindow* handle) {
-  Place place, room;
-  glfwGetWindowPos(handle, &place.x, &place.y);
-  glfwGetWindowSize(handle, &place.width, &place.height);
+  const Place place = place_of(handle);
+  Place room;
   if (GLFWmonitor* monitor = monitor_under(place))
     glfwGetMonitorWorkarea(monitor, &room.x, &room.y, &room.width, &room.height);
   if (room.width > 0 && room.height > 0 && (place.width > room.width || place.height > room.height))
@@ -101,20 +134,23 @@ void fit_to_screen(GLFWwindow* handle) {
 void follow_presenting(GLFWwindow* handle, Shell& shell) {
   if (shell.window.state.presenting.is_on == shell.windowed.has_value()) return;
   shell.frames_due = kFramesAfterAChange;
-  if (const std::optional<Place> back = std::exchange(shell.windowed, std::nullopt))
+  if (const std::optional<Place> back = std::exchange(shell.windowed, std::nullopt)) {
+    if (std::exchange(shell.has_maximized, false)) return glfwRestoreWindow(handle);
     return glfwSetWindowMonitor(handle, nullptr, back->x, back->y, back->width, back->height, GLFW_DONT_CARE);
-  Place& place = shell.windowed.emplace();
-  glfwGetWindowPos(handle, &place.x, &place.y);
-  glfwGetWindowSize(handle, &place.width, &place.height);
-  GLFWmonitor* monitor = monitor_under(place);
+  }
+  GLFWmonitor* monitor = monitor_under(shell.windowed.emplace(place_of(handle)));
   if (const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr)
-    glfwSetWindowMonitor(handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+    return glfwSetWindowMonitor(handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+  // A full screen needs a monitor's name, and a wrong guess would take the talk off the projector.
+  shell.has_maximized = glfwGetWindowAttrib(handle, GLFW_MAXIMIZED) == GLFW_FALSE;
+  glfwMaximizeWindow(handle);
 }
 
 void follow_title(GLFWwindow* handle, Shell& shell) {
   const Document& document = shell.window.workspace.document;
   const std::string title = fmt::format("{}{} - Warplens", document.is_edited() ? "*" : "", document.name());
-  if (std::exchange(shell.title, title) != title) glfwSetWindowTitle(handle, title.c_str());
+  // A title must be UTF-8, and a file's name need not be.
+  if (std::exchange(shell.title, title) != title) glfwSetWindowTitle(handle, source::decode_text(title).c_str());
 }
 
 void draw(GLFWwindow* handle, Shell& shell) {
@@ -160,6 +196,7 @@ void run_window(const Start& start) {
     } else {
       glfwWaitEventsTimeout(std::chrono::duration<double>(window.patience()).count());
     }
+    follow_desktop(handle, shell);
     const bool was_woken = has_news.exchange(false);
     if (window.update() || was_woken) shell.frames_due = std::max(shell.frames_due, 2);
     if (shell.frames_due == 0) continue;
