@@ -34,9 +34,6 @@ std::string file_stem(const Frame& frame);
 void save_slide(Frame& frame);
 void copy_figure(Frame& frame);
 
-// Runs the source's host code.
-void run_program(Frame& frame);
-
 void prefer(Frame& frame, const std::function<void(Preferences&)>& change);
 
 }  // namespace warplens::app

@@ -7,7 +7,9 @@
 #include <algorithm>
 
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {

@@ -5,7 +5,9 @@
 #include "app/window/actions.h"
 #include "app/window/clipboard.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {
@@ -15,7 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFormats[] = {"PNG", "SVG", "PDF"}, kEndings[] = {"png", "svg", "pdf"};
 constexpr std::string_view kSizeNames[] = {"720p", "1080p", "4K"};
 constexpr std::pair<int, int> kSizes[] = {{1280, 720}, {1920, 1080}, {3840, 2160}};
-constexpr int kFewestPixels = 64, kMostPixels = 16384;
 constexpr ImVec2 kPreview{480, 270};
 constexpr float kFieldWidth = 276;
 
@@ -60,10 +61,10 @@ void size_fields(Frame& frame, FigureStyle& style) {
     ImGui::SameLine();
     if (!plain_field(frame, name, text, 57)) continue;
     const double typed = parse_number(text).value_or(0);
-    if (typed >= kFewestPixels && typed <= kMostPixels) {
+    if (typed >= kSmallestSide && typed <= kLargestSide) {
       *pixels = static_cast<int>(typed);
     } else {
-      frame.workspace.notify(fmt::format("The {} is from {} to {} pixels.", name, kFewestPixels, kMostPixels), true);
+      frame.workspace.notify(fmt::format("The {} is from {} to {} pixels.", name, kSmallestSide, kLargestSide), true);
     }
   }
 }

@@ -2,7 +2,9 @@
 
 #include "app/scene/numbers.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 #include "render/views/code_lines.h"
 #include "render/views/subject.h"

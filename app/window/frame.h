@@ -90,6 +90,7 @@ struct PanelState {
   bool shows_all_panels = false;               // whatever the scene asks for
   bool needs_findings = false;
   bool shows_ptx = false;
+  bool has_large_source = false;
   bool is_typing = false;
   int cursor = 0;  // in the editor, in bytes
   uint64_t editor_generation = 0;

@@ -7,17 +7,17 @@ namespace {
 
 constexpr size_t kMostSteps = 500;
 
-Setup launch_of(Setup setup) {
+Setup without_source(Setup setup) {
   setup.input = {};
   return setup;
 }
 
 }  // namespace
 
-History::History(const Setup& setup) : present_(launch_of(setup)) {}
+History::History(const Setup& setup) : present_(without_source(setup)) {}
 
 void History::record(const Setup& setup) {
-  Setup launch = launch_of(setup);
+  Setup launch = without_source(setup);
   if (launch == present_) return;
   if (!launch.block) return;  // its guesses have yet to come
   if (present_.block) past_.push_back(present_);
@@ -27,7 +27,7 @@ void History::record(const Setup& setup) {
 }
 
 void History::amend(const Setup& from, const Setup& to) {
-  if (present_ == launch_of(from)) present_ = launch_of(to);
+  if (present_ == without_source(from)) present_ = without_source(to);
 }
 
 void History::travel(Setup& setup, std::deque<Setup>& toward, std::deque<Setup>& behind) {

@@ -9,7 +9,9 @@
 #include "app/window/lectures.h"
 #include "app/window/panels.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {
@@ -20,7 +22,12 @@ using Picture = PanelState::Picture;
 
 constexpr ImGuiKeyChord kCtrl = ImGuiMod_Ctrl, kShift = ImGuiMod_Shift;
 
-void save(Frame& frame) { frame.workspace.document.is_edited() ? save_source(frame) : save_scene(frame); }
+// In the editor it is pressed from habit, which should not leave a scene behind each time.
+void save(Frame& frame) {
+  const Document& document = frame.workspace.document;
+  if (document.is_edited()) return save_source(frame);
+  frame.state.is_typing ? frame.workspace.notify(document.name() + " has no edits to save.") : save_scene(frame);
+}
 
 void quit(Frame& frame) {
   leave_source(frame, [](Frame& later) { later.state.wants_to_close = true; });

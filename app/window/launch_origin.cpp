@@ -5,7 +5,9 @@
 #include "app/scene/origin.h"
 #include "app/window/actions.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {
@@ -48,7 +50,7 @@ void unchecked_bounds(Frame& frame, const std::vector<std::string>& buffers) {
                    fmt::join(buffers, ", ")));
   if (flowing_chip(frame, "Confirm sizes", false, 9)) confirm_sizes(frame.setup());
   hint(frame, "Takes the sizes below as right", "Or type the real ones there.");
-  if (has_main(frame.workspace.document.text) && flowing_chip(frame, "Run program##sizes")) run_program(frame);
+  if (has_main(frame.workspace.document.text) && flowing_chip(frame, "Run program##sizes")) frame.program.start();
 }
 
 }  // namespace

@@ -6,7 +6,10 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/slider.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/headlines.h"
 #include "cuda/analysis/words.h"
 #include "render/views/views.h"
@@ -152,8 +155,9 @@ void header(Frame& frame) {
     const Geometry geometry = geometry_of(setup);
     const std::string launch = analysis::launch_text(workspace.program->signature.kernel, geometry);
     drawing(frame, "launch", {0, kLaunchHeight}, [&](render::Pen& pen, Rect area) {
-      const float size = std::clamp(area.w / (0.61F * static_cast<float>(launch.size())), 12.0F, 20.0F);
-      pen.text_in(area.take_top(25), launch, {Font::kCode, size, pen.theme.text});
+      render::Style style{Font::kCode, 20, pen.theme.text};
+      while (style.size > 12 && pen.canvas.text_width(launch, style) > area.w) style.size -= 0.5F;
+      pen.text_in(area.take_top(25), launch, style);
       pen.text_in(area, analysis::launch_sum(geometry), pen.note());
     });
   } catch (const Error&) {

@@ -3,7 +3,9 @@
 #include "app/window/actions.h"
 #include "app/window/panels.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {
@@ -40,6 +42,18 @@ bool shows_source(const Frame& frame) {
   return frame.shows(Panel::kSource) || frame.workspace.document.could_lose_edits();
 }
 
+bool has_large_source(const Frame& frame) { return frame.state.has_large_source && shows_source(frame); }
+
+// Until the user says otherwise, a file of theirs gets more room than a lesson, whose lines are short.
+float left_width(const Frame& frame, float room, bool is_crowded) {
+  const float chosen = frame.state.left_width, most = room * (is_crowded ? 0.52F : 0.6F);
+  if (has_large_source(frame)) return side_width(room / 2, most);
+  if (chosen != PanelState().left_width) return side_width(chosen, most);
+  if (frame.workspace.scene.lesson.empty())
+    return side_width(std::max(is_crowded ? 0 : chosen, room * 0.34F), room * 0.45F);
+  return side_width(chosen, room * (is_crowded ? 0.3F : 0.45F));
+}
+
 float source_height(const Frame& frame) {
   constexpr float kLine = 16, kAround = 108;
   const auto lines = static_cast<float>(std::ranges::count(frame.workspace.document.text, '\n'));
@@ -61,8 +75,9 @@ bool fits_one_side(const Frame& frame, float height) {
 void left_side(Frame& frame, Rect area, bool has_readouts) {
   if (!shows_source(frame) && !has_readouts)
     return panel(frame, "launch panel", area, launch_panel, PanelKind::kScrolling);
+  const float launch_share = frame.program.is_open() ? 0.48F : 0.64F;
   if (frame.shows(Panel::kLaunch))
-    top_panel(frame, "launch panel", area, frame.program.is_open() ? 0.48F : 0.64F, launch_panel);
+    top_panel(frame, "launch panel", area, has_large_source(frame) ? 0.25F : launch_share, launch_panel);
   if (!has_readouts) return panel(frame, "source panel", area, source_panel);
   if (shows_source(frame)) {
     panel(frame, "source panel", area.take_top(std::min(source_height(frame), area.h - kLowestPanel)), source_panel);
@@ -103,10 +118,7 @@ void lay_out(Frame& frame, Rect screen) {
   const bool has_left = frame.shows(Panel::kLaunch) || shows_source(frame), has_any = has_readouts(frame);
   const bool has_right = has_any && !(has_left && fits_one_side(frame, area.h));
   if (has_left) {
-    // Until the user says otherwise, a file of theirs gets more room than a lesson, whose lines are short.
-    const bool is_wider = frame.workspace.scene.lesson.empty() && state.left_width == PanelState().left_width;
-    const float width = side_width(std::max(state.left_width, is_wider ? area.w * 0.34F : 0),
-                                   area.w * (is_narrow && has_right ? 0.3F : 0.45F));
+    const float width = left_width(frame, area.w, is_narrow && has_right);
     left_side(frame, area.take_left(width), has_any && !has_right);
     splitter("left", area.take_left(kGap), state.left_width, width, {1, 0});
   }

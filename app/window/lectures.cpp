@@ -7,7 +7,9 @@
 #include "app/scene/files.h"
 #include "app/window/actions.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 
 namespace warplens::app {

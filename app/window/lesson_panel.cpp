@@ -5,7 +5,9 @@
 #include "app/window/panels.h"
 #include "app/window/prose.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {

@@ -4,7 +4,8 @@
 
 #include "app/window/panels.h"
 #include "app/window/prose.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/text.h"
 
 namespace warplens::app {
 namespace {

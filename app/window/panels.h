@@ -44,9 +44,7 @@ void draw_over(Frame& frame, const Rect& screen);
 
 // The pieces that the presenter shares with the panels.
 std::vector<std::string> presented_sliders(const Frame& frame);
-float widest_kernel_line(Frame& frame, float code_size);
 void view_drawing(Frame& frame, ImVec2 size);
-void source_editor(Frame& frame, float height, float code_size);
 void launch_slider(Frame& frame, const std::string& name, float width);
 
 // The engine and the paint path in use.

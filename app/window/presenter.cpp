@@ -1,10 +1,13 @@
 // The whole screen as a live slide: a title, a few words, the view and the chosen sliders.
 
+#include "app/window/editor.h"
 #include "app/window/keys.h"
 #include "app/window/panels.h"
 #include "app/window/prose.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 #include "render/views/code_lines.h"
 #include "render/views/views.h"
@@ -15,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 using render::Font;
 
-constexpr float kMargin = 22, kTitleHeight = 42, kRowHeight = 30, kTextSize = 17, kCodeSize = 13.5F;
+constexpr float kMargin = 22, kTitleHeight = 42, kRowHeight = 30, kTextSize = 17, kCodeSize = 13.5F, kSmallestCode = 10;
 constexpr size_t kUsualSliders = 3, kSlidersInARow = 4;
 
 LessonPage shown_page(const Workspace& workspace) {
@@ -100,9 +103,10 @@ void bottom_rows(Frame& frame, Rect& area) {
 }
 
 void source_side(Frame& frame, Rect& area) {
-  const float widest = widest_kernel_line(frame, kCodeSize), margins = 76;
-  const float width = std::min(widest + margins, area.w * 0.48F);
-  const float size = std::max(std::floor(2 * kCodeSize * (width - margins) / std::max(widest, 1.0F)) / 2, 10.0F);
+  const float most = area.w * (frame.workspace.pinned ? 0.4F : 0.48F);
+  float size = kCodeSize;
+  while (size > kSmallestCode && editor_width_for_kernel(frame, size) > most) size -= 0.5F;
+  const float width = std::min(editor_width_for_kernel(frame, size), most);
   panel(
       frame, "source panel", area.take_left(std::max(width, 200.0F)),
       [&](Frame& inner) { source_editor(inner, ImGui::GetContentRegionAvail().y, size); }, PanelKind::kBare);

@@ -2,7 +2,9 @@
 
 #include "app/window/actions.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 #include "cuda/source/encoding.h"
 
@@ -52,8 +54,6 @@ void printed(Frame& frame, const ProgramRecord& record) {
 }
 
 }  // namespace
-
-void run_program(Frame& frame) { frame.program.start(); }
 
 void program_panel(Frame& frame) {
   ProgramRun& program = frame.program;

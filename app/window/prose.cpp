@@ -5,7 +5,8 @@
 #include "app/project/glossary.h"
 #include "app/project/prose.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/text.h"
 #include "render/canvas/flow.h"
 
 namespace warplens::app {

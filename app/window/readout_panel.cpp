@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
 #include "cuda/analysis/words.h"
 #include "render/views/views.h"
 

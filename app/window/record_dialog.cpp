@@ -4,7 +4,9 @@
 #include "app/window/actions.h"
 #include "app/window/lectures.h"
 #include "app/window/panels.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 
 namespace warplens::app {

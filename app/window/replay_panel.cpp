@@ -2,7 +2,10 @@
 
 #include "app/window/panels.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/slider.h"
+#include "app/window/widgets/text.h"
 #include "render/views/views.h"
 
 namespace warplens::app {
@@ -16,6 +19,13 @@ void step_by_barrier(Workspace& workspace, const analysis::Replay& replay, uint3
       step < replay.last_step_of(phase) ? replay.last_step_of(phase) : replay.last_step_of(phase + 1);
   workspace.scene.view.step = direction > 0 ? ahead : (phase == 0 ? 0 : replay.last_step_of(phase - 1));
   workspace.is_playing = false;
+}
+
+// Where the row is short, the scrub bar needs the room more.
+const char* scope_label() { return ImGui::GetWindowWidth() < 620 ? "" : "Light up"; }
+
+float scope_width() {
+  return chip_width("thread") + chip_width("warp") + chip_width("block") + ImGui::CalcTextSize(scope_label()).x + 15;
 }
 
 void transport(Frame& frame, const render::Subject& subject) {
@@ -34,10 +44,12 @@ void transport(Frame& frame, const render::Subject& subject) {
     if (flowing_chip(frame, "‹ Barrier")) step_by_barrier(workspace, *replay, subject.step(), -1);
     if (flowing_chip(frame, "Barrier ›")) step_by_barrier(workspace, *replay, view.step ? subject.step() : 0, 1);
   }
-  ImGui::SameLine();
+  constexpr float kShortestScrub = 50;
+  flow(kShortestScrub + 5 + chip_width("End"));
   const uint32_t steps = replay != nullptr ? std::max(replay->steps, 1U) : 1;
   double step = subject.step();
-  if (slider(frame, "scrub", step, {0, steps - 1.0}, ImGui::GetContentRegionAvail().x - 315, !view.step))
+  const float room = ImGui::GetContentRegionAvail().x - chip_width("End") - scope_width() - 20;
+  if (slider(frame, "scrub", step, {0, steps - 1.0}, std::max(room, kShortestScrub), !view.step))
     view.step = static_cast<uint32_t>(step);
   hint(frame, fmt::format("step {} of {}", subject.step() + 1, steps));
   ImGui::SameLine();
@@ -48,13 +60,13 @@ void transport(Frame& frame, const render::Subject& subject) {
 
 void scope_chips(Frame& frame, const render::Subject& subject) {
   render::Selection& selection = frame.view().selection;
-  align_right(chip_width("thread") + chip_width("warp") + chip_width("block") + ImGui::CalcTextSize("Light up").x + 15);
-  ImGui::TextDisabled("Light up");
+  align_right(scope_width());
+  ImGui::TextDisabled("%s", scope_label());
   for (const Scope scope : {Scope::kThread, Scope::kWarp, Scope::kBlock}) {
     const std::string name(render::kScopeNames.at(static_cast<size_t>(scope)));
     ImGui::SameLine();
     const bool is_pressed = chip(frame, name + "##scope", selection.scope == scope);
-    hint(frame, "All that the selected " + name + " touched");
+    hint(frame, "Lights up all that the selected " + name + " touched");
     if (is_pressed)
       selection = {selection.scope == scope ? Scope::kNone : scope, subject.selected.block, subject.selected.thread,
                    selection.pin, selection.line};

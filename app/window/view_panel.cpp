@@ -2,7 +2,10 @@
 
 #include "app/window/panels.h"
 #include "app/window/stepping.h"
-#include "app/window/widgets.h"
+#include "app/window/widgets/areas.h"
+#include "app/window/widgets/controls.h"
+#include "app/window/widgets/slider.h"
+#include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
 #include "render/views/views.h"
 
@@ -92,7 +95,8 @@ void map_controls(Frame& frame, const render::Subject& subject) {
   }
   for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
     const std::string name(render::kDirectionNames.at(static_cast<size_t>(direction)));
-    if (flowing_chip(frame, name, view.direction == direction, direction == Direction::kRead ? kGroupGap : 5)) {
+    direction == Direction::kRead ? flow(chip_width("reads") + 5 + chip_width("writes"), kGroupGap) : ImGui::SameLine();
+    if (chip(frame, name, view.direction == direction)) {
       view.direction = view.direction == direction ? std::nullopt : std::optional(direction);
     }
     hint(frame, "Only " + name, "With neither, an array shows its writes, or its reads if it has none.");

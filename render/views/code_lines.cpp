@@ -51,17 +51,25 @@ std::pair<Token, size_t> first_token(std::string_view text, bool& in_comment) {
 
 }  // namespace
 
-void draw_code(Pen& pen, Point left_middle, std::string_view line, float size, bool& in_comment) {
+std::string with_tabs_spaced(std::string_view text) {
+  std::string spaced;
+  for (const char letter : text) spaced += letter == '\t' ? "    " : std::string_view(&letter, letter == '\r' ? 0 : 1);
+  return spaced;
+}
+
+void draw_code(Pen& pen, Point left_middle, std::string_view line, size_t first, size_t end, float size,
+               bool in_comment) {
   const Theme& theme = pen.theme;
   const Color colors[] = {theme.text, mix(theme.muted, theme.paper, 40), mix(hue(3), theme.text, 50), theme.accent,
                           theme.warning};
-  std::string spaced;
-  for (const char letter : line) spaced += letter == '\t' ? "    " : std::string_view(&letter, letter == '\r' ? 0 : 1);
-  for (std::string_view rest = spaced; !rest.empty();) {
-    const auto [token, length] = first_token(rest, in_comment);
-    left_middle.x +=
-        pen.text(left_middle, rest.substr(0, length), {Font::kCode, size, colors[static_cast<int>(token)]});
-    rest.remove_prefix(length);
+  for (size_t at = 0; at < end;) {
+    const auto [token, length] = first_token(line.substr(at), in_comment);
+    const size_t from = std::max(at, first), to = std::min(at + length, end);
+    if (from < to) {
+      left_middle.x += pen.text(left_middle, with_tabs_spaced(line.substr(from, to - from)),
+                                {Font::kCode, size, colors[static_cast<int>(token)]});
+    }
+    at += length;
   }
 }
 

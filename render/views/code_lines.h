@@ -8,10 +8,13 @@
 
 namespace warplens::render {
 
-// Tabs are four spaces wide. `in_comment` carries a block comment from line to line.
-void draw_code(Pen& pen, Point left_middle, std::string_view line, float size, bool& in_comment);
+std::string with_tabs_spaced(std::string_view text);  // four spaces each
 
-// Only follows comments, for a line that is not drawn.
+// The bytes from `first` to `end` of a line, which starts in a block comment or not.
+void draw_code(Pen& pen, Point left_middle, std::string_view line, size_t first, size_t end, float size,
+               bool in_comment);
+
+// Carries a block comment over a line.
 void skip_code(std::string_view line, bool& in_comment);
 
 // The share of lanes in use on a line that ran, with the rest of its counts on hover.

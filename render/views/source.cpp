@@ -10,56 +10,88 @@ namespace warplens::render {
 namespace {
 
 constexpr float kNumberWidth = 38, kHeatWidth = 44, kLetter = 0.6F;
+constexpr float kSmallestWholeLine = 11.5F;  // a line that would need smaller type is broken
+constexpr size_t kHangingLetters = 4;
 
 // The kernel's lines in one file, or as many around one of them as there is room for.
-struct Listing {
-  Listing(const Subject& subject, Location around, float height)
-      : file(around.file), first(around.line), last(around.line) {
+class Listing {
+ public:
+  struct Row {
+    Location location;
+    std::string line;  // with spaces for its tabs
+    size_t first = 0, end = 0;
+    size_t indent = 0;  // in letters; only a row that goes on with a line has one
+  };
+
+  // `room` is for the code alone.
+  Listing(const Subject& subject, Location around, Point room) {
     const analysis::Program& program = *subject.run.program;
+    uint32_t first = around.line, last = around.line;
     const auto include = [&](Location line) {
-      if (line.file == file && line.line > 0)
+      if (line.file == around.file && line.line > 0)
         std::tie(first, last) = std::pair(std::min(first, line.line), std::max(last, line.line));
     };
     include(program.first);
     include(program.last);
     for (const auto& entry : subject.insight.counts.lines) include(entry.first);
-    const auto room = std::max(static_cast<uint32_t>(height / 15), 1U);
-    if (last - first >= room) first = std::clamp(around.line - std::min(around.line, room / 2), first, last + 1 - room);
-    last = std::min(last, first + room - 1);
-    for (uint32_t line = first; line <= last; ++line)
-      letters = std::max(letters, static_cast<float>(program.text_of({file, line}).size()));
+    const auto most_letters = static_cast<size_t>(std::max(room.x / (kLetter * kSmallestWholeLine), 24.0F));
+    for (Location line{around.file, first}; line.line <= last; ++line.line)
+      add(line, program.text_of(line), most_letters);
+
+    const ptrdiff_t most_rows =
+        std::min(std::max<ptrdiff_t>(std::lround(std::floor(room.y / 15)), 1), std::ssize(rows));
+    const ptrdiff_t middle = std::ranges::find(rows, around, &Row::location) - rows.begin();
+    rows.erase(rows.begin(),
+               rows.begin() + std::clamp<ptrdiff_t>(middle - most_rows / 2, 0, std::ssize(rows) - most_rows));
+    rows.resize(most_rows);
+    for (const Row& row : rows) letters = std::max(letters, static_cast<float>(row.indent + row.end - row.first));
+    row_height = std::min(room.y / static_cast<float>(most_rows), 34.0F);
+    size = std::max(std::min({row_height / 1.35F, room.x / (kLetter * letters), 17.0F}), 9.5F);
+    row_height = std::min(row_height, 1.9F * size);
   }
 
-  float rows() const { return static_cast<float>(last - first + 1); }
-
-  // Of the type, for the code alone to be so wide.
-  float size_for(float width, float row_height) const {
-    return std::max(std::min({row_height / 1.35F, width / (kLetter * letters), 17.0F}), 9.5F);
-  }
-
-  uint32_t file, first, last;
+  std::vector<Row> rows;
   float letters = 1;  // of the longest
+  float row_height = 0, size = 0;
+
+ private:
+  // Broken after spaces.
+  void add(Location location, std::string_view text, size_t most_letters) {
+    Row row{location, with_tabs_spaced(text)};
+    const size_t margin = std::min(row.line.find_first_not_of(' '), most_letters / 2);
+    do {
+      row.first = row.end;
+      const size_t limit = row.first + most_letters - row.indent, space = row.line.rfind(' ', limit);
+      const bool can_break = space != std::string::npos && space > std::max(row.first, margin);
+      row.end = limit >= row.line.size()
+                    ? row.line.size()
+                    : std::min(can_break ? space : row.line.find(' ', limit), row.line.size() - 1) + 1;
+      rows.push_back(row);
+      row.indent = margin + kHangingLetters;
+    } while (row.end < row.line.size());
+  }
 };
 
 void draw_lines(Pen& pen, Rect area, const Subject& subject, const Listing& listing, std::optional<Location> selected,
                 bool has_heat) {
-  const analysis::Program& program = *subject.run.program;
-  const float height = std::min(area.h / listing.rows(), has_heat ? 34.0F : 26.0F);
-  const float size = listing.size_for(area.w - kNumberWidth - (has_heat ? kHeatWidth : 0), height);
   bool in_comment = false;
-  for (uint32_t line = 1; line < listing.first; ++line) skip_code(program.text_of({listing.file, line}), in_comment);
-  for (Location location{listing.file, listing.first}; location.line <= listing.last; ++location.line) {
-    Rect row = area.take_top(height);
-    if (location == selected) pen.fill(row, pen.theme.raised, 4);
+  for (Location passed{listing.rows[0].location.file, 1}; const Listing::Row& row : listing.rows) {
+    const Location location = row.location;
+    for (; passed.line < location.line; ++passed.line) skip_code(subject.run.program->text_of(passed), in_comment);
+    Rect box = area.take_top(listing.row_height);
+    if (location == selected) pen.fill(box, pen.theme.raised);
     if (const analysis::Finding* finding = finding_at(subject.insight.found, location))
-      pen.fill(row, faded(color_of(*finding, pen.theme), 0.18F), 4);
-    if (pen.clicks(row)) subject.select_line(location);
-    pen.text_in(row.take_left(kNumberWidth).inset(5, 0), std::to_string(location.line), pen.tick(), Align::kRight);
+      pen.fill(box, faded(color_of(*finding, pen.theme), 0.18F));
+    if (pen.clicks(box)) subject.select_line(location);
+    const Rect number = box.take_left(kNumberWidth).inset(5, 0);
+    const Rect gutter = box.take_right(has_heat ? kHeatWidth : 0).inset(4, 0);
+    if (row.first == 0) pen.text_in(number, std::to_string(location.line), pen.tick(), Align::kRight);
     const auto counts = subject.insight.counts.lines.find(location);
-    const Rect gutter = row.take_right(has_heat ? kHeatWidth : 0).inset(4, 0);
-    if (has_heat && counts != subject.insight.counts.lines.end()) draw_heat(pen, gutter, counts->second);
-    pen.canvas.push_clip(row);
-    draw_code(pen, row.left_middle(), program.text_of(location), size, in_comment);
+    if (has_heat && row.first == 0 && counts != subject.insight.counts.lines.end())
+      draw_heat(pen, gutter, counts->second);
+    box.take_left(kLetter * listing.size * static_cast<float>(row.indent));
+    pen.canvas.push_clip(box);
+    draw_code(pen, box.left_middle(), row.line, row.first, row.end, listing.size, in_comment);
     pen.canvas.pop_clip();
   }
 }
@@ -73,12 +105,12 @@ std::optional<Location> chosen_line(const Subject& subject) {
 
 void draw_listing(Pen& pen, Rect& area, const Subject& subject) {
   const std::optional<Location> chosen = chosen_line(subject);
-  const Listing listing(subject, chosen.value_or(subject.run.program->first), area.h);
-  const float size = listing.size_for(area.w * 0.44F - kNumberWidth, area.h / listing.rows());
-  const Rect column = area.take_left(std::min(kNumberWidth + kLetter * size * listing.letters + 4, area.w * 0.5F));
+  const Listing listing(subject, chosen.value_or(subject.run.program->first), {area.w * 0.44F - kNumberWidth, area.h});
+  const Rect column =
+      area.take_left(std::min(kNumberWidth + kLetter * listing.size * listing.letters + 4, area.w * 0.5F));
   area.take_left(16);
-  draw_lines(pen, column.inset(0, std::max((column.h - 26 * listing.rows()) / 2, 0.0F)), subject, listing, chosen,
-             false);
+  const float height = listing.row_height * static_cast<float>(listing.rows.size());
+  draw_lines(pen, column.inset(0, std::max((column.h - height) / 2, 0.0F)), subject, listing, chosen, false);
 }
 
 void draw_ptx(Pen& pen, Rect area, const analysis::Program& program, Location location) {
@@ -87,8 +119,7 @@ void draw_ptx(Pen& pen, Rect area, const analysis::Program& program, Location lo
     if (line.location == location) lines.push_back(line.text);
   }
   pen.section(area, fmt::format("PTX of line {}", location.line),
-              fmt::format("{}, {}", analysis::counted(lines.size(), "instruction"),
-                          program.build == Build::kWritten ? "as written" : "optimized"));
+              fmt::format("{}, {}", analysis::counted(lines.size(), "instruction"), build_text(program.build)));
   const size_t room = std::max<size_t>(static_cast<size_t>(area.h / 15), 1);
   const float height = std::min(area.h / static_cast<float>(std::clamp<size_t>(lines.size(), 1, room)), 28.0F);
   size_t longest = 1;
@@ -122,7 +153,7 @@ void draw_source(Pen& pen, Rect area, const Subject& subject) {
   draw_ptx(pen, area.take_right(area.w * 0.37F), program, selected);
   area.take_right(20);
   pen.section(area, "Source", analysis::file_name(program.code, selected) + ", with the lanes in use");
-  draw_lines(pen, area, subject, {subject, selected, area.h}, selected, true);
+  draw_lines(pen, area, subject, {subject, selected, {area.w - kNumberWidth - kHeatWidth, area.h}}, selected, true);
 }
 
 }  // namespace warplens::render

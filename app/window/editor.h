@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/window/frame.h"
+
+namespace warplens::app {
+
+// The document's text with its line numbers, findings and heat. Lines that are too long go on in the next row.
+void source_editor(Frame& frame, float height, float code_size);
+
+// The width of an editor that breaks none of the kernel's lines.
+float editor_width_for_kernel(Frame& frame, float code_size);
+
+// The line of the replay's step while stepping, else the selected one.
+std::optional<Location> marked_line(Frame& frame);
+
+}  // namespace warplens::app
