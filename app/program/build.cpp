@@ -16,6 +16,7 @@
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/log.h"
+#include "cuda/source/text.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/embedded.h"
 

@@ -7,6 +7,7 @@
 #include "cuda/ptx/passes.h"
 #include "cuda/source/describe.h"
 #include "cuda/source/log.h"
+#include "cuda/source/text.h"
 
 namespace warplens::app {
 namespace {

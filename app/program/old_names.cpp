@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cuda/source/log.h"
 #include "cuda/source/prelude.h"
+#include "cuda/source/text.h"
 #include "cuda/trace/embedded.h"
 
 namespace warplens {
@@ -50,7 +50,7 @@ const std::vector<Piece>& pieces() {
 
 struct Header {
   Words names;
-  std::string_view file;  // none for an empty one
+  std::string_view file;  // none for one that kernels get too, or for an empty one
   std::string_view origin;
 };
 
@@ -60,6 +60,7 @@ const std::vector<Header>& headers() {
       {{"helper_cuda.h", "helper_functions.h", "helper_timer.h", "helper_string.h"},
        "samples.h",
        "comes with NVIDIA's samples"},
+      {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
       {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h"}, "windows.h", "is for Windows"},
       {{"cublas_v2.h", "cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
@@ -85,7 +86,8 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
   for (const Header& header : headers()) {
     if (std::ranges::count(header.names, path.filename().string()) == 0 || path.is_absolute()) continue;
-    const std::string_view text = header.file.empty() ? "" : embedded_bytes(program_files(), header.file);
+    const std::string_view text =
+        header.file.empty() ? source::stand_in_for(included) : embedded_bytes(program_files(), header.file);
     if (!stand_ins.headers.emplace(included, text).second) return false;
     stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header.origin,
                                             text.empty() ? "An empty file" : "A file with its usual names"));

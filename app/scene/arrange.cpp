@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "app/scene/from_file.h"
 #include "app/scene/origin.h"
@@ -10,8 +9,6 @@ namespace warplens::app {
 namespace {
 
 using Expressions = std::vector<std::string>;
-
-constexpr uint64_t kMostInspected = 1 << 18;
 
 bool has_repeats(Expressions names) {
   std::ranges::sort(names);
@@ -74,26 +71,15 @@ std::string name_for(uint64_t size, const Setup& setup) {
 }
 
 // For sizes that are constants of the kernel, or a single count.
-void find_rows(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  const Variables variables = variables_of(setup);
-  std::optional<std::optional<analysis::Run>> trial;
-  for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
-    const std::string& name = program.code.regions[region].name;
-    if (!program.code.regions[region].is_argument || origin_of(setup, name) != Origin::kFile) continue;
-    Expressions& shape = setup.buffers[name].shape;
-    const Shape sizes = shape_of(name, setup.buffers[name], variables);
-    const bool may_be_turned = sizes.size() == 2 && sizes[0] != sizes[1];
-    if (sizes.size() != 1 && !(may_be_turned && names_in(shape[0] + '*' + shape[1]).empty())) continue;
-    if (!trial) trial = probe_roomily(setup, program, probe);
-    const uint64_t row = *trial ? row_length(**trial, region, element_count(sizes)) : 0;
-    if (may_be_turned && row == sizes[0]) std::swap(shape[0], shape[1]);
-    if (sizes.size() == 1 && row != 0) {
-      const std::string columns = name_for(row, setup);
-      shape = names_in(shape[0]).empty() ? Expressions{std::to_string(sizes[0] / row), std::to_string(row)}
-                                         : Expressions{fmt::format("({0}+{1}-1)/{1}", shape[0], columns), columns};
-    }
-    note_taken(setup, name);
-  }
+void find_rows(Expressions& shape, const Shape& sizes, uint32_t region, LazyTrial& trial, const Setup& setup) {
+  const bool may_be_turned = sizes.size() == 2 && sizes[0] != sizes[1] && names_in(shape[0] + '*' + shape[1]).empty();
+  if ((sizes.size() != 1 && !may_be_turned) || trial.get() == nullptr) return;
+  const uint64_t row = row_length(*trial.get(), region, element_count(sizes));
+  if (may_be_turned && row == sizes[0]) std::swap(shape[0], shape[1]);
+  if (may_be_turned || row == 0) return;
+  const std::string columns = name_for(row, setup);
+  shape = names_in(shape[0]).empty() ? Expressions{std::to_string(sizes[0] / row), std::to_string(row)}
+                                     : Expressions{fmt::format("({0}+{1}-1)/{1}", shape[0], columns), columns};
 }
 
 // Whether each row, or each column, belongs to one thread or to one block.
@@ -110,26 +96,14 @@ bool is_tidy(const std::vector<analysis::Owners>& owners, uint64_t row, uint64_t
 }
 
 // In a flat launch, a thread or a block mostly takes a row or a column of a matrix.
-void turn_matrices(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  const Variables variables = variables_of(setup);
-  std::optional<std::optional<analysis::Run>> trial;
-  for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
-    const std::string& name = program.code.regions[region].name;
-    if (!program.code.regions[region].is_argument || origin_of(setup, name) != Origin::kFile) continue;
-    Expressions& shape = setup.buffers[name].shape;
-    const Shape sizes = shape_of(name, setup.buffers[name], variables);
-    if (sizes.size() != 2 || sizes[0] == sizes[1] || names_in(shape[1]).empty()) continue;
-    if (!trial) trial = probe_roomily(setup, program, probe);
-    if (!*trial) return;
-    const BufferSurvey& survey = (*trial)->trace.buffers[region].survey;
-    const Direction direction = survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
-    const auto owners =
-        analysis::read_owners(**trial, region, direction, 0, std::min(survey.of(direction).end, kMostInspected));
-    const uint64_t threads = setup.block->volume();
-    if (owners.empty() || is_tidy(owners, sizes[1], threads) || !is_tidy(owners, sizes[0], threads)) continue;
+void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, LazyTrial& trial, const Setup& setup) {
+  if (sizes.size() != 2 || sizes[0] == sizes[1] || sizes[0] == 1 || names_in(shape[1]).empty() ||
+      trial.get() == nullptr)
+    return;
+  const std::vector<analysis::Owners> owners = leading_owners(*trial.get(), region);
+  const uint64_t threads = setup.block->volume();
+  if (!owners.empty() && !is_tidy(owners, sizes[1], threads) && is_tidy(owners, sizes[0], threads))
     std::swap(shape[0], shape[1]);
-    note_taken(setup, name);
-  }
 }
 
 }  // namespace
@@ -138,8 +112,16 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
   const auto is_from_file = [&](const auto& buffer) { return origin_of(setup, buffer.first) == Origin::kFile; };
   if (std::ranges::none_of(setup.buffers, is_from_file)) return;
   if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch);
-  if (dimensions_used(geometry_of(setup)) == 1) turn_matrices(setup, program, probe);
-  if (dimensions_used(geometry_of(setup)) == 2) find_rows(setup, program, probe);
+  const auto dimensions = dimensions_used(geometry_of(setup));
+  const Variables variables = variables_of(setup);
+  LazyTrial trial(setup, program, probe);
+  for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
+    const std::string& name = program.code.regions[region].name;
+    if (!program.code.regions[region].is_argument || origin_of(setup, name) != Origin::kFile) continue;
+    BufferChoice& buffer = setup.buffers[name];
+    (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, trial, setup);
+    note_taken(setup, name);
+  }
 }
 
 }  // namespace warplens::app

@@ -7,7 +7,7 @@
 #include "app/scene/numbers.h"
 #include "cuda/analysis/words.h"
 #include "cuda/source/encoding.h"
-#include "cuda/source/log.h"
+#include "cuda/source/text.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/error.h"
 

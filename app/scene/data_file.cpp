@@ -1,7 +1,6 @@
 #include "app/scene/data_file.h"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "app/scene/csv.h"
@@ -10,18 +9,10 @@
 #include "app/scene/indices.h"
 #include "app/scene/npy.h"
 #include "app/scene/numbers.h"
+#include "cuda/source/text.h"
 #include "cuda/trace/error.h"
 
 namespace warplens::app {
-namespace {
-
-std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
-}
-
-}  // namespace
 
 bool names_data_file(const std::string& fill) {
   return !fill.empty() && !names_indices(fill) && fill != "unwritten" && fill != "zeros" && fill != "iota" &&
@@ -29,7 +20,7 @@ bool names_data_file(const std::string& fill) {
 }
 
 BufferSetup load_data_file(const std::string& path, const DataType& type) {
-  const std::string extension = extension_of(path);
+  const std::string extension = source::lowercase(std::filesystem::path(path).extension().string());
   if (extension == ".bin") {
     const std::string file = read_file(path);
     if (file.size() % type.bytes != 0)

@@ -1,52 +1,29 @@
 #include "app/scene/guess.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "app/scene/data_file.h"
 #include "app/scene/from_file.h"
 #include "app/scene/resolve.h"
+#include "cuda/source/text.h"
 
 namespace warplens::app {
 namespace {
 
-constexpr uint64_t kSmallestTrial = 1 << 15, kLargestTrial = 1 << 24;
-constexpr double kTrialSeconds = 1;
-
-// The arguments that were accessed past their end, but below element `limit`.
-std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
-  std::set<uint32_t> regions;
-  for (const Fault& fault : run.trace.faults) {
-    const uint32_t region = region_of(fault.address, run.code().region_count);
-    if (region == kNoRegion || !run.code().regions[region].is_argument || fault.verdict != Verdict::kOutOfBounds)
-      continue;
-    const int64_t element = run.trace.layout.regions[region].element_of(fault.address);
-    if (element >= 0 && static_cast<uint64_t>(element) < limit) regions.insert(region);
-  }
-  return regions;
-}
-
 // A library asks for y and z to work out a thread's rank, also in a kernel that has neither.
 Axes as_written(Axes axes, const analysis::Program& program) {
-  const auto has = [&](const std::string& text) {
-    return std::ranges::any_of(program.sources, [&](const std::vector<std::string>& lines) {
-      return std::ranges::any_of(lines, [&](const std::string& line) { return line.find(text) != std::string::npos; });
-    });
-  };
   if (!(axes.thread[1] && axes.thread[2]) && !(axes.block[1] && axes.block[2])) return axes;
-  for (int axis = 1; axis < 3 && !has("_index();"); ++axis) {
+  for (int axis = 1; axis < 3 && !mentions(program, {"_index();"}); ++axis) {
     const std::string member{'.', "xyz"[axis]};
-    axes.thread.at(axis) &= has("threadIdx" + member) || has("thread_index()" + member);
-    axes.block.at(axis) &= has("blockIdx" + member) || has("group_index()" + member);
+    axes.thread.at(axis) &= mentions(program, {"threadIdx" + member, "thread_index()" + member});
+    axes.block.at(axis) &= mentions(program, {"blockIdx" + member, "group_index()" + member});
   }
   return axes;
 }
 
 // Such a kernel is seldom what a file is about.
-bool only_prepares(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return std::ranges::any_of(std::array{"warm", "init", "setup", "empty", "clear", "dummy"},
-                             [&](const char* part) { return name.find(part) != std::string::npos; });
+bool only_prepares(const std::string& name) {
+  return source::has_any(source::lowercase(name), {"warm", "init", "setup", "empty", "clear", "dummy"});
 }
 
 }  // namespace
@@ -76,27 +53,6 @@ std::vector<std::string> integer_names(const Setup& setup, const Signature& sign
   return names;
 }
 
-std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program& program, const Probe& probe) {
-  setup.timeout_seconds = std::min(setup.timeout_seconds, kTrialSeconds);
-  std::map<uint32_t, uint64_t> sizes;
-  const uint64_t first_size = std::max<uint64_t>(kSmallestTrial, variables_of(setup).at("threads"));
-  const Code& code = program.code;
-  for (uint32_t region = 0; region < code.buffer_count; ++region) {
-    if (code.regions[region].is_argument && setup.buffers[code.regions[region].name].shape.empty())
-      sizes[region] = first_size;
-  }
-  for (;;) {
-    for (const auto& [region, size] : sizes) setup.buffers[code.regions[region].name].shape = {std::to_string(size)};
-    std::optional<analysis::Run> run = probe(setup);
-    if (!run) return run;
-    const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
-    std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
-    std::erase_if(overrun, [&](uint32_t region) { return !sizes.contains(region) || sizes[region] >= limit; });
-    if (overrun.empty()) return run;
-    for (const uint32_t region : overrun) sizes[region] *= 8;
-  }
-}
-
 bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
   bool any = false;
   for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) {
@@ -111,6 +67,20 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels) {
   return *std::ranges::max_element(kernels, {}, [](const source::Kernel& kernel) {
     return std::tuple(!only_prepares(kernel.name), kernel.is_launched, !kernel.guessed_template_arguments);
+  });
+}
+
+bool uses_shared_memory(const analysis::Program& program) {
+  return program.code.region_count.all > program.code.region_count.wide;
+}
+
+bool has_site(const analysis::Program& program, SiteKind kind) {
+  return std::ranges::count(program.code.sites, kind, &Site::kind) > 0;
+}
+
+bool mentions(const analysis::Program& program, std::initializer_list<std::string_view> texts) {
+  return std::ranges::any_of(program.sources, [&](const std::vector<std::string>& lines) {
+    return std::ranges::any_of(lines, [&](const std::string& line) { return source::has_any(line, texts); });
   });
 }
 
@@ -143,10 +113,12 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   }
   guess_scalars(setup, program, axes);
   guess_textures(setup, program.signature);
+  if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, program, probe);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
+  if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (reads_file) arrange_buffers(setup, program, axes, probe);
   guess_shapes(setup, program, probe);
 }

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <functional>
-
-#include "app/scene/setup.h"
-#include "cuda/analysis/run.h"
+#include "app/scene/trials.h"
 #include "cuda/ptx/kernel.h"
 
 namespace warplens::app {
-
-// Traces a trial launch. Nothing if it is refused.
-using Probe = std::function<std::optional<analysis::Run>(const Setup&)>;
 
 // The axes along which a kernel asks for its thread's and its block's index.
 struct Axes {
@@ -38,17 +32,19 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run);
 // The steps of complete_setup, in its order.
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes);
 void guess_textures(Setup& setup, const Signature& signature);
+void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
+void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
 
-// Traces the setup with every buffer that has no shape made as large as the kernel turns out to need.
-std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program& program, const Probe& probe);
+bool uses_shared_memory(const analysis::Program& program);
+bool has_site(const analysis::Program& program, SiteKind kind);
 
-// The length of a buffer's rows that the blocks of a 2D launch suggest. It divides `count`; 0 if there is none.
-uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
+// Whether any of these stands in the user's files.
+bool mentions(const analysis::Program& program, std::initializer_list<std::string_view> texts);
 
 // The extern __shared__ array, or null.
 const Region* dynamic_shared(const analysis::Program& program);

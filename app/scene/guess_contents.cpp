@@ -1,12 +1,13 @@
-// Random integers are poor indices, offsets and locks. Finds the buffers that hold such, and fills that suit them.
+// Random integers are poor indices, offsets, locks and sorted lists. Finds the buffers that hold such, and fills that
+// suit them.
 
 #include <algorithm>
-#include <cctype>
 
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/source/text.h"
 
 namespace warplens::app {
 namespace {
@@ -21,10 +22,8 @@ size_t trouble_of(const Run& run) {
   return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
 }
 
-bool holds_offsets(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return std::ranges::any_of(std::array{"ptr", "offset", "start"},
-                             [&](const char* part) { return name.find(part) != std::string::npos; });
+bool holds_offsets(const std::string& name) {
+  return source::has_any(source::lowercase(name), {"ptr", "offset", "start"});
 }
 
 // What an index may have to stay below, the likeliest first.
@@ -87,9 +86,23 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
   }
 }
 
+// A merge or a binary search goes astray in unsorted data, with no fault to show it.
+void sort_inputs(Setup& setup, const analysis::Program& program) {
+  if (!source::has_any(source::lowercase(program.signature.kernel),
+                       {"merg", "binarysearch", "binary_search", "bsearch"}))
+    return;
+  for (const Argument& argument : program.signature.arguments) {
+    if (!argument.is_buffer || argument.type.fields.size() != 1 || !setup.buffers[argument.name].fill.empty()) continue;
+    if (!setup.buffers[argument.name].shape.empty() && origin_of(setup, argument.name) == Origin::kGiven) continue;
+    setup.buffers[argument.name].fill = "iota";
+    setup.guessed.insert(contents_key(argument.name));
+  }
+}
+
 }  // namespace
 
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  sort_inputs(setup, program);
   note_null_pointers(setup, program, probe);
   std::vector<uint32_t> open;
   for (uint32_t index = 0; index < program.code.buffer_count; ++index) {

@@ -109,8 +109,7 @@ bool has_fixed_limits(const Program& program) {
   const auto is_fixed = [](const Region& region) {
     return region.is_users && !region.is_argument && !region.shape.empty();
   };
-  return std::ranges::any_of(program.code.regions, is_fixed) ||
-         std::ranges::count(program.code.sites, SiteKind::kAssert, &Site::kind) > 0;
+  return std::ranges::any_of(program.code.regions, is_fixed) || has_site(program, SiteKind::kAssert);
 }
 
 // Whether an assert fails, or an array of fixed size is overrun.

@@ -19,7 +19,7 @@ bool is_integer(const Argument& argument) {
 // Sizes are not square and no multiple of the block, since tidy sizes hide bugs. But a kernel that works in tiles
 // usually relies on whole ones, and one that ignores blockIdx on a single block.
 Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_flat) {
-  const bool has_tiles = program.code.region_count.all > program.code.region_count.wide;
+  const bool has_tiles = uses_shared_memory(program) || mentions(program, {"wmma::", "mma.sync", "__shfl"});
   if (!axes.has_grid()) return is_flat ? Sizes{has_tiles ? 64U : 200U, 200, 200, 4, 8} : Sizes{16, 16, 12, 4, 8};
   if (is_flat) return has_tiles ? Sizes{2048, 2048, 2048, 4, 8} : Sizes{1000, 1000, 1000, 4, 8};
   if (axes.dimensions() == 3) return has_tiles ? Sizes{16, 32, 16, 8, 16} : Sizes{12, 20, 14, 6, 10};
@@ -76,6 +76,7 @@ uint64_t value_for(Role role, const Sizes& sizes, bool is_flat) {
       return 1;
     case Role::kOffset:
       return 0;
+    case Role::kTile:
     case Role::kRepeats:
       return 16;
     default:
@@ -113,6 +114,21 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     setup.arguments[argument.name] =
         is_float(scalar) ? "2" : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
+  }
+}
+
+void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  const auto has_faults = [&] {
+    const std::optional<analysis::Run> run = probe_roomily(setup, program, probe);
+    return run && !run->trace.faults.empty();
+  };
+  for (const Argument& argument : program.signature.arguments) {
+    if (!is_integer(argument) || argument.type.fields[0].scalar != Scalar::kBool ||
+        !setup.guessed.contains(argument.name))
+      continue;
+    if (!has_faults()) return;
+    const std::string before = std::exchange(setup.arguments[argument.name], "0");
+    if (has_faults()) setup.arguments[argument.name] = before;
   }
 }
 

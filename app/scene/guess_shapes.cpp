@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
@@ -13,8 +12,6 @@ namespace {
 using analysis::Run;
 using Expressions = std::vector<std::string>;
 
-constexpr uint64_t kMostInspected = 1 << 18;
-
 // How often an element and the one below it belong to different blocks, if rows are this long.
 uint64_t seams(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
   uint64_t count = 0;
@@ -26,10 +23,7 @@ uint64_t seams(const std::vector<analysis::Owners>& owners, uint64_t row, const 
 
 // Names suggest which factor is the row length; the trace overrules them if the other gives clearly tidier blocks.
 void orient(Expressions& shape, const Run& run, uint32_t region, const Variables& variables) {
-  const BufferSurvey& survey = run.trace.buffers[region].survey;
-  const Direction direction = survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
-  const auto owners =
-      analysis::read_owners(run, region, direction, 0, std::min(survey.of(direction).end, kMostInspected));
+  const std::vector<analysis::Owners> owners = leading_owners(run, region);
   const auto seams_with = [&](const std::string& row) {
     return seams(owners, evaluate(row, variables), run.geometry());
   };
@@ -87,31 +81,6 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
 
 }  // namespace
 
-uint64_t row_length(const Run& run, uint32_t region, uint64_t count) {
-  const BufferSurvey& survey = run.trace.buffers[region].survey;
-  const Direction direction = survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
-  const auto owners =
-      analysis::read_owners(run, region, direction, 0, std::min(survey.of(direction).end, kMostInspected));
-  const Geometry& geometry = run.geometry();
-  // A row begins where the blocks start over.
-  std::vector<uint64_t> starts;
-  Dim3 last;
-  for (uint64_t at = 0; at < owners.size() && starts.size() < 3; ++at) {
-    if (owners[at].count == 0) continue;
-    const Dim3 block = unflatten(place_of(owners[at].lowest, geometry).block, geometry.grid);
-    if (starts.empty() || block.x < last.x || block.y < last.y) starts.push_back(at);
-    last = block;
-  }
-  const auto side = static_cast<uint64_t>(std::llround(std::sqrt(count != 0 ? count : survey.of(direction).end)));
-  const uint64_t traced = starts.size() > 1 ? starts.back() - starts[starts.size() - 2] : 0;
-  const bool is_square = side * side == (count != 0 ? count : survey.of(direction).end);
-  for (const uint64_t row :
-       {traced, is_square ? side : 0, count != 0 ? uint64_t{geometry.grid.x} * geometry.block.x : 0}) {
-    if (row > 3 && count % row == 0 && row != count) return row;
-  }
-  return 0;
-}
-
 // Fetches outside a texture are clamped, so a trial launch says nothing of its size.
 void guess_textures(Setup& setup, const Signature& signature) {
   const Expressions names = integer_names({.arguments = setup.arguments}, signature);
@@ -130,13 +99,13 @@ void guess_textures(Setup& setup, const Signature& signature) {
 }
 
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  std::optional<std::optional<Run>> trial;
+  LazyTrial trial(setup, program, probe);
   uint32_t region = 0;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer) continue;
     if (Expressions& shape = setup.buffers[argument.name].shape; shape.empty()) {
-      if (!trial) trial = probe_roomily(setup, program, probe);
-      shape = *trial ? guess_shape(argument, region, **trial, setup) : Expressions{"threads"};
+      const Run* run = trial.get();
+      shape = run != nullptr ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
       setup.guessed.insert(argument.name);
     }
     ++region;

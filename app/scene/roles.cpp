@@ -1,9 +1,10 @@
 #include "app/scene/roles.h"
 
 #include <algorithm>
-#include <cctype>
 #include <string>
 #include <vector>
+
+#include "cuda/source/text.h"
 
 namespace warplens::app {
 namespace {
@@ -19,9 +20,10 @@ const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
     {Role::kOne, {"incx", "incy"}, {"dilation"}},
     {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
+    {Role::kTile, {}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel"}},
-    {Role::kBatch, {}, {"batch", "heads"}},
+    {Role::kBatch, {"b", "bs"}, {"batch", "heads"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
     {Role::kOffset, {}, {"offset", "start", "shift", "begin", "first", "seed"}},
     {Role::kPitch, {"ld", "lda", "ldb", "ldc"}, {"pitch"}},
@@ -31,7 +33,7 @@ const Rule kRules[] = {
      {"h", "m", "ny", "dimy", "sizey", "ydim", "ysize", "ha", "ni", "imageh", "imgh"},
      {"height", "row"}},
     {Role::kWidth,
-     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "imagew", "imgw"},
+     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
     {Role::kInner, {"k", "nk"}, {}},
     {Role::kCount, {"n", "l", "sz"}, {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
@@ -40,10 +42,14 @@ const Rule kRules[] = {
 }  // namespace
 
 Role role_of(std::string_view name) {
-  std::string word;
-  for (const char letter : name.substr(name.rfind('.') + 1)) {
-    if (letter != '_') word += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  name.remove_prefix(name.rfind('.') + 1);
+  // Ax and By are the sides of the matrices A and B, as pixels_x is one of an image.
+  const bool is_side =
+      (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z') ||
+      (name.size() > 2 && name[name.size() - 2] == '_' && role_of(name.substr(0, name.size() - 2)) == Role::kCount);
+  std::string word = source::lowercase(name);
+  if (is_side && (word.back() == 'x' || word.back() == 'y')) return word.back() == 'x' ? Role::kWidth : Role::kHeight;
+  std::erase(word, '_');
   for (const std::string_view side : {"in", "out"}) {  // H_out, inW
     if (word.size() == side.size() + 1 && word.starts_with(side) && (word.back() == 'h' || word.back() == 'w'))
       word.erase(0, side.size());

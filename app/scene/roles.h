@@ -16,6 +16,7 @@ enum class Role {
   kChannels,
   kFilter,
   kBins,
+  kTile,
   kRadius,
   kStride,
   kOffset,

@@ -1,4 +1,4 @@
-// Makes the file's launch smaller where it would keep the engine busy for long.
+// Makes the file's launch, or a guessed one, smaller where it would keep the engine busy for long.
 
 #include <algorithm>
 #include <bit>
@@ -32,6 +32,7 @@ constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
 constexpr double kMostKept = 16;
+constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
 
 // Infinite if a block does not finish in time.
 double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
@@ -68,7 +69,7 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   }
   for (const SegmentInfo& segment : program.code.segments) cost.instructions += segment.instructions();
   cost.instructions *= blocks * warps_per_block(geometry.block);
-  const bool has_loops = std::ranges::count(program.code.sites, SiteKind::kLoop, &Site::kind) > 0;
+  const bool has_loops = has_site(program, SiteKind::kLoop);
   if (!has_loops || cost.elements > budget.elements) return cost;
 
   setup.shared = std::to_string(geometry.shared_bytes);
@@ -77,6 +78,13 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   const double each = may_share_work ? std::max(instructions_of(setup, {2, 1, 1}, probe) - one, 0.0) : one;
   cost.fixed = std::isfinite(one) ? std::max(one - each, 0.0) : one;
   cost.instructions = cost.fixed + each * blocks;
+  // A loop over the tiles of a row may count them by gridDim.
+  const double row = one * geometry.grid.x;
+  if (axes.knows_grid && geometry.grid.x > 2 && geometry.grid.y > 1 && cost.instructions <= budget.instructions &&
+      row <= budget.instructions) {
+    const double measured = instructions_of(setup, {geometry.grid.x, 1, 1}, probe);
+    if (measured > 2 * row) cost.instructions = measured * blocks / geometry.grid.x;
+  }
   return cost;
 }
 
@@ -137,13 +145,38 @@ void cut_grid(Setup& setup, const Cost& cost, const Cost& budget) {
 
 }  // namespace
 
+// The same on both engines, so that a file opens alike on both.
+void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
+  const Cost budget{INFINITY, kSmall[static_cast<int>(EngineKind::kCpu)].instructions};
+  Variables sizes = variables_of({.arguments = setup.arguments});
+  std::erase_if(sizes, [&](const auto& entry) {
+    return !setup.guessed.contains(entry.first) || role_of(entry.first) > Role::kPitch || entry.second <= kSmallestSize;
+  });
+  if (sizes.empty() || !has_site(program, SiteKind::kLoop)) return;
+  const auto divided = [&](int64_t divisor) {
+    Setup trial = setup;
+    for (const auto& [name, size] : sizes) trial.arguments[name] = std::to_string(size / divisor);
+    return trial;
+  };
+  const auto is_cheap = [&](int64_t divisor) {
+    Setup trial = divided(divisor);
+    trial.timeout_seconds = std::min(trial.timeout_seconds, 1.0);
+    return cost_of(trial, program, axes, probe, budget).times(budget) <= 1;
+  };
+  if (is_cheap(1) || !is_cheap(64)) return;
+  setup = divided(is_cheap(4) ? 4 : (is_cheap(16) ? 16 : 64));
+}
+
 void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& program, const Axes& axes,
                    const Probe& probe, EngineKind engine) {
   const Setup given = setup;
   take_from_file(setup, host, program, axes, {});
   if (setup.scale == Scale::kFull || given.grid || !given.fit.empty()) return;
-  const Cost &small = kSmall[static_cast<int>(engine)],
-             &largest = setup.scale == Scale::kSmall ? small : kLargest[static_cast<int>(engine)];
+  const Cost& small = kSmall[static_cast<int>(engine)];
+  Cost largest = kLargest[static_cast<int>(engine)];
+  const bool is_checked = uses_shared_memory(program) || has_site(program, SiteKind::kBarrier);
+  if (engine == EngineKind::kCpu && is_checked) largest.instructions /= kCheckWeight;
+  if (setup.scale == Scale::kSmall) largest = small;
   Cost cost = cost_of(setup, program, axes, probe, largest);
   if (cost.times(largest) <= 1) return;
 

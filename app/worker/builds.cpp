@@ -9,7 +9,7 @@
 #include "cuda/ptx/listing_by_line.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/encoding.h"
-#include "cuda/source/log.h"
+#include "cuda/source/text.h"
 
 namespace warplens::app {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "cuda/source/log.h"
 #include "cuda/source/prelude.h"
+#include "cuda/source/text.h"
 
 namespace warplens::source {
 namespace {
@@ -14,15 +15,12 @@ constexpr int kMaxRepairs = 3;
 
 // The compiler passes inline assembly through unread, so it cannot say that an instruction is too new.
 uint32_t architecture_for_assembly(std::string_view code) {
-  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return code.find(part) != std::string_view::npos; });
-  };
-  if (has_any({"cp.async.bulk", "stmatrix.", "elect.sync", "barrier.cluster", "mbarrier.try_wait", ".s16x2", ".u16x2",
-               "griddepcontrol", ".xorsign", ".e4m3", ".e5m2"})) {
+  if (has_any(code, {"cp.async.bulk", "stmatrix.", "elect.sync", "barrier.cluster", "mbarrier.try_wait", ".s16x2",
+                     ".u16x2", "griddepcontrol", ".xorsign", ".e4m3", ".e5m2"})) {
     return 90;
   }
-  return has_any({"cp.async.", "redux.sync", "mbarrier.", ".m16n8k16", ".m16n8k32", ".m8n8k4.row.col.f64", ".tf32",
-                  ".bf16", "createpolicy", ".L2::", ".NaN", ".f16x2.f32"})
+  return has_any(code, {"cp.async.", "redux.sync", "mbarrier.", ".m16n8k16", ".m16n8k32", ".m8n8k4.row.col.f64",
+                        ".tf32", ".bf16", "createpolicy", ".L2::", ".NaN", ".f16x2.f32"})
              ? 80
              : 0;
 }
@@ -135,6 +133,22 @@ void note_legacy_functions(const Program& program, const Selection& selection, s
   }
 }
 
+Program read_program(const Input& input, uint32_t architecture, bool with_companions) {
+  Program program{preprocess(input, architecture, with_companions)};
+  program.outline = outline_of(program.text.tokens);
+  return program;
+}
+
+// How many device functions are declared and have no body.
+size_t missing_functions(const Program& program) {
+  std::map<std::string_view, bool> has_body;
+  for (const Declaration& function : program.outline.declarations) {
+    if (function.kind == Kind::kDevice && function.parameter_list != 0)
+      has_body[program.text.tokens[function.name].text] |= function.has_body;
+  }
+  return std::ranges::count_if(has_body, [](const auto& entry) { return !entry.second; });
+}
+
 }  // namespace
 
 Builder::Builder(Input input) : input_(std::move(input)) {
@@ -143,8 +157,11 @@ Builder::Builder(Input input) : input_(std::move(input)) {
 
 const Program& Builder::program_for(uint32_t architecture) {
   if (!programs_.contains(architecture)) {
-    Program program{preprocess(input_, architecture)};
-    program.outline = outline_of(program.text.tokens);
+    Program program = read_program(input_, architecture, false);
+    if (const size_t missing = missing_functions(program); missing > 0) {
+      Program joined = read_program(input_, architecture, true);
+      if (joined.text.errors.empty() && missing_functions(joined) < missing) program = std::move(joined);
+    }
     programs_.emplace(architecture, std::move(program));
   }
   return programs_.at(architecture);

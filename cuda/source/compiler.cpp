@@ -38,6 +38,7 @@ const std::vector<fs::path>& include_folders() {
 }
 
 void check(nvrtcResult result) {
+  if (result == NVRTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
   if (result != NVRTC_SUCCESS) refuse("the CUDA compiler failed: {}", nvrtcGetErrorString(result));
 }
 
@@ -98,6 +99,7 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
   const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+  if (result == NVRTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
   Output output{.succeeded = result == NVRTC_SUCCESS,
                 .log = read_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
   if (!output.succeeded && output.log.empty()) output.log = nvrtcGetErrorString(result);
@@ -152,7 +154,6 @@ uint32_t nearest_architecture(uint32_t wanted) {
   check(nvrtcGetNumSupportedArchs(&count));
   std::vector<int> supported(count);
   check(nvrtcGetSupportedArchs(supported.data()));
-  std::ranges::sort(supported);
   uint32_t nearest = supported.front();
   for (const uint32_t architecture : supported) {
     if (architecture <= wanted) nearest = architecture;

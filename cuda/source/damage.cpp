@@ -2,11 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include <cctype>
 #include <set>
 
 #include "cuda/source/encoding.h"
-#include "cuda/source/log.h"
+#include "cuda/source/text.h"
 
 namespace warplens::source {
 namespace {
@@ -70,10 +69,8 @@ std::string odd_character(std::string_view word) {
 }
 
 std::string folded(std::string_view word) {
-  std::string letters;
-  for (const char c : word) {
-    if (c != '_') letters += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
+  std::string letters = lowercase(word);
+  std::erase(letters, '_');
   return letters.ends_with('s') ? letters.substr(0, letters.size() - 1) : letters;
 }
 

@@ -1,11 +1,10 @@
 #include "cuda/source/describe.h"
 
-#include <charconv>
 #include <set>
 
 #include "cuda/source/dwarf.h"
-#include "cuda/source/log.h"
 #include "cuda/source/probes.h"
+#include "cuda/source/text.h"
 #include "cuda/source/textures.h"
 #include "cuda/source/types.h"
 
@@ -18,16 +17,6 @@ using dwarf::Tag;
 
 constexpr size_t kNone = std::string_view::npos;
 
-uint64_t number_at(std::string_view text) {
-  uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-std::string_view trimmed(std::string_view line) {
-  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
-}
-
 // A variable as the PTX declares it.
 struct Symbol {
   std::string name;
@@ -38,7 +27,7 @@ struct Symbol {
 std::vector<Symbol> variable_symbols(std::string_view ptx) {
   std::vector<Symbol> symbols;
   while (!ptx.empty()) {
-    std::string_view line = trimmed(take_line(ptx));
+    std::string_view line = unindented(take_line(ptx));
     line = line.substr(0, std::min(line.find(" ="), line.find(';')));
     if (!line.starts_with('.') ||
         (line.find(".global ") == kNone && line.find(".const ") == kNone && line.find(".shared ") == kNone) ||
@@ -55,10 +44,10 @@ std::vector<Symbol> variable_symbols(std::string_view ptx) {
 std::set<uint64_t> user_file_numbers(std::string_view ptx, const std::vector<File>& files) {
   std::set<uint64_t> numbers;
   while (!ptx.empty()) {
-    const std::string_view line = trimmed(take_line(ptx));
+    const std::string_view line = unindented(take_line(ptx));
     if (!line.starts_with(".file")) continue;
     for (const File& file : files) {
-      if (line.find('"' + file.compiler_name + '"') != kNone) numbers.insert(number_at(trimmed(line.substr(5))));
+      if (line.find('"' + file.compiler_name + '"') != kNone) numbers.insert(number_at(unindented(line.substr(5))));
     }
   }
   return numbers;
@@ -239,7 +228,7 @@ std::string without_debug_sections(std::string_view ptx) {
   bool in_section = false;
   while (!ptx.empty()) {
     const std::string_view line = take_line(ptx);
-    in_section |= trimmed(line).starts_with(".section\t.debug_");
+    in_section |= unindented(line).starts_with(".section\t.debug_");
     if (!in_section) kept.append(line) += '\n';
     in_section &= !line.ends_with('}');
   }

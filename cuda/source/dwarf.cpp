@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "cuda/source/log.h"
+#include "cuda/source/text.h"
 #include "cuda/trace/error.h"
 
 namespace warplens::source::dwarf {

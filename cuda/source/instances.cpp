@@ -1,7 +1,7 @@
-#include <cctype>
 #include <map>
 
 #include "cuda/source/kernels.h"
+#include "cuda/source/text.h"
 
 namespace warplens::source {
 namespace {
@@ -49,15 +49,14 @@ std::vector<Parameter> template_parameters(TokenSpan tokens, const Declaration& 
 Tokens guess(const Parameter& parameter, std::string_view type, int size) {
   if (parameter.is_type) return tokenize(type);
   if (parameter.is_bool) return tokenize("false");
-  std::string name = parameter.name;
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  const std::string name = lowercase(parameter.name);
   if (size != 0) return tokenize(std::to_string(size));
-  if (parameter.is_squared || has("tile") || name.ends_with("_x") || name.ends_with("_y")) return tokenize("16");
-  if (has("per") || has("unroll") || has("coarse") || has("radius") || name == "tm" || name == "tn") {
+  if (parameter.is_squared || has_any(name, {"tile"}) || name.ends_with("_x") || name.ends_with("_y"))
+    return tokenize("16");
+  if (has_any(name, {"per", "unroll", "coarse", "radius"}) || name == "tm" || name == "tn") {
     return tokenize("4");
   }
-  return tokenize(has("block") || has("thread") ? "256" : "32");
+  return tokenize(has_any(name, {"block", "thread"}) ? "256" : "32");
 }
 
 // Finds where a file names a template, and works out what the arguments there stand for.

@@ -1,18 +1,13 @@
 #include "cuda/source/log.h"
 
-#include <charconv>
 #include <filesystem>
+
+#include "cuda/source/text.h"
 
 namespace warplens::source {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-
-uint32_t number_at(std::string_view text) {
-  uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 // The number in "…, 64 bytes smem", given " bytes smem"; 0 where there is none.
 uint32_t number_before(std::string_view line, std::string_view unit) {
@@ -29,8 +24,8 @@ std::optional<Diagnostic> read_heading(std::string_view line) {
     const size_t open = line.rfind('(', close);
     const size_t colon = line.find(": ", close + severity.size());
     if (open == kNone || colon == kNone) continue;
-    return Diagnostic{std::string(line.substr(0, open)), number_at(line.substr(open + 1)), severity.ends_with("error"),
-                      std::string(line.substr(colon + 2))};
+    return Diagnostic{std::string(line.substr(0, open)), static_cast<uint32_t>(number_at(line.substr(open + 1))),
+                      severity.ends_with("error"), std::string(line.substr(colon + 2))};
   }
   const size_t severity = std::min({line.find("error"), line.find("Error"), line.find("fatal")});
   const size_t colon = line.find(": ", severity);
@@ -70,12 +65,6 @@ std::string describe(const std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 CompileError::CompileError(std::vector<Diagnostic> found) : Error(describe(found)), diagnostics(std::move(found)) {}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
 
 std::vector<Diagnostic> read_diagnostics(std::string_view log, const std::vector<File>& files) {
   std::vector<Diagnostic> found;

@@ -16,7 +16,4 @@ std::vector<Diagnostic> read_diagnostics(std::string_view log, const std::vector
 // From the report of `ptxas -v`. The architecture is left 0.
 Resources read_resources(std::string_view log, std::string_view entry);
 
-// Removes the first line from `text`, and returns it without its line end.
-std::string_view take_line(std::string_view& text);
-
 }  // namespace warplens::source

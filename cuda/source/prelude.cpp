@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 #include "cuda/source/compiler.h"
+#include "cuda/trace/embedded.h"
+
+namespace warplens {
+std::span<const EmbeddedFile> source_files();
+}
 
 namespace warplens::source {
 namespace {
@@ -81,6 +86,9 @@ constexpr Provider kMacros[] = {
 
 constexpr Provider kDefinitions[] = {
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
+    {"alloca",
+     "#define alloca(bytes) ({ void* p_; asm volatile(\"alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;\" : \"=l\"(p_) : "
+     "\"l\"((size_t)(bytes))); p_; })"},
     {"UINT32_C", "#define UINT32_C(x) x##U"},
     {"INT64_C", "#define INT64_C(x) x##LL"},
     {"UINT64_C", "#define UINT64_C(x) x##ULL"},
@@ -121,10 +129,33 @@ constexpr Provider kCubHeaders[] = {
 };
 
 constexpr Provider kThrustHeaders[] = {
-    {"complex", "thrust/complex.h"},
     {"pair make_pair", "thrust/pair.h"},
     {"tuple make_tuple", "thrust/tuple.h"},
     {"plus minus multiplies maximum minimum less greater", "thrust/functional.h"},
+};
+
+// Thrust's own header of complex numbers holds host code.
+constexpr std::string_view kThrustComplex =
+    "namespace thrust { using cuda::std::complex, cuda::std::abs, cuda::std::arg, cuda::std::norm, cuda::std::conj, "
+    "cuda::std::polar, cuda::std::exp, cuda::std::log, cuda::std::pow, cuda::std::sqrt, cuda::std::sin, "
+    "cuda::std::cos; }";
+
+// <cmath> works in double for integers and for a mix of types, as in sqrt(n) and pow(x, 2.0). NVRTC has only the forms
+// for float and for double, and finds such a call ambiguous.
+constexpr Provider kPromotions[] = {
+    {"fabs exp exp2 expm1 log log2 log10 log1p logb ilogb sqrt cbrt sin cos tan asin acos atan sinh cosh tanh asinh "
+     "acosh "
+     "atanh erf erfc tgamma lgamma ceil floor trunc round lround llround nearbyint rint lrint llrint isfinite isinf "
+     "isnan "
+     "signbit",
+     "template <class A> requires(!__is_class(A) && A(0.5) != 0.5)\n"
+     "__device__ auto {0}(A a) {{ return {0}(double(a)); }}"},
+    {"pow atan2 fmod remainder fmax fmin fdim hypot copysign nextafter",
+     "template <class A, class B> requires(!__is_class(A) && !__is_class(B))\n"
+     "__device__ double {0}(A a, B b) {{ return {0}(double(a), double(b)); }}"},
+    {"fma",
+     "template <class A, class B, class C> requires(!__is_class(A) && !__is_class(B) && !__is_class(C))\n"
+     "__device__ double {0}(A a, B b, C c) {{ return {0}(double(a), double(b), double(c)); }}"},
 };
 
 // The part of std that is the built-in global function or type of the same name, with or without a last f.
@@ -136,8 +167,14 @@ constexpr std::string_view kBuiltIns =
 
 // The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
 constexpr Provider kStdDefinitions[] = {
-    {"min", "template <class T> constexpr __device__ T min(T a, T b) { return b < a ? b : a; }"},
-    {"max", "template <class T> constexpr __device__ T max(T a, T b) { return a < b ? b : a; }"},
+    {"min",
+     "template <class T> constexpr __device__ T min(T a, T b) { return b < a ? b : a; }\n"
+     "template <class T> constexpr __device__ T min(initializer_list<T> all) {\n"
+     "  T a = *all.begin(); for (T b : all) a = b < a ? b : a; return a;\n}"},
+    {"max",
+     "template <class T> constexpr __device__ T max(T a, T b) { return a < b ? b : a; }\n"
+     "template <class T> constexpr __device__ T max(initializer_list<T> all) {\n"
+     "  T a = *all.begin(); for (T b : all) a = a < b ? b : a; return a;\n}"},
     {"clamp", "template <class T> constexpr __device__ T clamp(T v, T a, T b) { return v < a ? a : b < v ? b : v; }"},
     {"swap", "template <class T> constexpr __device__ void swap(T& a, T& b) { T c = a; a = b; b = c; }"},
     {"is_same is_same_v",
@@ -206,6 +243,8 @@ void need_global(const std::string& word, Needs& needs) {
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, definition->text));
   } else if (const Provider* header = provider_of(kHeaders, word)) {
     needs.include(header->text);
+  } else if (const Provider* promotion = provider_of(kPromotions, word)) {
+    needs.globals.insert(fmt::format(fmt::runtime(promotion->text), word));
   }
 }
 
@@ -244,6 +283,12 @@ bool is_legacy_warp_function(std::string_view word) {
   return lists("__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot", word);
 }
 
+std::string_view stand_in_for(std::string_view header) {
+  const bool is_vector_math =
+      is_one_of(header.substr(header.find_last_of("/\\") + 1), {"helper_math.h", "cutil_math.h"});
+  return is_vector_math ? embedded_bytes(source_files(), "vector_math.h") : "";
+}
+
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
                         const std::vector<std::string>& includes) {
   Needs needs;
@@ -269,7 +314,12 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     const Provider* thrust = words.contains("thrust") ? provider_of(kThrustHeaders, word) : nullptr;
     if (cub != nullptr || thrust != nullptr) needs.include(cub != nullptr ? cub->text : thrust->text);
   }
+  if (words.contains("thrust") && words.contains("complex")) {
+    needs.include("cuda/std/complex");
+    needs.globals.emplace(kThrustComplex);
+  }
   for (const std::string& header : includes) {
+    if (const std::string_view stand_in = stand_in_for(header); !stand_in.empty()) needs.globals.emplace(stand_in);
     const std::string library = header.substr(0, header.find('/'));
     const bool is_for_device = is_one_of(library, {"cooperative_groups", "cuda", "nv"}) ||
                                lists("cub/block/* cub/warp/* cub/thread/*", header);

@@ -15,6 +15,9 @@ inline constexpr const char* kPreludeName = "warplens_prelude.h";
 extern const char* const kLegacyWarpFunctions;
 bool is_legacy_warp_function(std::string_view word);
 
+// The text that takes the place of one of the samples' headers of device code, or nothing for any other name.
+std::string_view stand_in_for(std::string_view header);
+
 // A header that stands in for the system's and the toolkit's. It holds only what `code` names and the user has not
 // `declared`: a library header can cost a second, and a definition of ours could clash with the user's.
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,

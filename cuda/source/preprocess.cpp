@@ -7,6 +7,7 @@
 
 #include "cuda/source/compiler.h"
 #include "cuda/source/headers.h"
+#include "cuda/source/prelude.h"
 #include "cuda/source/snippet.h"
 
 namespace warplens::source {
@@ -94,12 +95,13 @@ class Preprocessor {
   }
 
   // `includer` is a file to read in the input's place, or empty.
-  Preprocessed run(const std::string& includer) {
+  Preprocessed run(const std::string& includer, bool with_companions) {
     result_.files.push_back({input_.path, compiler_name_of(input_.path)});
     try {
       count_source(input_.text.size(), {});
       result_.is_in_includer = !includer.empty();
       includer.empty() ? read(input_.text, 0, 0) : read_header(includer, includer, {}, 0);
+      if (with_companions) read_companions();
       join_launch_brackets(result_.tokens);
       wrap_bare_statements(result_.tokens);
     } catch (const PreprocessError& error) {
@@ -112,6 +114,15 @@ class Preprocessor {
  private:
   void predefine(std::string_view name, int64_t value) {
     define(result_.macros, tokenize(fmt::format("{} {}", name, value)));
+  }
+
+  void read_companions() {
+    result_.own_files = result_.files.size();
+    for (size_t file = 1; file < result_.files.size(); ++file) {
+      const fs::path path = fs::path(result_.files[file].path).replace_extension(".cu");
+      const bool is_read = std::ranges::count(result_.files, compiler_name_of(path), &File::compiler_name) > 0;
+      if (std::error_code ignored; !is_read && fs::is_regular_file(path, ignored)) read_header(path, path, {}, 0);
+    }
   }
 
   void report(Place place, std::string message) {
@@ -243,6 +254,9 @@ class Preprocessor {
       define(result_.macros, rest);
     } else if (directive == "undef") {
       result_.macros.erase(std::string(text_at(rest, 0)));
+    } else if (directive == "error" && open_[2] > 0) {
+      // Exercises mark their gaps so. In braces it is left to the compiler, which never sees host code.
+      result_.tokens.push_back({Token::Kind::kPragma, "#error " + as_written(rest), directive.place});
     } else if (directive == "error") {
       report(directive.place, "#error " + as_written(rest));
     } else if (directive == "include" && !rest.empty()) {
@@ -270,7 +284,7 @@ class Preprocessor {
         is_standard ? std::nullopt : find_header(name, result_.files[place.file].path, input_);
     if (!path) {
       result_.other_includes.push_back(name);
-      if (is_quoted && !is_toolkit_header(name)) {
+      if (is_quoted && !is_toolkit_header(name) && stand_in_for(name).empty()) {
         result_.missing_headers.push_back({result_.files[place.file].path, place.line, false,
                                            fmt::format("header \"{}\" was not found, and is taken as empty", name)});
       }
@@ -319,13 +333,13 @@ class Preprocessor {
 
 }  // namespace
 
-Preprocessed preprocess(const Input& input, uint32_t architecture) {
+Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_companions) {
   for (const std::string& includer : likely_includers(input)) {
-    Preprocessed text = Preprocessor(input, architecture).run(includer);
+    Preprocessed text = Preprocessor(input, architecture).run(includer, with_companions);
     const auto is_own_kernel = [](const Token& token) { return token.place.file == 0 && token == "__global__"; };
     if (text.errors.empty() && std::ranges::any_of(text.tokens, is_own_kernel)) return text;
   }
-  return Preprocessor(input, architecture).run("");
+  return Preprocessor(input, architecture).run("", with_companions);
 }
 
 }  // namespace warplens::source

@@ -26,11 +26,14 @@ struct Preprocessed {
   Macros macros;                // as at the end
   bool is_in_includer = false;  // the input is a header, and this is the text of a file that includes it
 
-  // Whether a token is of the input or of its headers, as opposed to its includer.
-  bool is_own(const Token& token) const { return !is_in_includer || token.place.file == 0; }
+  size_t own_files = SIZE_MAX;  // the files after these come with the input's companions
+
+  // Whether a token is of the input or of its headers, as opposed to its includer or a companion.
+  bool is_own(const Token& token) const { return token.place.file < (is_in_includer ? 1 : own_files); }
 };
 
-// `architecture` is 75 for sm_75.
-Preprocessed preprocess(const Input& input, uint32_t architecture);
+// `architecture` is 75 for sm_75. A companion is the .cu file of a header's name beside it, which is read after the
+// input.
+Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_companions = false);
 
 }  // namespace warplens::source

@@ -2,12 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <cctype>
 #include <set>
 
 #include "cuda/source/encoding.h"
-#include "cuda/source/log.h"
 #include "cuda/source/outline.h"
+#include "cuda/source/text.h"
 
 namespace warplens::source {
 namespace {
@@ -24,21 +23,11 @@ struct Free {
 
 bool is_built_in(std::string_view word) {
   return word.starts_with("__") || word.starts_with("M_") || word.ends_with("_MAX") || word.ends_with("_MIN") ||
-         is_one_of(word, {"threadIdx",   "blockIdx",
-                          "blockDim",    "gridDim",
-                          "warpSize",    "if",
-                          "else",        "for",
-                          "while",       "do",
-                          "return",      "break",
-                          "continue",    "switch",
-                          "case",        "default",
-                          "goto",        "true",
-                          "false",       "nullptr",
-                          "NULL",        "sizeof",
-                          "INFINITY",    "NAN",
-                          "static_cast", "reinterpret_cast",
-                          "and",         "or",
-                          "not"});
+         is_one_of(word, {"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "NULL", "INFINITY", "NAN"}) ||
+         is_one_of(word,
+                   {"if", "else", "for", "while", "do", "return", "break", "continue", "switch", "case", "goto"}) ||
+         is_one_of(word, {"default", "true", "false", "nullptr", "sizeof", "static_cast", "reinterpret_cast", "and",
+                          "or", "not"});
 }
 
 bool is_type_word(std::string_view word) {

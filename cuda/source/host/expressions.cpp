@@ -39,7 +39,7 @@ Operand Reader::assignment(Range& range) {
     const Operand yes = assignment(range);
     accept(range, ":");
     const Operand no = assignment(range);
-    if (!condition->value) return {};
+    if (!condition->value) return number(rounded_quotient(number_of(yes), number_of(no)));
     const Operand& chosen = *condition->value != 0 ? yes : no;
     return condition->varies && chosen.value.memory == nullptr ? number(held(number_of(chosen), true)) : chosen;
   }
@@ -141,6 +141,10 @@ Operand Reader::postfix(Range& range, Operand operand) {
     const std::string_view next = peek(range);
     if (next == "[") {
       operand = store_.element(operand.value, number_of(expression(take_brackets(range))));
+    } else if (next == "(" && starts_launch(operand.value.function)) {
+      const size_t at = range.begin - 1;
+      launch_by_call(operands(take_brackets(range)), at);
+      operand = {};
     } else if (next == "(") {
       operand = {call(operand.value, operands(take_brackets(range)))};
     } else if (accept(range, "<<<")) {

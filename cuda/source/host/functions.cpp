@@ -159,4 +159,17 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   if (!is_known && calls_.size() < kMaxCalls) calls_.push_back(std::move(call));
 }
 
+// cudaLaunchKernel(kernel, grid, block, pointers to its arguments, shared bytes, stream).
+void Reader::launch_by_call(const Operands& arguments, size_t at) {
+  if (arguments.size() < 4) return;
+  Operands geometry{arguments[1], arguments[2]}, passed;
+  if (arguments.size() > 4) geometry.push_back(arguments[4]);
+  const Value& list = arguments[3].value;
+  for (int64_t i = 0; list.memory != nullptr && list.memory->cells.contains(i); ++i) {
+    Value* cell = list.memory->cells.at(i)->target;
+    passed.push_back(cell != nullptr ? Operand{*cell, cell} : Operand{});
+  }
+  launch(arguments[0].value, geometry, passed, at);
+}
+
 }  // namespace warplens::source::host

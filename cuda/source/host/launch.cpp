@@ -12,15 +12,6 @@ using Names = std::vector<std::pair<std::string, Term>>;
 
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
-// Whether both were worked out in the same way from the same variables and macros.
-bool is_same(const Term& a, const Term& b) {
-  if (a == b) return true;
-  if (a->kind != b->kind || a->value != b->value) return false;
-  if (a->kind == Kind::kOperation)
-    return a->symbol == b->symbol && is_same(a->left, b->left) && is_same(a->right, b->right);
-  return a->kind == Kind::kLeaf && a->value && a->constant == b->constant;
-}
-
 bool has_name(const Term& term) {
   return term->kind == Kind::kVariable || term->constant != 0 || !term->value || (term->left && has_name(term->left)) ||
          (term->right && has_name(term->right));

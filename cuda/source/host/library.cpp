@@ -69,7 +69,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     const Term pitch =
         apply("*", apply("/", apply("+", number_of(arguments[2]), whole(kPitchAlignment - 1)), unit), unit);
     store_.assign(arguments[1].value.target, {.number = pitch}, false);
-    point({.memory = store_.allocate(apply("*", number_of(arguments[3]), arguments[1].value.target->number))});
+    const Term element = size_of(""), row = apply("/", arguments[1].value.target->number, element);
+    point({.memory = store_.allocate(apply("*", apply("*", number_of(arguments[3]), row), element))});
   } else if (name == "cudaHostGetDevicePointer") {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {

@@ -7,6 +7,10 @@ constexpr size_t kMaxStepsOfStart = 100'000, kMaxSteps = 400'000;
 constexpr int kMaxNesting = 250;
 constexpr size_t kLongestTemplateList = 200;
 
+bool has_launch(TokenSpan tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) { return starts_launch(token.text); });
+}
+
 }  // namespace
 
 Reader::Step::Step(Reader& reader) : reader_(reader) {
@@ -40,14 +44,14 @@ std::vector<Call> Reader::run() {
   std::ranges::sort(bodies, std::greater());  // callers mostly follow what they call
   const auto has_unread_launch = [&](Range range) {
     for (size_t i = range.begin; i < range.end; ++i) {
-      if (tokens_[i] == "<<<" && !launched_.contains(i)) return true;
+      if (starts_launch(tokens_[i].text) && !launched_.contains(i)) return true;
     }
     return false;
   };
   // It launches, or calls a function that does.
   std::set<std::string_view> launchers;
   for (const Declaration* function : bodies) {
-    if (contains(tokens_in(tokens_, function->range), "<<<")) launchers.insert(tokens_[function->name].text);
+    if (has_launch(tokens_in(tokens_, function->range))) launchers.insert(tokens_[function->name].text);
   }
   const auto may_launch = [&](const Declaration& function) {
     const auto is_launcher = [&](const Token& token) { return launchers.contains(token.text); };
@@ -148,7 +152,7 @@ Value* Reader::declare(const std::string& name, const std::string& type) {
 }
 
 std::vector<Call> read_calls(const Program& program) {
-  return contains(program.text.tokens, "<<<") ? Reader(program).run() : std::vector<Call>();
+  return has_launch(program.text.tokens) ? Reader(program).run() : std::vector<Call>();
 }
 
 }  // namespace warplens::source::host

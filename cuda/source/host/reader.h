@@ -11,6 +11,10 @@
 
 namespace warplens::source::host {
 
+inline bool starts_launch(std::string_view token) {
+  return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+}
+
 class Reader {
  public:
   explicit Reader(const Program& program);
@@ -97,6 +101,7 @@ class Reader {
               const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
+  void launch_by_call(const Operands& arguments, size_t at);
 
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);
@@ -120,7 +125,7 @@ class Reader {
 
   std::vector<Call> calls_;
   std::set<const Declaration*> entered_;
-  std::set<size_t> launched_;  // the tokens <<<
+  std::set<size_t> launched_;  // the tokens that start them
 };
 
 }  // namespace warplens::source::host

@@ -32,7 +32,7 @@ Range Reader::take_statement(Range& range) {
     take_brackets(range);
   } else if (first == "case" || (is_word(range) && peek(range, 1) == ":")) {
     take_until(range, ":");
-  } else if (first == "try" || first.starts_with("#pragma")) {
+  } else if (first == "try" || (first.starts_with('#') && first != "#")) {
     ++range.begin;
   } else {
     take_until(range, ";");

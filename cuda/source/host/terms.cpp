@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "cuda/source/text.h"
+
 namespace warplens::source::host {
 namespace {
 
@@ -45,6 +47,15 @@ Term as_integer(const Term& term) {
   const auto value = term->value ? std::optional(std::trunc(*term->value)) : std::nullopt;
   return is_integral(term) ? make({.kind = Kind::kConversion, .value = value, .left = term})
                            : make({.value = value, .varies = term->varies});
+}
+
+Term divided_up(const Term& a, const Term& b) { return apply("/", apply("-", apply("+", a, b), whole(1)), b); }
+
+// iDivUp, cdiv, CEIL_DIV and the like, which mostly live in a file of helpers.
+bool names_rounded_division(std::string_view name) {
+  std::string word = lowercase(name);
+  std::erase(word, '_');
+  return word == "cdiv" || has_any(word, {"divup", "ceildiv", "divceil", "divroundup"});
 }
 
 std::optional<long double> result_of(std::string_view symbol, long double a, long double b, bool is_float) {
@@ -156,9 +167,9 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   if (is_one_of(name, {"ceil", "ceilf"})) {
     const Node* ratio = as_ratio(first);
     if (ratio == nullptr) return first->is_float ? result(ceill) : first;
-    const Term divisor = as_integer(ratio->right);
-    return apply("/", apply("-", apply("+", as_integer(ratio->left), divisor), whole(1)), divisor);
+    return divided_up(as_integer(ratio->left), as_integer(ratio->right));
   }
+  if (second && names_rounded_division(name)) return divided_up(as_integer(first), as_integer(second));
   if (is_one_of(name, {"floor", "floorf"})) return first->value < 0 ? result(floorl) : as_integer(first);
   if (is_one_of(name, {"sqrt", "sqrtf"})) return result(sqrtl);
   if (is_one_of(name, {"log2", "log2f"})) return result(log2l);
@@ -173,6 +184,22 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   }
   const Term& chosen = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
   return first->varies || second->varies ? held(chosen, true) : chosen;
+}
+
+bool is_same(const Term& a, const Term& b) {
+  if (a == b) return true;
+  if (a->kind != b->kind || a->value != b->value) return false;
+  if (a->kind == Kind::kOperation)
+    return a->symbol == b->symbol && is_same(a->left, b->left) && is_same(a->right, b->right);
+  return a->kind == Kind::kLeaf && a->value && a->constant == b->constant;
+}
+
+Term rounded_quotient(const Term& one, const Term& other) {
+  const Term &quotient = one->symbol == '/' ? one : other, &sum = one->symbol == '/' ? other : one;
+  if (quotient->symbol != '/' || quotient->is_float || sum->symbol != '+') return nullptr;
+  const bool is_one_more = (is_same(sum->left, quotient) && sum->right->value == 1) ||
+                           (is_same(sum->right, quotient) && sum->left->value == 1);
+  return is_one_more ? divided_up(quotient->left, quotient->right) : nullptr;
 }
 
 std::optional<bool> truth_of(const Term& term) { return term->value ? std::optional(*term->value != 0) : std::nullopt; }

@@ -59,6 +59,12 @@ Term apply(std::string_view symbol, const Term& left, const Term& right);
 // ceil, min, sqrt and the like; null for another name. `second` may be null.
 Term apply_function(std::string_view name, const Term& first, const Term& second);
 
+// The a / b, rounded up, that `a % b ? a / b + 1 : a / b` is; null for a choice between other terms.
+Term rounded_quotient(const Term& one, const Term& other);
+
+// Whether both were worked out in the same way from the same variables and macros.
+bool is_same(const Term& a, const Term& b);
+
 std::optional<bool> truth_of(const Term& term);
 
 // "random(97,123)" for 'a' + rand() % 26; empty for a term of any other form.

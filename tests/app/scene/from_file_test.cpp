@@ -117,5 +117,72 @@ TEST(FromFile, GuessedIndicesStayInRange) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(FromFile, ACostlyGuessIsMadeSmaller) {
+  const Traced traced = opened(R"(
+    __global__ void rows(const float* a, const float* b, float* c, int size) {
+      int row = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int col = 0; col < size && row < size; ++col)
+        for (int k = 0; k < size; ++k) c[row * size + col] += a[row * size + k] * b[k * size + col];
+    })");
+  const uint64_t size = std::stoull(traced.setup.arguments.at("size"));
+  EXPECT_LE(size, 250);
+  EXPECT_EQ(traced.run().trace.buffers[2].survey.writes.accesses, size * size * size);
+}
+
+TEST(FromFile, ALoopOverTheGridsTilesCountsInTheCost) {
+  const Traced traced = opened(R"(
+    __global__ void tiles(float* a, int n) {
+      float sum = 0;
+      for (int t = 0; t < gridDim.x * 8; ++t) sum += t;
+      a[(blockIdx.y * 16 + threadIdx.y) * n + blockIdx.x * 16 + threadIdx.x] = sum;
+    }
+    int main() { int n = 2048; float* a; cudaMalloc(&a, n * n * 4); tiles<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, n); })");
+  EXPECT_THAT(app::reduction_sentence(traced.setup), HasSubstr("n = "));
+}
+
+TEST(FromFile, GuessedFlagsAndTilesAccuseNoKernel) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int tileWidth, bool crash) {
+      if (crash) *static_cast<volatile int*>(nullptr) = 1;
+      a[threadIdx.y * tileWidth + threadIdx.x] = 1;
+    }
+    void run(float* a, int tile, bool crash) { k<<<1, dim3(tile, tile)>>>(a, tile, crash); })");
+  EXPECT_EQ(traced.run().geometry().block, (Dim3{16, 16}));
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(FromFile, TheSamplesVectorMathAndThrustsComplexNumbersWork) {
+  const Traced traced = opened(R"(#include "helper_math.h"
+    __global__ void k() {
+      float3 a = make_float3(make_int2(3, 4).x, 4, 0), b = cross(a, make_float3(make_float2(0), 2));
+      b -= 2 * a;
+      b /= 2;
+      const uint2 c = clamp(make_uint2(1, 9) + 1, 3, 7);
+      printf("%g %g %g %g %u %u %g", length(a), b.x, b.y, lerp(a, -a, 0.25f).x, c.x, c.y, thrust::norm(thrust::complex<float>(1, 2)));
+    })");
+  EXPECT_EQ(traced.run().trace.output, "5 1 -7 1.5 3 7 5");
+}
+
+TEST(FromFile, AKernelTakesFromItsStack) {
+  const Traced traced = opened(R"(__global__ void k() {
+    int* a = static_cast<int*>(alloca((threadIdx.x + 2) * sizeof(int)));
+    a[1] = 7;
+    if (threadIdx.x == 0) printf("%d", a[1]);
+  })");
+  EXPECT_EQ(traced.run().trace.output, "7");
+}
+
+TEST(FromFile, AMergeGetsSortedLists) {
+  const Traced traced = opened("__global__ void merge(const int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }");
+  EXPECT_EQ(traced.setup.buffers.at("a").fill, "iota");
+}
+
+TEST(FromFile, APitchedBufferHasRowsOfItsPitch) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, size_t pitch) { ((float*)((char*)a + threadIdx.y * pitch))[threadIdx.x] = 1; }
+    int main() { float* a; size_t pitch; cudaMallocPitch(&a, &pitch, 100 * sizeof(float), 20); k<<<1, dim3(32, 20)>>>(a, pitch); })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(20, 512 / sizeof(float)));
+}
+
 }  // namespace
 }  // namespace warplens::testing

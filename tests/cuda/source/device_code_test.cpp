@@ -108,6 +108,32 @@ TEST(Prelude, HasWhatSystemHeadersWouldGive) {
                      515));
 }
 
+// The types are those of the C++ standard's "sufficient additional overloads" in [cmath.syn].
+TEST(Prelude, MathTakesIntegersAndMixedTypes) {
+  EXPECT_THAT(errors_of(input_of(R"(__global__ void k(float x, int n) {
+    static_assert(sizeof sqrt(n) == 8 && sizeof std::ceil(blockDim.x) == 8 && sizeof sqrt(x) == 4);
+    static_assert(sizeof pow(x, 2.0) == 8 && sizeof pow(2, n) == 8 && sizeof fmax(x, 0.0) == 8 && sizeof fmax(x, x) == 4);
+    static_assert(sizeof fma(x, 2, 1) == 8 && std::max({1, 3, 2}) == 3 && std::min({2, 1, 3}) == 1);
+  })")),
+              testing::IsEmpty());
+}
+
+TEST(DeviceCode, IsBlockedOnlyByItsOwnErrorDirectives) {
+  EXPECT_THAT(kernel_names("__global__ void k() {}\nint main() {\n#error Launch it here\n}"), ElementsAre("k"));
+  EXPECT_THAT(errors_of(input_of("__global__ void k() {\n#error Add the body\n}")),
+              ElementsAre(is_at("test.cu", 2, "Add the body")));
+}
+
+TEST(DeviceCode, TakesFunctionsFromTheSourceFileOfAHeader) {
+  const Folder folder;
+  folder.write("parts.cuh", "#pragma once\n__device__ int part();");
+  folder.write("parts.cu",
+               "#include \"parts.cuh\"\n__device__ int part() { return 4711; }\n__global__ void other() {}");
+  const Input input{folder.path("a.cu"), "#include \"parts.cuh\"\n__global__ void k(int* a) { *a = part(); }"};
+  EXPECT_THAT(kernel_names(input), ElementsAre("k"));
+  EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, HasSubstr("4711"));
+}
+
 TEST(Prelude, GivesWayToTheUsersDefinitions) {
   EXPECT_TRUE(stores(R"(
     typedef unsigned long uint64_t;

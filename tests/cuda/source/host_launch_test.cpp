@@ -95,6 +95,30 @@ TEST(HostLaunch, AnUnknownSizeStillTiesTheGridAndTheBuffer) {
   EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
 }
 
+TEST(HostLaunch, KnowsTheUsualWaysToRoundAGridUp) {
+  for (const std::string grid : {"size % 64 ? size / 64 + 1 : size / 64", "size % 64 == 0 ? size / 64 : 1 + size / 64",
+                                 "util::cdiv(size, 64)", "iDivUp(size, 64)"}) {
+    EXPECT_EQ(launch_in("void add(int size) { k<<<" + grid + ", 32>>>(0, size, 1); }").grid[0], "((n+64)-1)/64")
+        << grid;
+  }
+  EXPECT_EQ(launch_in("void add(int size) { k<<<size % 64 ? size / 64 + 2 : size / 64, 32>>>(0, size, 1); }").grid[0],
+            "");
+}
+
+TEST(HostLaunch, ReadsALaunchThatIsACall) {
+  for (const std::string call : {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) {
+    const HostLaunch launch = launch_in(R"(int main() {
+      float* d; int n = 500, m = 3; cudaMalloc(&d, n * sizeof(float));
+      void* arguments[] = {(void*)&d, (void*)&n, &m};
+      CHECK()" + call + "((void*)k, dim3(4), 128, arguments, 64, 0)); }");
+    EXPECT_THAT(launch.arguments, ElementsAre(Pair("m", "3"), Pair("n", "500")));
+    EXPECT_THAT(launch.grid, ElementsAre("4", "1", "1"));
+    EXPECT_THAT(launch.block, ElementsAre("128", "1", "1"));
+    EXPECT_EQ(launch.shared, "64");
+    EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
+  }
+}
+
 TEST(HostLaunch, KnowsSimpleContents) {
   const auto fill_after = [](const std::string& statements) {
     return launch_after("float h[7]; cudaMalloc(&d, sizeof h);" + statements +

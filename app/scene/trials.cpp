@@ -1,0 +1,89 @@
+#include "app/scene/trials.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "app/scene/resolve.h"
+
+namespace warplens::app {
+namespace {
+
+constexpr uint64_t kMostInspected = 1 << 18;
+constexpr uint64_t kSmallestTrial = 1 << 15, kLargestTrial = 1 << 24;
+constexpr double kTrialSeconds = 1;
+
+Direction main_direction(const analysis::Run& run, uint32_t region) {
+  return run.trace.buffers[region].survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
+}
+
+}  // namespace
+
+std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
+  std::set<uint32_t> regions;
+  for (const Fault& fault : run.trace.faults) {
+    const uint32_t region = region_of(fault.address, run.code().region_count);
+    if (region == kNoRegion || !run.code().regions[region].is_argument || fault.verdict != Verdict::kOutOfBounds)
+      continue;
+    const int64_t element = run.trace.layout.regions[region].element_of(fault.address);
+    if (element >= 0 && static_cast<uint64_t>(element) < limit) regions.insert(region);
+  }
+  return regions;
+}
+
+std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program& program, const Probe& probe) {
+  setup.timeout_seconds = std::min(setup.timeout_seconds, kTrialSeconds);
+  std::map<uint32_t, uint64_t> sizes;
+  const uint64_t first_size = std::max<uint64_t>(kSmallestTrial, variables_of(setup).at("threads"));
+  const Code& code = program.code;
+  for (uint32_t region = 0; region < code.buffer_count; ++region) {
+    if (code.regions[region].is_argument && setup.buffers[code.regions[region].name].shape.empty())
+      sizes[region] = first_size;
+  }
+  for (;;) {
+    for (const auto& [region, size] : sizes) setup.buffers[code.regions[region].name].shape = {std::to_string(size)};
+    std::optional<analysis::Run> run = probe(setup);
+    if (!run) return run;
+    const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
+    std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
+    std::erase_if(overrun, [&](uint32_t region) { return !sizes.contains(region) || sizes[region] >= limit; });
+    if (overrun.empty()) return run;
+    for (const uint32_t region : overrun) sizes[region] *= 8;
+  }
+}
+
+const analysis::Run* LazyTrial::get() {
+  if (!std::exchange(has_run_, true)) run_ = probe_roomily(setup_, program_, probe_);
+  return run_ ? &*run_ : nullptr;
+}
+
+std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t region) {
+  const Direction direction = main_direction(run, region);
+  const uint64_t end = run.trace.buffers[region].survey.of(direction).end;
+  return analysis::read_owners(run, region, direction, 0, std::min(end, kMostInspected));
+}
+
+uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count) {
+  const std::vector<analysis::Owners> owners = leading_owners(run, region);
+  const Geometry& geometry = run.geometry();
+  // A row begins where the blocks start over.
+  std::vector<uint64_t> starts;
+  Dim3 last;
+  for (uint64_t at = 0; at < owners.size() && starts.size() < 3; ++at) {
+    if (owners[at].count == 0) continue;
+    const Dim3 block = unflatten(place_of(owners[at].lowest, geometry).block, geometry.grid);
+    if (starts.empty() || block.x < last.x || block.y < last.y) starts.push_back(at);
+    last = block;
+  }
+  const uint64_t size = count != 0 ? count : run.trace.buffers[region].survey.of(main_direction(run, region)).end;
+  const auto side = static_cast<uint64_t>(std::llround(std::sqrt(size)));
+  const uint64_t traced = starts.size() > 1 ? starts.back() - starts[starts.size() - 2] : 0;
+  const bool is_square = side * side == size;
+  for (const uint64_t row :
+       {traced, is_square ? side : 0, count != 0 ? uint64_t{geometry.grid.x} * geometry.block.x : 0}) {
+    if (row > 3 && count % row == 0 && row != count) return row;
+  }
+  return 0;
+}
+
+}  // namespace warplens::app
