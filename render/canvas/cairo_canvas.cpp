@@ -29,7 +29,7 @@ std::vector<FontRun> runs_of(std::string_view text, Font wanted) {
     const int length =
         FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(text.data()), &letter, static_cast<int>(text.size()));
     text.remove_prefix(std::max(length, 1));
-    if (letter < ' ') letter = letter == '\t' ? ' ' : '?';
+    if (letter < ' ') letter = letter == '\t' ? U' ' : U'?';
     const FontFile* font = font_for(letter, wanted);
     if (font == nullptr) std::tie(font, letter) = std::pair(&font_file(wanted), '?');
     if (runs.empty() || runs.back().font != font) runs.push_back({font});

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "render/canvas/pen.h"
-#include "render/paint/pixel.h"
+#include "render/paint/cell_color.h"
 
 namespace warplens::render {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/paint/solid.h"
+#include "render/paint/pixel.h"
 
 using namespace warplens::render;
 

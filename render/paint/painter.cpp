@@ -4,7 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include "cuda/gpu/handles.h"
-#include "render/paint/solid.h"
+#include "render/paint/pixel.h"
 
 namespace warplens::render {
 namespace {

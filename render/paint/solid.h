@@ -2,7 +2,7 @@
 
 // The 3D view of an array: each pixel's ray walks through the cubes until it meets one.
 
-#include "render/paint/pixel.h"
+#include "render/paint/cell_color.h"
 
 namespace warplens::render {
 
@@ -67,14 +67,6 @@ WARPLENS_SHARED Color shade_solid(const PaintJob& job, int x, int y) {
   const auto size = static_cast<float>(job.cell_pixels);
   if (size < 4 * job.hairline) return lit;
   return mix(lit, job.paper, coverage(0.6F * job.hairline + 0.5F - hit.edge * size) * 3 / 4);
-}
-
-WARPLENS_SHARED Color paint_pixel(const PaintJob& job, int x, int y) {
-  if (job.solid.is_shown) return shade_solid(job, x, y);
-  if (job.cell_pixels < 1) return shade_many(job, x, y);
-  const double column = cell_coordinate(job, job.left, x), row = cell_coordinate(job, job.top, y);
-  const Cell cell = job.sheet.locate(static_cast<int64_t>(floor(column)), static_cast<int64_t>(floor(row)));
-  return shade_cell(job, bordered_look_of(job, cell), within_cell(job, column), within_cell(job, row), x, y);
 }
 
 }  // namespace warplens::render

@@ -6,8 +6,6 @@
 
 namespace warplens::render {
 
-Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room);
-
 // One array, placed.
 struct MapFrame {
   Rect area;  // on whole pixels

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/analysis/words.h"
-#include "render/paint/pixel.h"
+#include "render/paint/cell_color.h"
 
 namespace warplens::render {
 namespace {

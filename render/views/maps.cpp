@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "cuda/analysis/words.h"
-#include "render/paint/pixel.h"
+#include "render/paint/cell_color.h"
 #include "render/views/map_marks.h"
 #include "render/views/map_outlines.h"
+#include "render/views/map_sheet.h"
 #include "render/views/views.h"
 
 namespace warplens::render {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "render/paint/solid.h"
+#include "render/paint/pixel.h"
 #include "render/views/map_layout.h"
 #include "tests/app/support/launches.h"
 
