@@ -26,16 +26,17 @@ ViewKind view_for(const Finding& finding) {
   return finding.array.empty() ? ViewKind::kWarps : ViewKind::kMap;
 }
 
-// On a map too large for its cells to be seen.
-render::Camera camera_on(const analysis::ArrayInfo& array, uint64_t element) {
+// On a map too large for its cells to be seen. A thin one may be in bands, and then only the view knows where they lie.
+// The element may lie before the array or past it.
+render::Camera camera_on(const analysis::ArrayInfo& array, int64_t element) {
   constexpr double kCellsAcross = 96;
   if (array.shape.size() != 2) return {};
   const auto rows = static_cast<double>(array.shape[0]), columns = static_cast<double>(array.shape[1]);
   const double zoom = std::max(rows, columns) / kCellsAcross;
-  const uint64_t row = element / array.shape[1];
-  if (zoom < 2) return {};
-  return {zoom, (static_cast<double>(element % array.shape[1]) + 0.5) / columns,
-          (static_cast<double>(row) + 0.5) / rows};
+  if (zoom < 2 || std::max(rows, columns) > 4 * std::min(rows, columns)) return {};
+  const double row = std::floor(static_cast<double>(element) / columns),
+               column = static_cast<double>(element) - row * columns;
+  return {zoom, (column + 0.5) / columns, std::clamp((row + 0.5) / rows, 0.0, 1.0)};
 }
 
 void jump_to(const Finding& finding, const render::Subject& subject) {
@@ -50,7 +51,7 @@ void jump_to(const Finding& finding, const render::Subject& subject) {
   view.array = array->name;
   const auto elements = static_cast<int64_t>(element_count(array->shape));
   if (!finding.element || elements == 0) return;
-  view.camera = camera_on(*array, std::clamp<int64_t>(*finding.element, 0, elements - 1));
+  view.camera = camera_on(*array, *finding.element);
   if (*finding.element >= 0 && *finding.element < elements)
     view.selection.pin = {array->name, static_cast<uint64_t>(*finding.element)};
 }

@@ -100,6 +100,16 @@ TEST(Mistakes, AClickOnAFindingSelectsItsThreadAndElement) {
   EXPECT_EQ(view.selection.pin, (render::Pin{"out", 0}));
 }
 
+TEST(Mistakes, AClickOnAFindingLeavesItInSightInAMatrixOfAnyShape) {
+  for (const char* shape : {"out=1000x10", "out=10x1000", "out=250x400"}) {
+    Robot robot({.scene = app::with_options(scene_of("no_guard"), {.grid = "391", .buffers = {shape}})});
+    robot.click("finding 0");
+    const Image view = robot.picture_of("view");
+    const std::span above_legend(view.pixels.begin(), view.pixels.end() - 28 * view.width);
+    EXPECT_GT(std::ranges::count(above_legend, render::kFault), 0) << shape;
+  }
+}
+
 TEST(Mistakes, WhatIsExpectedIsChosenInTheWindow) {
   app::Scene scene = scene_of("dot_rows");
   scene.setup.reference.clear();
