@@ -134,15 +134,16 @@ void fit_to_screen(GLFWwindow* handle) {
 void follow_presenting(GLFWwindow* handle, Shell& shell) {
   if (shell.window.state.presenting.is_on == shell.windowed.has_value()) return;
   shell.frames_due = kFramesAfterAChange;
-  if (const std::optional<Place> back = std::exchange(shell.windowed, std::nullopt)) {
-    if (std::exchange(shell.has_maximized, false)) return glfwRestoreWindow(handle);
+  const bool is_maximized = glfwGetWindowAttrib(handle, GLFW_MAXIMIZED) == GLFW_TRUE;
+  if (shell.has_maximized && is_maximized) return glfwRestoreWindow(handle);  // its size follows once that is done
+  shell.has_maximized = false;
+  if (const std::optional<Place> back = std::exchange(shell.windowed, std::nullopt))
     return glfwSetWindowMonitor(handle, nullptr, back->x, back->y, back->width, back->height, GLFW_DONT_CARE);
-  }
   GLFWmonitor* monitor = monitor_under(shell.windowed.emplace(place_of(handle)));
   if (const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr)
     return glfwSetWindowMonitor(handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
   // A full screen needs a monitor's name, and a wrong guess would take the talk off the projector.
-  shell.has_maximized = glfwGetWindowAttrib(handle, GLFW_MAXIMIZED) == GLFW_FALSE;
+  shell.has_maximized = !is_maximized;
   glfwMaximizeWindow(handle);
 }
 
