@@ -30,7 +30,7 @@ std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& prog
   guess_scalars(sketch, program, axes);
   guess_textures(sketch, program.signature);
   guess_geometry(sketch, program, axes, probe);
-  if (!sketch.grid) round_unguarded_sizes(sketch, program, probe);
+  if (!sketch.grid) round_unguarded_sizes(sketch, probe);
   guess_shapes(sketch, program, probe);
   return sketch;
 }
@@ -71,10 +71,11 @@ std::string name_for(uint64_t size, const Setup& setup) {
 }
 
 // For sizes that are constants of the kernel, or a single count.
-void find_rows(Expressions& shape, const Shape& sizes, uint32_t region, LazyTrial& trial, const Setup& setup) {
+void find_rows(Expressions& shape, const Shape& sizes, uint32_t region, const Setup& setup, const Probe& probe) {
   const bool may_be_turned = sizes.size() == 2 && sizes[0] != sizes[1] && names_in(shape[0] + '*' + shape[1]).empty();
-  if ((sizes.size() != 1 && !may_be_turned) || trial.get() == nullptr) return;
-  const uint64_t row = row_length(*trial.get(), region, element_count(sizes));
+  if (sizes.size() != 1 && !may_be_turned) return;
+  const std::optional<analysis::Run> run = probe.trace_roomily(setup);
+  const uint64_t row = run ? row_length(*run, region, element_count(sizes)) : 0;
   if (may_be_turned && row == sizes[0]) std::swap(shape[0], shape[1]);
   if (may_be_turned || row == 0) return;
   const std::string columns = name_for(row, setup);
@@ -96,11 +97,11 @@ bool is_tidy(const std::vector<analysis::Owners>& owners, uint64_t row, uint64_t
 }
 
 // In a flat launch, a thread or a block mostly takes a row or a column of a matrix.
-void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, LazyTrial& trial, const Setup& setup) {
-  if (sizes.size() != 2 || sizes[0] == sizes[1] || sizes[0] == 1 || names_in(shape[1]).empty() ||
-      trial.get() == nullptr)
-    return;
-  const std::vector<analysis::Owners> owners = leading_owners(*trial.get(), region);
+void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, const Setup& setup, const Probe& probe) {
+  if (sizes.size() != 2 || sizes[0] == sizes[1] || sizes[0] == 1 || names_in(shape[1]).empty()) return;
+  const std::optional<analysis::Run> run = probe.trace_roomily(setup);
+  if (!run) return;
+  const std::vector<analysis::Owners> owners = leading_owners(*run, region);
   const uint64_t threads = setup.block->volume();
   if (!owners.empty() && !is_tidy(owners, sizes[1], threads) && is_tidy(owners, sizes[0], threads))
     std::swap(shape[0], shape[1]);
@@ -114,12 +115,12 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
   if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch);
   const auto dimensions = dimensions_used(geometry_of(setup));
   const Variables variables = variables_of(setup);
-  LazyTrial trial(setup, program, probe);
+  const Setup before = setup;
   for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
     const std::string& name = program.code.regions[region].name;
     if (!program.code.regions[region].is_argument || origin_of(setup, name) != Origin::kFile) continue;
     BufferChoice& buffer = setup.buffers[name];
-    (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, trial, setup);
+    (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);
   }
 }

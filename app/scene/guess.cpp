@@ -91,9 +91,10 @@ const Region* dynamic_shared(const analysis::Program& program) {
   return found == program.code.regions.end() ? nullptr : &*found;
 }
 
-void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe& probe,
+void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
+  const Probe probe(program, tracer);
   bool lacks_shapes = false, lacks_scalars = false;
   for (const Argument& argument : program.signature.arguments) {
     lacks_scalars |= !argument.is_buffer && !setup.arguments.contains(argument.name);
@@ -115,7 +116,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   guess_textures(setup, program.signature);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
-  if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, program, probe);
+  if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);

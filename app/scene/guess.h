@@ -22,7 +22,7 @@ const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels);
 
 // Fills in what the setup leaves out: from the host code's launch, or else from the parameters' names and from trial
 // launches, noting it as guessed.
-void complete_setup(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe,
+void complete_setup(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host = {}, EngineKind engine = EngineKind::kCpu);
 
 // A guessed shape held for the launch that it was measured on. Leaves out again those that this run has outgrown, so
@@ -34,7 +34,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
 void guess_textures(Setup& setup, const Signature& signature);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
-void round_unguarded_sizes(Setup& setup, const analysis::Program& program, const Probe& probe);
+void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);

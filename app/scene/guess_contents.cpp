@@ -77,7 +77,7 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
   const Code& code = program.code;
   const auto may_hold_one = [](const Region& region) { return region.is_users && has_room_for_pointer(region.type); };
   if (std::none_of(code.regions.begin(), code.regions.begin() + code.buffer_count, may_hold_one)) return;
-  const std::optional<Run> run = probe_roomily(setup, program, probe);
+  const std::optional<Run> run = probe.trace_roomily(setup);
   const auto is_wild = [&](const Fault& fault) { return region_of(fault.address, code.region_count) == kNoRegion; };
   if (!run || std::ranges::none_of(run->trace.faults, is_wild)) return;
   for (const uint32_t region : run->buffers()) {
@@ -122,7 +122,7 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
       open.push_back(index);
     }
   }
-  std::optional<Run> run = open.empty() ? std::nullopt : probe_roomily(setup, program, probe);
+  std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
   std::erase_if(open, [&](uint32_t region) { return run->trace.buffers[region].survey.reads.accesses == 0; });
 
@@ -135,7 +135,7 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
     for (const std::string& fill : fills) {
       Setup trial = setup;
       trial.buffers[name].fill = fill;
-      std::optional<Run> other = ++trials <= kMostTrials ? probe_roomily(trial, program, probe) : std::nullopt;
+      std::optional<Run> other = ++trials <= kMostTrials ? probe.trace_roomily(trial) : std::nullopt;
       if (!other) continue;
       const bool is_roomier = trouble_of(*other) == 0 && is_cramped && !ends_at_random(trial, *other);
       if (trouble_of(*other) >= trouble_of(*run) && !is_roomier) continue;

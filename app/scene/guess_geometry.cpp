@@ -6,6 +6,8 @@
 #include "app/scene/guess.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/source/text.h"
+#include "cuda/source/tokens.h"
 
 namespace warplens::app {
 namespace {
@@ -17,10 +19,15 @@ constexpr uint64_t kMostInspected = 1 << 20;
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
 
-// Best first: sizes that the kernel's shared arrays suggest, then the usual ones.
+// Best first: sizes that the kernel's template arguments and shared arrays suggest, then the usual ones.
 std::vector<Dim3> block_candidates(const Program& program, const Axes& axes) {
   const int dimensions = axes.thread[2] ? 3 : (axes.thread[1] ? 2 : 1);
   std::vector<uint32_t> sides;
+  for (const source::Token& token : source::tokenize(program.signature.kernel)) {
+    const uint64_t number = source::number_at(token.text);
+    if (dimensions == 1 && number >= 64 && number <= 1024 && sides.empty() && program.code.max_threads == 0)
+      sides.push_back(number);
+  }
   for (const Region& region : program.code.regions) {
     if (region.space != Space::kShared || region.shape.empty()) continue;
     const double side = region.shape.size() >= static_cast<size_t>(dimensions) && dimensions > 1
@@ -96,7 +103,7 @@ void refine_fit(Setup& setup, const Program& program, const Axes& axes, const Pr
   for (int axis = 0; axis < 3; ++axis) {
     if (axes.block.at(axis)) (*trial.grid)[axis] = ceil_div<uint64_t>(wanted, (*setup.block)[axis]) + 1;
   }
-  const std::optional<Run> run = probe_roomily(trial, program, probe);
+  const std::optional<Run> run = probe.trace_roomily(trial);
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);
   for (size_t axis = 0; axis < setup.fit.size(); ++axis) {
@@ -114,7 +121,7 @@ bool has_fixed_limits(const Program& program) {
 
 // Whether an assert fails, or an array of fixed size is overrun.
 bool breaks_limits(const Setup& setup, const Program& program, const Probe& probe) {
-  const std::optional<Run> run = probe_roomily(setup, program, probe);
+  const std::optional<Run> run = probe.trace_roomily(setup);
   return !run || std::ranges::any_of(run->trace.faults, [&](const Fault& fault) {
     const uint32_t region = region_of(fault.address, program.code.region_count);
     return program.code.sites[fault.site].kind == SiteKind::kAssert ||
@@ -133,15 +140,40 @@ void choose_within_limits(Choice& choice, const std::vector<Option>& options, co
   choice = fallback;
 }
 
+Dim3 grid_along(const Axes& axes, Dim3 grid) {
+  return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
+}
+
+bool has_rival_writers(const Setup& setup, const Probe& probe) {
+  const std::optional<Run> run = probe.trace_roomily(setup);
+  return run && std::ranges::any_of(run->buffers(), [&](uint32_t region) {
+           return run->trace.buffers[region].survey.writes.max_count > 1 &&
+                  std::ranges::any_of(leading_owners(*run, region), [](const analysis::Owners& one) {
+                    return one.count > 1 && one.lowest != one.highest;
+                  });
+         });
+}
+
+// A kernel whose rows have a constant length may need fewer blocks than were guessed.
+void separate_blocks(Setup& setup, const Program& program, const Probe& probe) {
+  if (setup.grid->y == 1 || has_site(program, SiteKind::kAtomic) || !has_rival_writers(setup, probe)) return;
+  for (const Dim3& grid : {Dim3{2, 2}, Dim3{}}) {
+    Setup trial = setup;
+    trial.grid = grid;
+    if (has_rival_writers(trial, probe)) continue;
+    setup.grid = grid;
+    return;
+  }
+}
+
 }  // namespace
 
 // A kernel with no guard relies on sizes that the blocks divide.
-void round_unguarded_sizes(Setup& setup, const Program& program, const Probe& probe) {
+void round_unguarded_sizes(Setup& setup, const Probe& probe) {
   const auto is_guessed = [&](const std::string& size) {
     return setup.arguments.contains(size) && setup.guessed.contains(size);
   };
-  const std::optional<Run> run =
-      std::ranges::any_of(setup.fit, is_guessed) ? probe_roomily(setup, program, probe) : std::nullopt;
+  const std::optional<Run> run = std::ranges::any_of(setup.fit, is_guessed) ? probe.trace_roomily(setup) : std::nullopt;
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);
   for (int axis = 0; axis < static_cast<int>(setup.fit.size()); ++axis) {
@@ -178,8 +210,8 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   if (needs_shared) setup.shared = kTrialShared;
   if (needs_block) setup.block = blocks[0];
   if (setup.fit.empty()) setup.fit = fit_by_names(integer_names(setup, program.signature), axes);
-  if (needs_grid && setup.fit.empty())
-    setup.grid = {axes.block[0] ? 4U : 1U, axes.block[1] ? 3U : 1U, axes.block[2] ? 2U : 1U};
+  const bool has_no_size = needs_grid && setup.fit.empty();
+  if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});
 
   if (needs_block && has_fixed_limits(program))
     choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);
@@ -190,6 +222,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
       options.push_back(fmt::format("{}*threads_per_block", times * dynamic->type.bytes));
     choose_within_limits(setup.shared, options, std::string(kTrialShared), setup, program, probe);
   }
+  if (has_no_size) separate_blocks(setup, program, probe);
   if (needs_shared) setup.guessed.insert("shared");
   if (needs_block) setup.guessed.insert("block");
   if (needs_grid) setup.guessed.insert("grid");

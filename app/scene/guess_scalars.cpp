@@ -103,7 +103,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   follow_given(sizes, setup, program.signature, is_flat);
   const bool has_filter = count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
-  const bool has_one_integer = std::ranges::count_if(arguments, is_integer) == 1;
+  const bool has_one_integer =
+      std::ranges::count_if(arguments, [&](const Argument& one) {
+        return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(role_of(one.name)));
+      }) == 1;
   for (const Argument& argument : arguments) {
     if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
     Role role = role_of(argument.name);
@@ -119,7 +122,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
 
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {
   const auto has_faults = [&] {
-    const std::optional<analysis::Run> run = probe_roomily(setup, program, probe);
+    const std::optional<analysis::Run> run = probe.trace_roomily(setup);
     return run && !run->trace.faults.empty();
   };
   for (const Argument& argument : program.signature.arguments) {

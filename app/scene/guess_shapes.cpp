@@ -99,13 +99,13 @@ void guess_textures(Setup& setup, const Signature& signature) {
 }
 
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  LazyTrial trial(setup, program, probe);
+  const Setup unshaped = setup;
   uint32_t region = 0;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer) continue;
     if (Expressions& shape = setup.buffers[argument.name].shape; shape.empty()) {
-      const Run* run = trial.get();
-      shape = run != nullptr ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
+      const std::optional<Run> run = probe.trace_roomily(unshaped);
+      shape = run ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
       setup.guessed.insert(argument.name);
     }
     ++region;

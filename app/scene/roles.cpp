@@ -36,7 +36,9 @@ const Rule kRules[] = {
      {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
     {Role::kInner, {"k", "nk"}, {}},
-    {Role::kCount, {"n", "l", "sz"}, {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
+    {Role::kCount,
+     {"n", "l", "sz", "nnz", "e", "v"},
+     {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
 };
 
 }  // namespace

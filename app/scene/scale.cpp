@@ -32,13 +32,14 @@ constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
 constexpr double kMostKept = 16;
+constexpr double kLeastGain = 0.95;
 constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
 
 // Infinite if a block does not finish in time.
 double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
   trial.grid = grid;
   trial.timeout_seconds = std::min(trial.timeout_seconds, kTrialSeconds);
-  const std::optional<analysis::Run> run = probe(trial);
+  const std::optional<analysis::Run> run = probe.trace(trial);
   if (!run) return 0;
   double count = run->trace.ending == Ending::kTimedOut ? INFINITY : 0;
   for (size_t i = 0; i < run->trace.segments.size(); ++i)
@@ -48,7 +49,7 @@ double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
 
 // From one or two blocks, with small buffers.
 Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
-  guess_geometry(setup, program, axes, [](const Setup&) { return std::nullopt; });
+  guess_geometry(setup, program, axes, Probe(program, [](const Setup&) { return std::nullopt; }));
   const Variables variables = variables_of(setup);
   const Geometry geometry = geometry_of(setup);
   const auto blocks = static_cast<double>(variables.at("blocks"));
@@ -121,9 +122,12 @@ bool halve(Variables& sizes, const Dim3& block) {
 }
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
-void cut_grid(Setup& setup, const Cost& cost, const Cost& budget) {
+void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budget) {
   Dim3 grid = geometry_of(setup).grid;
   double excess = cost.times(budget);
+  // A kernel that takes its matrix's size from the grid may count on a square one.
+  for (; axes.knows_grid && grid.z == 1 && excess > 1 && grid.x >= 4 && grid.y >= 4; excess /= 4)
+    grid = {grid.x / 2, grid.y / 2, grid.z};
   for (int axis = 2; axis >= 0; --axis) {
     while (excess > 1 && grid[axis] >= 4) {
       grid[axis] /= 2;
@@ -135,7 +139,7 @@ void cut_grid(Setup& setup, const Cost& cost, const Cost& budget) {
   setup.guessed.erase("grid");
   setup.file_launch->reduced["grid"] = value_text(setup, "grid");
   // A corner of a matrix is best seen in the whole.
-  if (grid.y > 1 && cost.elements <= kMostKept * budget.elements) return;
+  if (grid.y > 1 && !axes.knows_grid && cost.elements <= kMostKept * budget.elements) return;
   for (auto& [name, buffer] : setup.buffers) {
     if (origin_of(setup, name) != Origin::kFile) continue;
     buffer.shape.clear();
@@ -200,9 +204,8 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     const Setup last = smaller;
     retake();
     const Cost before = std::exchange(cost, cost_of(smaller, program, axes, probe, small));
-    if (cost.elements < before.elements || cost.instructions < before.instructions || std::isinf(cost.instructions))
-      continue;
-    smaller = last;
+    if (cost.times(small) < kLeastGain * before.times(small) || std::isinf(cost.instructions)) continue;
+    std::tie(smaller, cost) = std::tie(last, before);
     break;
   }
   // A scalar may be named like a size and still change nothing.
@@ -215,7 +218,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     cost = cost_of(smaller, program, axes, probe, {INFINITY, small.instructions});
     // Neither a block that never ends nor a grid-stride loop is helped by fewer blocks.
     if (std::isinf(cost.instructions)) return;
-    if (cost.fixed < cost.instructions / 2) cut_grid(smaller, cost, small);
+    if (cost.fixed < cost.instructions / 2) cut_grid(smaller, axes, cost, small);
   }
   setup = smaller;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "app/scene/resolve.h"
 
@@ -31,18 +30,31 @@ std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
   return regions;
 }
 
-std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program& program, const Probe& probe) {
+std::optional<analysis::Run> Probe::trace(const Setup& setup) const {
+  last_.reset();  // so that its memory serves this one
+  return tracer_(setup);
+}
+
+std::optional<analysis::Run> Probe::trace_roomily(Setup setup) const {
   setup.timeout_seconds = std::min(setup.timeout_seconds, kTrialSeconds);
+  setup.guessed.clear();
+  setup.file_launch.reset();
+  std::erase_if(setup.buffers, [](const auto& entry) { return entry.second == BufferChoice{}; });
+  if (!last_ || last_->first != setup) last_.emplace(setup, grow(setup));
+  return last_->second;
+}
+
+std::optional<analysis::Run> Probe::grow(Setup setup) const {
   std::map<uint32_t, uint64_t> sizes;
   const uint64_t first_size = std::max<uint64_t>(kSmallestTrial, variables_of(setup).at("threads"));
-  const Code& code = program.code;
+  const Code& code = program_.code;
   for (uint32_t region = 0; region < code.buffer_count; ++region) {
     if (code.regions[region].is_argument && setup.buffers[code.regions[region].name].shape.empty())
       sizes[region] = first_size;
   }
   for (;;) {
     for (const auto& [region, size] : sizes) setup.buffers[code.regions[region].name].shape = {std::to_string(size)};
-    std::optional<analysis::Run> run = probe(setup);
+    std::optional<analysis::Run> run = trace(setup);
     if (!run) return run;
     const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
     std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
@@ -50,11 +62,6 @@ std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program&
     if (overrun.empty()) return run;
     for (const uint32_t region : overrun) sizes[region] *= 8;
   }
-}
-
-const analysis::Run* LazyTrial::get() {
-  if (!std::exchange(has_run_, true)) run_ = probe_roomily(setup_, program_, probe_);
-  return run_ ? &*run_ : nullptr;
 }
 
 std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t region) {

@@ -11,26 +11,25 @@
 
 namespace warplens::app {
 
-// Traces a trial launch. Nothing if it is refused.
-using Probe = std::function<std::optional<analysis::Run>(const Setup&)>;
-
-// Traces the setup with every buffer that has no shape made as large as the kernel turns out to need.
-std::optional<analysis::Run> probe_roomily(Setup setup, const analysis::Program& program, const Probe& probe);
-
-// Calls probe_roomily when it is first asked, with the setup as it then is.
-class LazyTrial {
+// Makes the trial launches of one kernel. Each gives nothing if it is refused.
+class Probe {
  public:
-  LazyTrial(const Setup& setup, const analysis::Program& program, const Probe& probe)
-      : setup_(setup), program_(program), probe_(probe) {}
+  using Tracer = std::function<std::optional<analysis::Run>(const Setup&)>;
 
-  const analysis::Run* get();  // null if it was refused
+  Probe(const analysis::Program& program, Tracer tracer) : program_(program), tracer_(std::move(tracer)) {}
+
+  std::optional<analysis::Run> trace(const Setup& setup) const;
+
+  // With every buffer that has no shape made as large as the kernel turns out to need. Several guesses in a row may ask
+  // for the same setup, so the last answer is kept.
+  std::optional<analysis::Run> trace_roomily(Setup setup) const;
 
  private:
-  const Setup& setup_;
+  std::optional<analysis::Run> grow(Setup setup) const;
+
   const analysis::Program& program_;
-  const Probe& probe_;
-  bool has_run_ = false;
-  std::optional<analysis::Run> run_;
+  Tracer tracer_;
+  mutable std::optional<std::pair<Setup, std::optional<analysis::Run>>> last_;
 };
 
 // The arguments that were accessed past their end, but below element `limit`.

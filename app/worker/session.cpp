@@ -153,7 +153,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   check_given(setup, built.program->signature, request.is_lenient);
   check_expected(setup, built.kernel->code, request.is_lenient);
   built.executable(engine);
-  const Probe probe = [&](const Setup& trial) -> std::optional<analysis::Run> {
+  const Probe::Tracer probe = [&](const Setup& trial) -> std::optional<analysis::Run> {
     try {
       return trace(built, engine, plan(trial, built, answer.card), answer.card, reply.arena);
     } catch (const gpu::DriverError&) {

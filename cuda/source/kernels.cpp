@@ -8,24 +8,26 @@ bool is_type_keyword(std::string_view word) {
 }
 
 // A parameter without its name, its default and its qualifiers: "float*" for `const float* __restrict__ a`.
-std::string type_of(const Tokens& parameter) {
+std::string type_of(const Tokens& parameter, bool keeps_const) {
   Tokens type;
   int depth = 0;
   for (const Token& token : parameter) {
     if (token == "=") break;
     depth += is_one_of(token.text, {"<", "["}) ? 1 : (is_one_of(token.text, {">", "]"}) ? -1 : 0);
+    if (keeps_const && token == "const") type.push_back(token);
     if (is_one_of(token.text, {"const", "volatile", "__restrict__", "__restrict", "struct", "typename"})) continue;
-    const bool is_name =
-        token.is_word() && depth == 0 && !is_type_keyword(token.text) && !type.empty() && type.back() != "::";
+    const bool is_name = token.is_word() && depth == 0 && !is_type_keyword(token.text) &&
+                         std::ranges::any_of(type, [](const Token& part) { return part != "const"; }) &&
+                         type.back() != "::";
     if (!is_name) type.push_back(token);
   }
   return spell(type);
 }
 
-std::string parameters_of(TokenSpan tokens, const Declaration& kernel) {
+std::string parameters_of(TokenSpan tokens, const Declaration& kernel, bool keeps_const = false) {
   std::string text;
   for (const Tokens& parameter : list_at(tokens, kernel.parameter_list)) {
-    text += (text.empty() ? "" : ",") + type_of(parameter);
+    text += (text.empty() ? "" : ",") + type_of(parameter, keeps_const);
   }
   return "(" + text + ")";
 }
@@ -74,8 +76,14 @@ std::vector<Definition> definitions_in(const Program& program) {
   }
   std::ranges::sort(definitions, {}, &Definition::declaration);
 
+  const std::vector<Definition> plain = definitions;
   for (Definition& definition : definitions) {
     definition.is_overloaded = std::ranges::count(definitions, definition.name, &Definition::name) > 1;
+    const auto is_twin = [&](const Definition& other) {
+      return other.name == definition.name && other.parameters == definition.parameters;
+    };
+    if (definition.is_overloaded && std::ranges::count_if(plain, is_twin) > 1)
+      definition.parameters = parameters_of(tokens, declarations[definition.declaration], true);
   }
   return definitions;
 }

@@ -136,9 +136,9 @@ constexpr Provider kThrustHeaders[] = {
 
 // Thrust's own header of complex numbers holds host code.
 constexpr std::string_view kThrustComplex =
-    "namespace thrust { using cuda::std::complex, cuda::std::abs, cuda::std::arg, cuda::std::norm, cuda::std::conj, "
+    "using cuda::std::complex, cuda::std::abs, cuda::std::arg, cuda::std::norm, cuda::std::conj, "
     "cuda::std::polar, cuda::std::exp, cuda::std::log, cuda::std::pow, cuda::std::sqrt, cuda::std::sin, "
-    "cuda::std::cos; }";
+    "cuda::std::cos;\n";
 
 // <cmath> works in double for integers and for a mix of types, as in sqrt(n) and pow(x, 2.0). NVRTC has only the forms
 // for float and for double, and finds such a call ambiguous.
@@ -177,6 +177,9 @@ constexpr Provider kStdDefinitions[] = {
      "  T a = *all.begin(); for (T b : all) a = a < b ? b : a; return a;\n}"},
     {"clamp", "template <class T> constexpr __device__ T clamp(T v, T a, T b) { return v < a ? a : b < v ? b : v; }"},
     {"swap", "template <class T> constexpr __device__ void swap(T& a, T& b) { T c = a; a = b; b = c; }"},
+    {"iterator input_iterator_tag forward_iterator_tag random_access_iterator_tag",
+     "struct input_iterator_tag {}; struct forward_iterator_tag {}; struct random_access_iterator_tag {};\n"
+     "template <class...> struct iterator {};"},
     {"is_same is_same_v",
      "template <class A, class B> constexpr bool is_same_v = false;\n"
      "template <class A> constexpr bool is_same_v<A, A> = true;\n"
@@ -228,6 +231,7 @@ struct Needs {
   std::vector<std::string> includes;
   std::set<std::string> globals;
   std::set<std::string> in_std;
+  std::string in_thrust;
 
   void include(std::string_view header) {
     if (std::ranges::count(includes, header) == 0) includes.emplace_back(header);
@@ -314,9 +318,15 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     const Provider* thrust = words.contains("thrust") ? provider_of(kThrustHeaders, word) : nullptr;
     if (cub != nullptr || thrust != nullptr) needs.include(cub != nullptr ? cub->text : thrust->text);
   }
+  // Thrust's headers have these too.
+  for (const std::string word : {"min", "max", "swap"}) {
+    if (!words.contains("thrust") || !words.contains(word) || !needs.includes.empty()) continue;
+    need_std(word, needs);
+    needs.in_thrust += fmt::format("using std::{};\n", word);
+  }
   if (words.contains("thrust") && words.contains("complex")) {
     needs.include("cuda/std/complex");
-    needs.globals.emplace(kThrustComplex);
+    needs.in_thrust += kThrustComplex;
   }
   for (const std::string& header : includes) {
     if (const std::string_view stand_in = stand_in_for(header); !stand_in.empty()) needs.globals.emplace(stand_in);
@@ -335,7 +345,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     text += "#define cudaDeviceSynchronize() cudaGetLastError()\n";
   text += "namespace std {\n";
   for (const std::string& definition : needs.in_std) text += definition + '\n';
-  return text + "}\n";
+  return text + (needs.in_thrust.empty() ? "" : "}\nnamespace thrust {\n" + needs.in_thrust) + "}\n";
 }
 
 }  // namespace warplens::source

@@ -172,6 +172,17 @@ TEST(FromFile, AKernelTakesFromItsStack) {
   EXPECT_EQ(traced.run().trace.output, "7");
 }
 
+TEST(FromFile, AGuessedLaunchSuitsTheKernelsConstants) {
+  const Traced templated = opened(R"(
+    template <int kThreads> __global__ void k(int* a) { a[blockIdx.x * kThreads + threadIdx.x] = 1; }
+    void run(int* a, int threads) { k<512><<<2, threads>>>(a); })");
+  EXPECT_EQ(templated.run().geometry().block.x, 512);
+  const Traced narrow = opened(
+      "__global__ void k(int* a) { a[(blockIdx.y * 16 + threadIdx.y) * 32 + blockIdx.x * 16 + threadIdx.x] = 1; }");
+  EXPECT_EQ(narrow.run().geometry().grid.x, 32 / 16);
+  EXPECT_THAT(narrow.insight.found, IsEmpty());
+}
+
 TEST(FromFile, AMergeGetsSortedLists) {
   const Traced traced = opened("__global__ void merge(const int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }");
   EXPECT_EQ(traced.setup.buffers.at("a").fill, "iota");

@@ -118,6 +118,11 @@ TEST(Prelude, MathTakesIntegersAndMixedTypes) {
               testing::IsEmpty());
 }
 
+TEST(DeviceCode, TellsOverloadsApartThatDifferOnlyInConst) {
+  EXPECT_THAT(kernel_names("struct P {};\n__global__ void k(const P* a) {}\n__global__ void k(P* a) {}"),
+              ElementsAre("k(const P*)", "k(P*)"));
+}
+
 TEST(DeviceCode, IsBlockedOnlyByItsOwnErrorDirectives) {
   EXPECT_THAT(kernel_names("__global__ void k() {}\nint main() {\n#error Launch it here\n}"), ElementsAre("k"));
   EXPECT_THAT(errors_of(input_of("__global__ void k() {\n#error Add the body\n}")),
