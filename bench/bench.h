@@ -42,6 +42,7 @@ void sliders();
 void camera();
 void billion();
 void lessons();
+void growth();
 void start_and_edit();
 void at_rest();
 

@@ -16,9 +16,10 @@ struct Section {
 };
 
 constexpr Section kSections[] = {
-    {"cpu", bench::against_cpu_peers}, {"cores", bench::across_cores},   {"gpu", bench::against_gpu_peers, true},
-    {"sliders", bench::sliders},       {"camera", bench::camera},        {"billion", bench::billion, true},
-    {"lessons", bench::lessons},       {"start", bench::start_and_edit}, {"rest", bench::at_rest}};
+    {"cpu", bench::against_cpu_peers}, {"cores", bench::across_cores}, {"gpu", bench::against_gpu_peers, true},
+    {"sliders", bench::sliders},       {"camera", bench::camera},      {"billion", bench::billion, true},
+    {"lessons", bench::lessons},       {"growth", bench::growth},      {"start", bench::start_and_edit},
+    {"rest", bench::at_rest}};
 
 void run(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "--untouched") return bench::run_untouched(words[1]);

@@ -16,9 +16,9 @@
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/log.h"
-#include "cuda/source/text.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/embedded.h"
+#include "cuda/trace/text.h"
 
 namespace warplens {
 std::span<const EmbeddedFile> program_files();
@@ -52,7 +52,7 @@ struct Logs {
 std::string without_line_numbers(std::string_view ptx) {
   std::string kept;
   while (!ptx.empty()) {
-    const std::string_view line = source::take_line(ptx);
+    const std::string_view line = take_line(ptx);
     kept.append(line.starts_with("\t.file") || line.starts_with("\t.loc\t") ? "" : line) += '\n';
   }
   return kept;
@@ -74,7 +74,7 @@ std::string escaped(std::string_view text, std::string_view special) {
 std::string first_lines(std::string_view log) {
   std::string kept;
   for (size_t lines = 0; !log.empty() && lines < kMostLogLines;) {
-    const std::string_view line = source::take_line(log);
+    const std::string_view line = take_line(log);
     if (line.empty() || line.starts_with("ptxas info") || has_any(line, {"bytes stack frame", "detected in the"}))
       continue;
     kept.append("\n").append(line);

@@ -7,7 +7,7 @@
 #include "cuda/ptx/passes.h"
 #include "cuda/source/describe.h"
 #include "cuda/source/log.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -65,7 +65,7 @@ ProgramModule::ProgramModule(const BuiltProgram& program, uint32_t index, const 
 
 void ProgramModule::find_user_files() {
   for (std::string_view text = built_.written; !text.empty();) {
-    const std::string_view line = source::take_line(text);
+    const std::string_view line = take_line(text);
     if (!line.starts_with("\t.file")) continue;
     const auto [number, name] = *ptx::parse_module(std::string(line) + '\n').files.begin();
     const size_t open = line.find('"') + 1;

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "cuda/source/prelude.h"
-#include "cuda/source/text.h"
 #include "cuda/trace/embedded.h"
+#include "cuda/trace/text.h"
 
 namespace warplens {
 std::span<const EmbeddedFile> program_files();
@@ -76,7 +76,7 @@ bool has(std::string_view text, std::string_view part) { return text.find(part) 
 std::vector<std::string_view> error_lines(std::string_view log) {
   std::vector<std::string_view> lines;
   while (!log.empty()) {
-    const std::string_view line = source::take_line(log);
+    const std::string_view line = take_line(log);
     if (!line.starts_with(' ') && has(line, "error")) lines.push_back(line);
   }
   return lines;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 
@@ -24,8 +25,8 @@ std::vector<Passage> passages_of(std::string_view prose) {
       continue;
     }
     add(mark == '`' ? Passage{std::string(inside), true}
-                    : Passage{std::string(analysis::trimmed(inside.substr(0, equals))), false,
-                              std::string(analysis::trimmed(inside.substr(equals + 1)))});
+                    : Passage{std::string(trimmed(inside.substr(0, equals))), false,
+                              std::string(trimmed(inside.substr(equals + 1)))});
     at = end;
   }
   add({});

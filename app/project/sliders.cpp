@@ -99,9 +99,12 @@ void fit_grid(Setup& setup, const std::string& buffer, const std::vector<uint64_
 }
 
 std::optional<Setup> at_full_size(const Setup& setup) {
+  const double factor = kFullSizeThreads / static_cast<double>(variables_of(setup).at("threads"));
+  return factor < 2 ? std::nullopt : grown(setup, factor);
+}
+
+std::optional<Setup> grown(const Setup& setup, double factor) {
   const Variables before = variables_of(setup);
-  const double factor = kFullSizeThreads / static_cast<double>(before.at("threads"));
-  if (factor < 2) return std::nullopt;
   Setup large = setup;
   std::set<std::string> scalars;
   for (const std::string& size : setup.fit) {

@@ -22,7 +22,10 @@ bool is_same_but_for(const std::string& slider, Setup one, Setup other);
 // Makes the grid cover a buffer from now on. `shape` is that buffer's present one.
 void fit_grid(Setup& setup, const std::string& buffer, const std::vector<uint64_t>& shape);
 
-// The same launch with enough threads to fill a large card; nothing if its buffers would not grow with it.
+// The same launch with at least `factor` times the threads; nothing if its buffers would not grow with it.
+std::optional<Setup> grown(const Setup& setup, double factor);
+
+// Grown to fill a large card.
 std::optional<Setup> at_full_size(const Setup& setup);
 
 struct SweepPlan {

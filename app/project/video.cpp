@@ -6,6 +6,7 @@
 #include "app/scene/files.h"
 #include "app/worker/process.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -45,7 +46,7 @@ class Video final : public Reel {
     }
     words.push_back(video);
     const fs::path log = folder_.path / "log";
-    if (!run_logged(words, log, goes_on)) refuse("ffmpeg failed: {}", analysis::trimmed(read_file(log)));
+    if (!run_logged(words, log, goes_on)) refuse("ffmpeg failed: {}", trimmed(read_file(log)));
     return read_file(video);
   }
 

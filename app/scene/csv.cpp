@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "app/scene/numbers.h"
-#include "cuda/analysis/words.h"
 #include "cuda/source/encoding.h"
-#include "cuda/source/text.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/error.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -30,7 +29,7 @@ Cells cells_of(std::string_view line, char separator) {
     if (c != '"' && (c != separator || is_quoted)) cells.back() += c;
   }
   for (std::string& cell : cells) {
-    cell = std::string(analysis::trimmed(cell));
+    cell = std::string(trimmed(cell));
     if (cell.starts_with("−")) cell.replace(0, std::string_view("−").size(), "-");
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
@@ -64,7 +63,7 @@ bool is_heading(std::string_view line) {
 char separator_of(std::string_view rows) {
   for (const char separator : {';', '\t', '|', ','}) {
     for (std::string_view rest = rows; rows.find(separator) != kNone && !rest.empty();) {
-      const std::string_view line = analysis::trimmed(source::take_line(rest));
+      const std::string_view line = trimmed(take_line(rest));
       if (!is_comment(line) && line.find(separator) != kNone) return separator;
     }
   }
@@ -85,17 +84,17 @@ Array parse_csv(std::string_view file, const std::string& name) {
   const std::string text = source::with_plain_spaces(source::decode_text(file));
   std::string_view rows = text;
   uint64_t line = 1;
-  for (std::string_view rest = rows; !rest.empty() && is_heading(source::take_line(rest)); ++line) rows = rest;
+  for (std::string_view rest = rows; !rest.empty() && is_heading(take_line(rest)); ++line) rows = rest;
   if (rows.ends_with('\x1A')) rows.remove_suffix(1);
   const char separator = separator_of(rows);
   bool uses_commas = false;
   for (std::string_view rest = rows; !rest.empty() && !uses_commas && (separator != ',' || rows.find('"') != kNone);)
-    uses_commas = std::ranges::any_of(cells_of(source::take_line(rest), separator), has_decimal_comma);
+    uses_commas = std::ranges::any_of(cells_of(take_line(rest), separator), has_decimal_comma);
 
   Array array{.shape = {0, 0}};
   for (; !rows.empty(); ++line) {
-    const std::string_view row = analysis::trimmed(rows.substr(0, rows.find('\n')));
-    const Cells cells = cells_of(source::take_line(rows), separator);
+    const std::string_view row = trimmed(rows.substr(0, rows.find('\n')));
+    const Cells cells = cells_of(take_line(rows), separator);
     if (cells.empty() || is_comment(row)) continue;
     for (std::string cell : cells) {
       const std::string written = cell;

@@ -9,8 +9,8 @@
 #include "app/scene/indices.h"
 #include "app/scene/npy.h"
 #include "app/scene/numbers.h"
-#include "cuda/source/text.h"
 #include "cuda/trace/error.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 
@@ -20,7 +20,7 @@ bool names_data_file(const std::string& fill) {
 }
 
 BufferSetup load_data_file(const std::string& path, const DataType& type) {
-  const std::string extension = source::lowercase(std::filesystem::path(path).extension().string());
+  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
   if (extension == ".bin") {
     const std::string file = read_file(path);
     if (file.size() % type.bytes != 0)

@@ -5,7 +5,7 @@
 #include "app/scene/data_file.h"
 #include "app/scene/from_file.h"
 #include "app/scene/resolve.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -23,7 +23,7 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const std::string& name) {
-  return source::has_any(source::lowercase(name), {"warm", "init", "setup", "empty", "clear", "dummy"});
+  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "dummy"});
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ bool has_site(const analysis::Program& program, SiteKind kind) {
 
 bool mentions(const analysis::Program& program, std::initializer_list<std::string_view> texts) {
   return std::ranges::any_of(program.sources, [&](const std::vector<std::string>& lines) {
-    return std::ranges::any_of(lines, [&](const std::string& line) { return source::has_any(line, texts); });
+    return std::ranges::any_of(lines, [&](const std::string& line) { return has_any(line, texts); });
   });
 }
 

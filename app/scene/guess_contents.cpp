@@ -7,7 +7,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -22,9 +22,7 @@ size_t trouble_of(const Run& run) {
   return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
 }
 
-bool holds_offsets(const std::string& name) {
-  return source::has_any(source::lowercase(name), {"ptr", "offset", "start"});
-}
+bool holds_offsets(const std::string& name) { return has_any(lowercase(name), {"ptr", "offset", "start"}); }
 
 // What an index may have to stay below, the likeliest first.
 std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
@@ -88,9 +86,7 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
 
 // A merge or a binary search goes astray in unsorted data, with no fault to show it.
 void sort_inputs(Setup& setup, const analysis::Program& program) {
-  if (!source::has_any(source::lowercase(program.signature.kernel),
-                       {"merg", "binarysearch", "binary_search", "bsearch"}))
-    return;
+  if (!has_any(lowercase(program.signature.kernel), {"merg", "binarysearch", "binary_search", "bsearch"})) return;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer || argument.type.fields.size() != 1 || !setup.buffers[argument.name].fill.empty()) continue;
     if (!setup.buffers[argument.name].shape.empty() && origin_of(setup, argument.name) == Origin::kGiven) continue;

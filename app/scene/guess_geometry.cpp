@@ -6,8 +6,8 @@
 #include "app/scene/guess.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
-#include "cuda/source/text.h"
 #include "cuda/source/tokens.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -24,7 +24,7 @@ std::vector<Dim3> block_candidates(const Program& program, const Axes& axes) {
   const int dimensions = axes.thread[2] ? 3 : (axes.thread[1] ? 2 : 1);
   std::vector<uint32_t> sides;
   for (const source::Token& token : source::tokenize(program.signature.kernel)) {
-    const uint64_t number = source::number_at(token.text);
+    const uint64_t number = number_at(token.text);
     if (dimensions == 1 && number >= 64 && number <= 1024 && sides.empty() && program.code.max_threads == 0)
       sides.push_back(number);
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -49,7 +49,7 @@ Role role_of(std::string_view name) {
   const bool is_side =
       (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z') ||
       (name.size() > 2 && name[name.size() - 2] == '_' && role_of(name.substr(0, name.size() - 2)) == Role::kCount);
-  std::string word = source::lowercase(name);
+  std::string word = lowercase(name);
   if (is_side && (word.back() == 'x' || word.back() == 'y')) return word.back() == 'x' ? Role::kWidth : Role::kHeight;
   std::erase(word, '_');
   for (const std::string_view side : {"in", "out"}) {  // H_out, inW

@@ -3,7 +3,6 @@
 #include <imgui.h>
 #include <imgui_stdlib.h>
 
-#include <cctype>
 #include <sstream>
 
 #include "app/project/prose.h"
@@ -13,6 +12,7 @@
 #include "app/window/widgets/controls.h"
 #include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -21,13 +21,8 @@ using render::Font;
 
 constexpr float kCardWidth = 236, kCardGap = 12, kCaptionHeight = 48;
 
-std::string lowered(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 bool has_every_word(const std::string& text, const std::string& search) {
-  std::istringstream wanted(lowered(search));
+  std::istringstream wanted(lowercase(search));
   for (std::string word; wanted >> word;) {
     if (text.find(word) == std::string::npos) return false;
   }
@@ -46,7 +41,7 @@ Gallery load_gallery(const Frame& frame) {
   for (const Lesson& lesson : gallery.course.lessons) {
     std::string words = fmt::format("{} {} {} {}", lesson.name, lesson.chapter, lesson.scene.title, lesson.scene.about);
     for (const Scene& step : lesson.steps) words += fmt::format(" {} {}", step.title, plain_text(step.about));
-    gallery.entries.push_back({Thumbnails::key_of(cover_of(lesson)), lowered(words)});
+    gallery.entries.push_back({Thumbnails::key_of(cover_of(lesson)), lowercase(words)});
   }
   return gallery;
 }

@@ -9,7 +9,7 @@
 #include "cuda/ptx/listing_by_line.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/encoding.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -28,7 +28,7 @@ ptx::Lowering lowering_of(const source::Compiled& compiled, Build build, uint32_
 std::vector<std::string> lines_of(std::string_view bytes) {
   const std::string decoded = source::decode_text(bytes);
   std::vector<std::string> lines;
-  for (std::string_view text = decoded; !text.empty();) lines.emplace_back(source::take_line(text));
+  for (std::string_view text = decoded; !text.empty();) lines.emplace_back(take_line(text));
   return lines;
 }
 

@@ -14,8 +14,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr auto kCompileLimit = 120s;
-constexpr uint64_t kCompileBytes = uint64_t{4} << 30;
 constexpr auto kStopLimit = 2s;  // for a kernel to notice that it must stop
 constexpr auto kAbandonLimit = 300ms;
 
@@ -104,10 +102,11 @@ Outcome Worker::await(const Waiting& waiting) {
       }
       progress = std::get<Progress>(message);
       if (!stage_bytes) stage_bytes = private_bytes(process());
-      if (progress.stage == Progress::Stage::kCompiling && private_bytes(process()) > *stage_bytes + kCompileBytes) {
+      if (progress.stage == Progress::Stage::kCompiling &&
+          private_bytes(process()) > *stage_bytes + (limits_.mebibytes << 20)) {
         refuse(
-            "compiling took more than the limit of {} GiB of memory. A template or an unrolled loop may be too large.",
-            kCompileBytes >> 30);
+            "compiling took more than the limit of {} MiB of memory. A template or an unrolled loop may be too large.",
+            limits_.mebibytes);
       }
     }
     const Patience patience = waiting ? waiting(progress) : Patience::kWait;
@@ -124,8 +123,8 @@ Outcome Worker::await(const Waiting& waiting) {
     }
     if (is_stuck)
       throw Hung("the kernel hung outside any loop, as when lanes wait for others that never come, and was stopped.");
-    if (progress.stage == Progress::Stage::kCompiling && Clock::now() - stage_start > kCompileLimit) {
-      refuse("compiling took longer than the limit of {} s.", kCompileLimit.count());
+    if (progress.stage == Progress::Stage::kCompiling && Clock::now() - stage_start > limits_.time) {
+      refuse("compiling took longer than the limit of {} s.", limits_.time.count());
     }
   }
 }

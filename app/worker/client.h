@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -25,13 +26,19 @@ enum class Patience : uint8_t {
 // Called every few milliseconds with the newest progress.
 using Waiting = std::function<Patience(const Progress&)>;
 
+struct CompileLimits {
+  std::chrono::seconds time{120};
+  uint64_t mebibytes = 4096;
+};
+
 // A worker process, started on first use and again whenever it has died or had to be killed. A kernel can hang where
 // no flag is polled, and a GPU fault spoils its whole process; neither reaches the caller as more than a refusal.
 // The process ends with the thread that asks, so one thread should do all the asking.
 class Worker {
  public:
   // By default the running file itself, even if a rebuild has replaced it: both ends must have the same messages.
-  explicit Worker(std::string program = "/proc/self/exe") : program_path_(std::move(program)) {}
+  explicit Worker(std::string program = "/proc/self/exe", CompileLimits limits = {})
+      : program_path_(std::move(program)), limits_(limits) {}
 
   Outcome ask(Request request, const Waiting& waiting = {});
 
@@ -47,6 +54,7 @@ class Worker {
   Outcome unpack(Reply reply, Descriptor descriptor);
 
   std::string program_path_;
+  CompileLimits limits_;
   std::optional<Channel> channel_;
   std::optional<Child> process_;
   uint64_t program_id_ = 0;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::analysis {
 namespace {

@@ -113,9 +113,4 @@ std::string line_text(const Code& code, Location location) {
   return fmt::format("line {}{}", location.line, location.file == 0 ? "" : " of " + file_name(code, location));
 }
 
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t\r\n");
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
-}
-
 }  // namespace warplens::analysis

@@ -33,6 +33,4 @@ std::string element_text(std::string_view name, const Shape& shape, int64_t elem
 std::string line_text(const Code& code, Location location);
 std::string file_name(const Code& code, Location location);
 
-std::string_view trimmed(std::string_view text);
-
 }  // namespace warplens::analysis

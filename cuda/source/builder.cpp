@@ -4,7 +4,7 @@
 
 #include "cuda/source/log.h"
 #include "cuda/source/prelude.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {

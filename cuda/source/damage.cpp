@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cuda/source/encoding.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -90,9 +90,10 @@ std::string_view meant_name(std::string_view word) {
 std::string misspelling(std::string_view word) {
   const std::string_view meant = meant_name(word);
   if (meant.empty()) return "";
-  return fmt::format("\"{}\" is undefined. Write {}{}.", word, meant,
-                     meant.ends_with("__") ? ", with two underscores on each side"
-                                           : (meant[0] == '_' ? ", with two underscores" : ": capitals matter"));
+  std::string_view why = meant.ends_with("__") ? ", with two underscores on each side" : ", with two underscores";
+  if (std::ranges::count(word, '_') == std::ranges::count(meant, '_'))
+    why = lowercase(word) == lowercase(meant) ? ": capitals matter" : "";
+  return fmt::format("\"{}\" is undefined. Write {}{}.", word, meant, why);
 }
 
 // Whether this line and the next both begin with a number, the second one higher.

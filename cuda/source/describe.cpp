@@ -4,9 +4,9 @@
 
 #include "cuda/source/dwarf.h"
 #include "cuda/source/probes.h"
-#include "cuda/source/text.h"
 #include "cuda/source/textures.h"
 #include "cuda/source/types.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -27,7 +27,7 @@ struct Symbol {
 std::vector<Symbol> variable_symbols(std::string_view ptx) {
   std::vector<Symbol> symbols;
   while (!ptx.empty()) {
-    std::string_view line = unindented(take_line(ptx));
+    std::string_view line = trimmed(take_line(ptx));
     line = line.substr(0, std::min(line.find(" ="), line.find(';')));
     if (!line.starts_with('.') ||
         (line.find(".global ") == kNone && line.find(".const ") == kNone && line.find(".shared ") == kNone) ||
@@ -44,10 +44,10 @@ std::vector<Symbol> variable_symbols(std::string_view ptx) {
 std::set<uint64_t> user_file_numbers(std::string_view ptx, const std::vector<File>& files) {
   std::set<uint64_t> numbers;
   while (!ptx.empty()) {
-    const std::string_view line = unindented(take_line(ptx));
+    const std::string_view line = trimmed(take_line(ptx));
     if (!line.starts_with(".file")) continue;
     for (const File& file : files) {
-      if (line.find('"' + file.compiler_name + '"') != kNone) numbers.insert(number_at(unindented(line.substr(5))));
+      if (line.find('"' + file.compiler_name + '"') != kNone) numbers.insert(number_at(trimmed(line.substr(5))));
     }
   }
   return numbers;
@@ -228,7 +228,7 @@ std::string without_debug_sections(std::string_view ptx) {
   bool in_section = false;
   while (!ptx.empty()) {
     const std::string_view line = take_line(ptx);
-    in_section |= unindented(line).starts_with(".section\t.debug_");
+    in_section |= trimmed(line).starts_with(".section\t.debug_");
     if (!in_section) kept.append(line) += '\n';
     in_section &= !line.ends_with('}');
   }

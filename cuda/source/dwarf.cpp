@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "cuda/source/text.h"
 #include "cuda/trace/error.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source::dwarf {
 namespace {

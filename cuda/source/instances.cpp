@@ -1,7 +1,7 @@
 #include <map>
 
 #include "cuda/source/kernels.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {

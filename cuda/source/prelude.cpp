@@ -86,9 +86,6 @@ constexpr Provider kMacros[] = {
 
 constexpr Provider kDefinitions[] = {
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
-    {"alloca",
-     "#define alloca(bytes) ({ void* p_; asm volatile(\"alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;\" : \"=l\"(p_) : "
-     "\"l\"((size_t)(bytes))); p_; })"},
     {"UINT32_C", "#define UINT32_C(x) x##U"},
     {"INT64_C", "#define INT64_C(x) x##LL"},
     {"UINT64_C", "#define UINT64_C(x) x##ULL"},
@@ -157,6 +154,12 @@ constexpr Provider kPromotions[] = {
      "template <class A, class B, class C> requires(!__is_class(A) && !__is_class(B) && !__is_class(C))\n"
      "__device__ double {0}(A a, B b, C c) {{ return {0}(double(a), double(b), double(c)); }}"},
 };
+
+constexpr std::string_view kAlloca = R"(__device__ __forceinline__ void* alloca(size_t bytes) {
+  void* place;
+  asm volatile("alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;" : "=l"(place) : "l"(bytes));
+  return place;
+})";
 
 // The part of std that is the built-in global function or type of the same name, with or without a last f.
 constexpr std::string_view kBuiltIns =
@@ -247,6 +250,8 @@ void need_global(const std::string& word, Needs& needs) {
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, definition->text));
   } else if (const Provider* header = provider_of(kHeaders, word)) {
     needs.include(header->text);
+  } else if (word == "alloca") {
+    needs.globals.emplace(kAlloca);
   } else if (const Provider* promotion = provider_of(kPromotions, word)) {
     needs.globals.insert(fmt::format(fmt::runtime(promotion->text), word));
   }

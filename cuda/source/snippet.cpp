@@ -6,7 +6,7 @@
 
 #include "cuda/source/encoding.h"
 #include "cuda/source/outline.h"
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 #include "render/paint/cell_color.h"
 #include "render/views/map_marks.h"
 #include "render/views/map_outlines.h"
@@ -210,7 +211,7 @@ void draw_pin_notes(Pen& pen, Rect& area, const Subject& subject) {
   const auto visits = analysis::visits_to(subject.run, subject.replay, *array, pin->element);
   std::string text;
   for (const std::string& line : visits ? analysis::describe_visits(subject.run, *visits) : cell.lines)
-    text += std::string(analysis::trimmed(line)) + (line.ends_with(':') || !visits ? " " : ".  ");
+    text += std::string(trimmed(line)) + (line.ends_with(':') || !visits ? " " : ".  ");
   const Comparison* comparison = shown->map.is_replayed ? nullptr : subject.run.comparison_of(array->region);
   const bool is_wrong =
       comparison != nullptr && subject.run.arena->read_array<uint8_t>(comparison->marks + pin->element, 1)[0] != 0;
@@ -218,7 +219,7 @@ void draw_pin_notes(Pen& pen, Rect& area, const Subject& subject) {
     text = "It " + cell.lines.front() + ". ";
     for (const std::string& line : analysis::describe_inputs(
              subject.run, analysis::inputs_of(subject.run, *subject.replay, *array, pin->element)))
-      text += std::string(analysis::trimmed(line)) + (line.ends_with(':') ? " " : ". ");
+      text += std::string(trimmed(line)) + (line.ends_with(':') ? " " : ". ");
   }
   const Style style{Font::kText, 13.5F, pen.theme.text};
   const float lines = std::ceil(pen.canvas.text_width(text, style) / std::max(area.w - 60, 1.0F));

@@ -7,6 +7,7 @@
 
 #include "cuda/analysis/requests.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 #include "render/views/views.h"
 
 namespace warplens::render {
@@ -213,7 +214,7 @@ void draw_memory(Pen& pen, Rect area, const Subject& subject) {
               fmt::format("{} {} of {} on {}", analysis::name_of(request.space), access_text(request.site.kind),
                           subject.run.code().regions[request.region].name,
                           analysis::line_text(subject.run.code(), request.site.location)));
-  pen.text_in(area.take_top(22), analysis::trimmed(subject.run.program->text_of(request.site.location)), pen.code());
+  pen.text_in(area.take_top(22), trimmed(subject.run.program->text_of(request.site.location)), pen.code());
   area.take_top(6);
   (request.space == Space::kShared ? draw_banks : draw_sectors)(pen, area, request, subject);
 }

@@ -6,6 +6,7 @@
 
 #include "cuda/analysis/locals.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 #include "render/canvas/enlarge.h"
 #include "render/views/tiles.h"
 #include "render/views/views.h"
@@ -79,7 +80,7 @@ void draw_row(Pen& pen, Rect area, const Folded& folded, uint32_t lanes_before, 
   const Style code{Font::kCode, std::min(area.h - 3.5F, 13.0F),
                    is_current || !view.step ? pen.theme.text : pen.theme.muted};
   pen.text_in(source.take_left(26), std::to_string(row.location.line), colored(code, pen.theme.muted), Align::kRight);
-  pen.text_in(source.inset(8, 0), analysis::trimmed(subject.run.program->text_of(row.location)), code);
+  pen.text_in(source.inset(8, 0), trimmed(subject.run.program->text_of(row.location)), code);
   Rect notes = area.take_right(area.w > 300 ? 86 : 36);
   pen.text_in(notes.take_right(30), std::to_string(row.instructions), pen.tick(), Align::kRight);
   const bool rejoins = (row.lanes & lanes_before) != 0 && (row.lanes & ~lanes_before) != 0;

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source::host {
 namespace {

@@ -55,7 +55,8 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"a[0] = 1；", "； is a full-width character, which code cannot hold. Type ; in"},
       {"if (a[0] &lt; 1) a[0] = 1;", "&lt; is how a web page writes '<'"},
       {"a[threadidx.x] = 1;", "Write threadIdx"},
-      {"_syncthreads();", "Write __syncthreads"},
+      {"_syncthreads();", "Write __syncthreads, with two underscores"},
+      {"__syncthread();", "Write __syncthreads."},
       {"...", "left out"},
   };
   for (const auto& [line, cure] : cases)

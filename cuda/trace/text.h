@@ -7,13 +7,12 @@
 #include <string>
 #include <string_view>
 
-namespace warplens::source {
+namespace warplens {
 
 // Removes the first line from `text`, and returns it without its line end.
 std::string_view take_line(std::string_view& text);
 
-// Without the spaces and tabs that it starts with.
-std::string_view unindented(std::string_view line);
+std::string_view trimmed(std::string_view text);
 
 // The digits that `text` starts with; 0 if there are none.
 uint64_t number_at(std::string_view text);
@@ -23,4 +22,4 @@ std::string lowercase(std::string_view text);
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
-}  // namespace warplens::source
+}  // namespace warplens

@@ -1,10 +1,10 @@
-#include "cuda/source/text.h"
+#include "cuda/trace/text.h"
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 
-namespace warplens::source {
+namespace warplens {
 
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -12,8 +12,9 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-std::string_view unindented(std::string_view line) {
-  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+std::string_view trimmed(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
 }
 
 uint64_t number_at(std::string_view text) {
@@ -32,4 +33,4 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
-}  // namespace warplens::source
+}  // namespace warplens
