@@ -47,6 +47,8 @@ std::vector<Row> rows_of(std::string_view text, float width) {
 
 float width_of(std::string_view text) { return text.empty() ? 0 : ImGui::CalcTextSize(text.begin(), text.end()).x; }
 
+float margins_width() { return kNumberWidth + kHeatWidth + ImGui::GetStyle().ScrollbarSize + 4; }
+
 void reveal(float offset, float size, float room) {
   const float scroll = ImGui::GetScrollY();
   if (offset < scroll) ImGui::SetScrollY(offset);
@@ -163,6 +165,15 @@ std::optional<Location> marked_line(Frame& frame) {
   return subject.stepped_line();
 }
 
+float code_size_for(Frame& frame, float width) {
+  constexpr float kLetters = 49, kSmallest = 10.5F;
+  for (const float size : {12.8F, 11.5F}) {
+    const WithFont font(frame, Font::kCode, size);
+    if (kLetters * width_of("x") + margins_width() <= width) return size;
+  }
+  return kSmallest;
+}
+
 float editor_width_for_kernel(Frame& frame, float code_size) {
   const WithFont font(frame, Font::kCode, code_size);
   const std::vector<source::Kernel>& kernels = frame.workspace.answer.kernels;
@@ -172,7 +183,7 @@ float editor_width_for_kernel(Frame& frame, float code_size) {
     if (kernel == kernels.end() || (row.number >= kernel->line && row.number <= kernel->last_line))
       widest = std::max(widest, width_of(row.line));
   }
-  return widest + kNumberWidth + kHeatWidth + ImGui::GetStyle().ScrollbarSize + 4;
+  return widest + margins_width();
 }
 
 void source_editor(Frame& frame, float height, float code_size) {

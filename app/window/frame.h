@@ -81,7 +81,7 @@ struct PanelState {
   enum class Picture : uint8_t { kNone, kView, kWindow };
   enum class Dialog : uint8_t { kNone, kKeys, kLessons, kExport, kRecord, kSlide, kChecks };
 
-  float left_width = 460;
+  float left_width = 504;
   float right_width = 315;
   float bottom_height = 210;
   std::map<std::string, float, std::less<>> heights;  // that the contents of panels took

@@ -47,7 +47,7 @@ void source_panel(Frame& frame) {
   if (!frame.keeper.trouble().empty())
     words(frame, "Your edits would not survive a crash: " + frame.keeper.trouble(),
           {Font::kText, 13.5F, frame.theme.warning});
-  const float code_size = ImGui::GetContentRegionAvail().x < 425 ? 11 : 12.8F;  // so that 50 letters fit
+  const float code_size = code_size_for(frame, ImGui::GetContentRegionAvail().x);
   const bool shows_ptx = frame.state.shows_ptx && workspace.program;
   source_editor(frame, ImGui::GetContentRegionAvail().y * (shows_ptx ? 0.5F : 1), code_size);
   if (!shows_ptx) return;

@@ -5,6 +5,7 @@
 
 #include "cuda/gpu/recorder/any_access.h"
 #include "cuda/gpu/recorder/usual_access.h"
+#include "cuda/trace/print_call.h"
 
 INLINE Stop stop_flag() { return fresh(state().totals->flags[blockIdx.x % kMaxStripes].stop); }
 
@@ -106,16 +107,10 @@ EXPORT void wl_printf(uint64_t format, uint64_t arguments, uint32_t lanes, const
       __shfl_sync(lanes, leads(lanes) ? add(state().totals->print_calls, __popc(lanes)) : 0, __ffs(lanes) - 1);
   const uint64_t place = first + __popc(lanes & lanes_below());
   if (place >= kMaxPrintRecords) return;
-  const uint32_t index = region_of(arguments, state().region_count);
-  const RegionLayout& region = state().regions[index == kNoRegion ? state().region_count.all : index];
   PrintRecord& record = state().prints[place];
-  const uint32_t bytes = printable_bytes(region, arguments);
   record.format = format;
   record.thread = thread_id();
-  record.argument_bytes = bytes;
-#pragma unroll 1
-  for (uint32_t at = 0; at < bytes; ++at)
-    record.arguments[at] = frame[region.values + (arguments - region.address) + at];
+  record_print(record, arguments, {state().regions, state().region_count, state().arena, frame, wl_shared});
 }
 
 EXPORT uint32_t wl_thread_id() { return thread_id(); }

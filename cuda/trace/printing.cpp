@@ -8,6 +8,8 @@
 #include <functional>
 #include <map>
 
+#include "cuda/trace/print_call.h"
+
 namespace warplens {
 namespace {
 
@@ -25,6 +27,13 @@ class Arguments {
     const size_t start = round_up(used_, sizeof(T));
     used_ = start + sizeof(T);
     return used_ <= record_.argument_bytes ? load_as<T>(record_.arguments + start) : T{};
+  }
+
+  std::string next_string(const StringReader& read) {
+    const auto address = next<uint64_t>();
+    if (address - kCopiedString >= sizeof record_.arguments) return read(address);
+    const uint8_t* const first = record_.arguments + (address - kCopiedString);
+    return {first, std::find(first, std::end(record_.arguments), 0)};
   }
 
  private:
@@ -62,7 +71,7 @@ std::string convert(std::string_view options, char conversion, Arguments& argume
   if (among("diouxX")) return print_one(specification + narrow.substr(0, 2) + conversion, arguments.next<int>());
   if (among("c")) return print_one(specification + conversion, arguments.next<int>());
   if (among("aAeEfFgG")) return print_one(specification + conversion, arguments.next<double>());
-  if (among("s")) return print_one(specification + conversion, read(arguments.next<uint64_t>()).c_str());
+  if (among("s")) return print_one(specification + conversion, arguments.next_string(read).c_str());
   if (among("p")) return fmt::format("{:#x}", arguments.next<uint64_t>());
   return among("%") ? "%" : fmt::format("%{}{}", options, conversion);
 }

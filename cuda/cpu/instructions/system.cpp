@@ -1,10 +1,10 @@
 // The instructions that lowering adds (see cuda/ptx/instruction.h), and those with no effect here.
 
 #include <algorithm>
-#include <cstring>
 
 #include "cuda/cpu/core.h"
 #include "cuda/cpu/decoder.h"
+#include "cuda/trace/print_call.h"
 
 namespace warplens::cpu {
 namespace {
@@ -17,15 +17,9 @@ const Op* print(const Op* op, Warp& warp) {
     if (core.recording.print_calls++ >= kMaxPrintRecords) return;
     PrintRecord& record =
         core.recording.prints.emplace_back(warp.lanes<uint64_t>(op->slots[0])[lane], warp.first_thread + lane);
-    const uint64_t address = warp.lanes<uint64_t>(op->slots[1])[lane];
-    const uint32_t index = region_of(address, job.code.region_count);
-    if (index == kNoRegion) return;
-    const RegionLayout& region = job.layout.regions[index];
-    record.argument_bytes = printable_bytes(region, address);
-    if (record.argument_bytes == 0) return;
-    std::memcpy(record.arguments,
-                warp.frames + lane * job.code.frame_bytes + region.values + (address - region.address),
-                record.argument_bytes);
+    record_print(record, warp.lanes<uint64_t>(op->slots[1])[lane],
+                 {job.layout.regions.data(), job.code.region_count, job.arena,
+                  warp.frames + size_t{lane} * job.code.frame_bytes, core.shared.data()});
   });
   return op + 1;
 }

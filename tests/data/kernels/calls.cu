@@ -124,13 +124,13 @@ __global__ void lambdas(int* out) {
   out[threadIdx.x] = total;
 }
 
-// What nvcc makes of alloca(), which NVRTC does not know.
+// What nvcc makes of alloca().
 #define TAKE_INTS(into, count) \
   asm volatile("alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;" : "=l"(into) : "l"(sizeof(int) * (count)))
 
 // Each level keeps its own numbers while the levels below it run.
 __device__ __noinline__ int sum_of_levels(int n) {
-  volatile int* numbers;
+  int* numbers;
   TAKE_INTS(numbers, n + 1);
   for (int k = 0; k <= n; ++k) numbers[k] = n;
   int sum = n == 0 ? 0 : sum_of_levels(n - 1);

@@ -25,3 +25,16 @@ __global__ void order() {
   if (threadIdx.x < 2 || threadIdx.x == 33) printf("%d.%d\n", blockIdx.x, threadIdx.x);
   if (threadIdx.x == 0) printf("done\n");
 }
+
+// A string is printed as it is at the call, wherever it lies.
+//! strings --buffer text=3:zeros
+//!   prints 1 a 2.5   b 100% c
+//!   prints xyz
+__global__ void strings(char* text) {
+  __shared__ char shared[2];
+  char local[2] = {'c'};
+  text[0] = 'a', shared[0] = 'b', shared[1] = 0;
+  printf("%d %s %.1f %*s 100%% %s\n", 1, text, 2.5, 3, shared, local);
+  text[0] = 'x', shared[0] = 'y', local[0] = 'z';
+  printf("%s%s%s\n", text, shared, local);
+}
