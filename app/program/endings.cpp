@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/hardware/limits.h"
-#include "cuda/source/types.h"
+#include "cuda/trace/text.h"
 #include "cuda/trace/printing.h"
 
 namespace warplens::app {
@@ -30,7 +30,7 @@ std::string assertion_text(const analysis::Run& run, const Fault& fault) {
   const ThreadPlace place = place_of(fault.thread, run.geometry());
   const Dim3 block = unflatten(place.block, run.geometry().grid),
              thread = unflatten(place.thread, run.geometry().block);
-  const std::string function = source::demangle(run.program->signature.entry);
+  const std::string function = demangle(run.program->signature.entry);
   return fmt::format("{}:{}: {}{}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
                      run.code().files[location.file], location.line, function.starts_with("void ") ? "" : "void ",
                      function, block.x, block.y, block.z, thread.x, thread.y, thread.z,

@@ -34,7 +34,7 @@ bool is_systems(const fs::path& path, const BuiltProgram& program) {
 }  // namespace
 
 std::string kernel_name(const std::string& symbol) {
-  std::string plain = source::demangle(symbol);
+  std::string plain = demangle(symbol);
   erase_all(plain, "(anonymous namespace)::");
   if (plain.starts_with("void ")) plain.erase(0, 5);
   std::string name;
@@ -84,7 +84,7 @@ void ProgramModule::place_variables(DeviceMemory& memory) {
   };
   for (const ptx::Variable& variable : traced_.variables) {
     if (!lasts(variable)) continue;
-    const std::string plain = source::demangle(variable.name);
+    const std::string plain = demangle(variable.name);
     Allocation& allocation = memory.add_variable(variable.bytes);
     std::copy_n(variable.initial.begin(), std::min<uint64_t>(variable.initial.size(), variable.bytes),
                 allocation.contents);

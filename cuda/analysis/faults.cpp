@@ -38,6 +38,7 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
     finding.message =
         fmt::format("{} through {}, {} at address {:#x}. Check where the pointer comes from.", accesses,
                     fault.address < kNearNull ? "a null pointer" : "a pointer to no buffer", first, fault.address);
+    finding.has_wild_pointer = true;
     return finding;
   }
   const Region& region = run.code().regions[index];
@@ -82,7 +83,8 @@ Finding describe(const Run& run, const Fault& fault, uint32_t region) {
     case SiteKind::kBadCall:
       return {.kind = "out-of-bounds",
               .message = fmt::format(
-                  "A call through a pointer to no function stopped {}. Check where the pointer comes from.", who)};
+                  "A call through a pointer to no function stopped {}. Check where the pointer comes from.", who),
+              .has_wild_pointer = true};
     case SiteKind::kDeepRecursion:
       return {.kind = "out-of-bounds",
               .message = fmt::format("Recursion went deeper than {} calls in {}, which overflows the stack. Check the "

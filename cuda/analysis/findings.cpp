@@ -16,9 +16,7 @@ bool may_come_from_a_guess(const Run& run, const Finding& finding) {
   const auto array = std::ranges::find(run.code().regions, finding.array, &Region::name);
   const bool is_overrun = finding.kind == "out-of-bounds" && finding.element >= 0;
   if (is_overrun && run.is_guessed(finding.array)) return true;
-  const bool is_wild =
-      finding.kind == "out-of-bounds" && finding.message.find(" pointer") != std::string::npos && finding.array.empty();
-  if (is_wild &&
+  if (finding.has_wild_pointer &&
       std::ranges::any_of(run.guessed, [](const std::string& name) { return name.starts_with("the contents of "); }))
     return true;
   const bool guesses_scalars =

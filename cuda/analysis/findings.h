@@ -27,6 +27,7 @@ struct Finding {
   std::optional<int64_t> element;     // the one that the message names; outside the array for an overrun
   std::vector<ElementSpan> elements;  // those to mark, up to kMaxSpans
   std::optional<Party> other;         // the second thread of a race or at a barrier
+  bool has_wild_pointer = false;      // one that leads to no buffer or function
 };
 
 // Errors, then warnings.

@@ -87,7 +87,12 @@ std::string_view meant_name(std::string_view word) {
   return "";
 }
 
+bool is_in_capitals(std::string_view word) {
+  return word.size() > 1 && std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 std::string misspelling(std::string_view word) {
+  if (is_in_capitals(word)) return "";
   const std::string_view meant = meant_name(word);
   if (meant.empty()) return "";
   std::string_view why = meant.ends_with("__") ? ", with two underscores on each side" : ", with two underscores";
@@ -190,8 +195,11 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     const std::string& message = diagnostic.message;
     if (!message.starts_with("identifier \"")) continue;
     const size_t begin = message.find('"') + 1;
-    if (std::string cure = misspelling(message.substr(begin, message.find('"', begin) - begin)); !cure.empty())
-      diagnostic.message = cure;
+    const std::string word = message.substr(begin, message.find('"', begin) - begin);
+    if (std::string cure = misspelling(word); !cure.empty()) diagnostic.message = cure;
+    // A listing in a book leaves its constants out.
+    if (is_in_capitals(word) && message.ends_with("is undefined") && program.text.missing_headers.empty())
+      diagnostic.message += fmt::format(". If it is a constant, give it a value: #define {} ...", word);
   }
   const auto first = std::ranges::find_if(diagnostics, &Diagnostic::is_error);
   const std::vector<Diagnostic>& missing = program.text.missing_headers;

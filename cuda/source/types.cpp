@@ -1,12 +1,9 @@
 #include "cuda/source/types.h"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <memory>
-
 #include "cuda/source/tokens.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -203,13 +200,6 @@ std::vector<Argument> arguments_behind(const Entries& entries, uint64_t type, co
   for (Argument& member : held) member.holder = name;
   if (target.is_pointer()) held[0].inner_shape.insert(held[0].inner_shape.begin(), kGuessedRowLength);
   return held;
-}
-
-std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                          std::free);
-  return plain ? plain.get() : name;
 }
 
 }  // namespace warplens::source

@@ -27,7 +27,4 @@ std::vector<Argument> arguments_in(const dwarf::Entries& entries, uint64_t type,
 // for each of the struct's whole numbers, which are likely to be their sizes.
 std::vector<Argument> arguments_behind(const dwarf::Entries& entries, uint64_t type, const std::string& name);
 
-// "ns::Item" for "_ZN2ns4ItemE". Any other name comes back as it is.
-std::string demangle(const std::string& name);
-
 }  // namespace warplens::source

@@ -1,5 +1,7 @@
 #include "cuda/ptx/inlining/library_calls.h"
 
+#include "cuda/trace/text.h"
+
 namespace warplens::ptx {
 
 void call_library(Writer& out, const std::string& name, const Call& call, ParameterValues& values) {
@@ -21,7 +23,7 @@ void call_library(Writer& out, const std::string& name, const Call& call, Parame
   } else if (name.starts_with("__cudaCDP")) {
     out.unsupported("launching a kernel from a kernel");
   } else if (name != "free") {
-    out.unsupported(fmt::format("calling {}, which has no code in this file,", name));
+    out.unsupported(fmt::format("calling {}, which has no code in this file,", demangle(name)));
   }
 }
 

@@ -29,6 +29,11 @@ TEST(Language, RefusesALaunchFromAKernel) {
             "kernel.cu:2: launching a kernel from a kernel is not supported.");
 }
 
+TEST(Language, NamesAFunctionThatIsDefinedElsewhere) {
+  const char* text = "__device__ float twice(float a);\n__global__ void k(float* a) { *a = twice(*a); }";
+  EXPECT_THAT(refusal_of(setup_of_text(text, "")), HasSubstr("calling twice(float), which has no code in this file"));
+}
+
 TEST(Language, GivesOneNoticeForAShuffleWithoutSync) {
   source::Unit unit({"a.cu", "__global__ void k(int* a) {\n  *a = __shfl_up(*a, 1);\n  *a = __shfl_up(*a, 2);\n}"});
   const std::vector<source::Diagnostic>& warnings = unit.compile("k", Build::kWritten).warnings;

@@ -118,6 +118,17 @@ TEST(Prelude, MathTakesIntegersAndMixedTypes) {
               testing::IsEmpty());
 }
 
+TEST(Prelude, AgreesWithTheLibrariesOnNamesAndValues) {
+  EXPECT_THAT(errors_of(input_of(R"(__global__ void k(uintptr_t a, intptr_t b, u_int8_t c) {
+    using single = std::numeric_limits<float>;
+    using wide = std::numeric_limits<double>;
+    static_assert(FLT_DIG == single::digits10 && FLT_MANT_DIG == single::digits && FLT_MAX_EXP == single::max_exponent);
+    static_assert(DBL_DIG == wide::digits10 && DBL_MANT_DIG == wide::digits && DBL_MAX_EXP == wide::max_exponent);
+    static_assert(FLT_TRUE_MIN == single::denorm_min() && __FLT_MAX__ == single::max() && std::get<1>(std::make_tuple(1, 2)) == 2);
+  })")),
+              testing::IsEmpty());
+}
+
 TEST(DeviceCode, TellsOverloadsApartThatDifferOnlyInConst) {
   EXPECT_THAT(kernel_names("struct P {};\n__global__ void k(const P* a) {}\n__global__ void k(P* a) {}"),
               ElementsAre("k(const P*)", "k(P*)"));
