@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "cuda/hardware/limits.h"
-#include "cuda/trace/text.h"
 #include "cuda/trace/printing.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
