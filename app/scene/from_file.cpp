@@ -162,7 +162,7 @@ void take_grid(Setup& setup, const HostLaunch& host) {
   const bool is_known = size_from(host.grid, then).has_value();
   then.insert(now.begin(), now.end());
   const std::optional<Dim3> grid = size_from(host.grid, then);
-  if (!grid) return;
+  if (!grid || (!is_known && grid->volume() == 0)) return;
   Expressions fit;
   bool is_short = false, follows = false, is_guess = rests_on_guess(setup, {host.grid.begin(), host.grid.end()});
   for (int axis = 0; axis < 3; ++axis) {

@@ -66,7 +66,8 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels) {
   return *std::ranges::max_element(kernels, {}, [](const source::Kernel& kernel) {
-    return std::tuple(!only_prepares(kernel.name), kernel.is_launched, !kernel.guessed_template_arguments);
+    return std::tuple(!kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched, !kernel.is_serial,
+                      !kernel.guessed_template_arguments);
   });
 }
 

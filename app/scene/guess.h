@@ -34,6 +34,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
 void guess_textures(Setup& setup, const Signature& signature);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);

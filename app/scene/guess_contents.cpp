@@ -22,6 +22,8 @@ size_t trouble_of(const Run& run) {
   return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
 }
 
+std::string letters() { return fmt::format("random({:d},{:d})", 'a', 'z' + 1); }
+
 bool holds_offsets(const std::string& name) { return has_any(lowercase(name), {"ptr", "offset", "start"}); }
 
 // What an index may have to stay below, the likeliest first.
@@ -50,7 +52,7 @@ std::vector<std::string> fills_for(const Region& region, const Setup& setup, con
   for (const std::string& bound : bounds_of(setup, run))
     fills.push_back(fmt::format("{}({})", holds_offsets(region.name) ? "ramp" : "random", bound));
   if (trouble_of(run) == 0) return fills;
-  fills.insert(fills.end(), {fmt::format("random({:d},{:d})", 'a', 'z' + 1), "random(2)", "zeros"});
+  fills.insert(fills.end(), {letters(), "random(2)", "zeros"});
   return fills;
 }
 
@@ -95,10 +97,23 @@ void sort_inputs(Setup& setup, const analysis::Program& program) {
   }
 }
 
+// Few random bytes are letters, so a kernel that counts or changes them would do next to nothing.
+void spell_inputs(Setup& setup, const analysis::Program& program) {
+  if (!mentions(program, {"- 'a'", "-'a'"})) return;
+  for (const Argument& argument : program.signature.arguments) {
+    if (!argument.is_buffer || argument.type.bytes != 1 || !argument.type.name.ends_with("char")) continue;
+    BufferChoice& buffer = setup.buffers[argument.name];
+    if (!buffer.fill.empty() || (!buffer.shape.empty() && origin_of(setup, argument.name) == Origin::kGiven)) continue;
+    buffer.fill = letters();
+    setup.guessed.insert(contents_key(argument.name));
+  }
+}
+
 }  // namespace
 
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe) {
   sort_inputs(setup, program);
+  spell_inputs(setup, program);
   note_null_pointers(setup, program, probe);
   std::vector<uint32_t> open;
   for (uint32_t index = 0; index < program.code.buffer_count; ++index) {

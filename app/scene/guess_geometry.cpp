@@ -41,6 +41,11 @@ std::vector<Dim3> block_candidates(const Program& program, const Axes& axes) {
 
   const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : 1024;
   std::vector<Dim3> blocks;
+  // A tile that is a warp wide and not as high mostly has a thread an element.
+  const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);
+  if (dimensions == 2 && axes.thread[0] && tile != program.code.regions.end() && tile->shape.size() == 2 &&
+      tile->shape[1] == kWarpSize && tile->shape[0] < kWarpSize && element_count(tile->shape) <= most)
+    blocks.push_back({kWarpSize, static_cast<uint32_t>(tile->shape[0]), 1});
   for (const uint32_t side : sides) {
     const Dim3 block{axes.thread[0] ? side : 1, axes.thread[1] ? side : 1, axes.thread[2] ? side : 1};
     if (block.volume() <= most && std::ranges::find(blocks, block) == blocks.end()) blocks.push_back(block);
@@ -215,7 +220,10 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
 
   if (needs_block && has_fixed_limits(program))
     choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);
-  if (needs_grid && !setup.grid) refine_fit(setup, program, axes, probe);
+  if (needs_grid && !setup.grid) {
+    refine_fit(setup, program, axes, probe);
+    fit_to_tiles(setup, program, axes, probe);
+  }
   if (needs_shared) {
     std::vector<std::string> options;
     for (const uint32_t times : {1, 2, 4, 8})

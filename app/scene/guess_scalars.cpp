@@ -84,6 +84,16 @@ uint64_t value_for(Role role, const Sizes& sizes, bool is_flat) {
   }
 }
 
+// The textbook's layer of a convolutional network has letters of its own beside H and W.
+Role role_among(const std::string& name, const std::vector<Argument>& arguments) {
+  const auto has = [&](const char* letter) { return std::ranges::count(arguments, letter, &Argument::name) > 0; };
+  if (!has("C") || !has("K") || !has("H") || !has("W")) return role_of(name);
+  if (name == "K") return Role::kFilter;
+  if (name == "S") return Role::kOne;
+  if (name == "N") return Role::kBatch;
+  return name == "C" || name == "M" ? Role::kChannels : role_of(name);
+}
+
 }  // namespace
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
@@ -109,7 +119,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       }) == 1;
   for (const Argument& argument : arguments) {
     if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
-    Role role = role_of(argument.name);
+    Role role = role_among(argument.name, arguments);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;

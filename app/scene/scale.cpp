@@ -16,8 +16,9 @@ using analysis::Program;
 
 struct Cost {
   double elements = 0;
-  double instructions = 0;  // of warps
-  double fixed = 0;         // those of them that fewer blocks would run too, as in a grid-stride loop
+  double instructions = 0;   // of warps
+  double fixed = 0;          // those of them that fewer blocks would run too, as in a grid-stride loop
+  bool counts_loops = true;  // they are not measured where the buffers alone are too large
 
   double times(const Cost& budget) const {
     return std::max(elements / budget.elements, instructions / budget.instructions);
@@ -29,6 +30,7 @@ constexpr Cost kLargest[] = {{1 << 25, 2e8}, {1 << 27, 2e10}};
 constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
+constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
 constexpr double kMostKept = 16;
@@ -71,7 +73,8 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   for (const SegmentInfo& segment : program.code.segments) cost.instructions += segment.instructions();
   cost.instructions *= blocks * warps_per_block(geometry.block);
   const bool has_loops = has_site(program, SiteKind::kLoop);
-  if (!has_loops || cost.elements > budget.elements) return cost;
+  cost.counts_loops = !has_loops || cost.elements <= budget.elements;
+  if (!has_loops || !cost.counts_loops) return cost;
 
   setup.shared = std::to_string(geometry.shared_bytes);
   const double one = instructions_of(setup, {}, probe);
@@ -98,25 +101,30 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   }
   const std::vector<std::string> names = names_in(used);
   Variables sizes = variables_of({.arguments = setup.arguments});
+  std::set<int64_t> extents;
+  for (const auto& [name, size] : sizes) {
+    const Role role = role_of(name);
+    if (std::ranges::count(names, name) > 0 || role <= Role::kPitch || role == Role::kRepeats) extents.insert(size);
+  }
+  // One size may be passed under several names, as a width and a stride are.
   std::erase_if(sizes, [&](const auto& entry) {
-    const Role role = role_of(entry.first);
-    const bool is_extent = std::ranges::count(names, entry.first) > 0 || role <= Role::kPitch || role == Role::kRepeats;
-    return !is_extent || host.derived.contains(entry.first) || origin_of(setup, entry.first) != Origin::kFile;
+    return !extents.contains(entry.second) || host.derived.contains(entry.first) ||
+           origin_of(setup, entry.first) != Origin::kFile;
   });
   return sizes;
 }
 
 // Halves the largest sizes. Each keeps its remainder, so that tiles divide it as well or as badly as before.
-bool halve(Variables& sizes, const Dim3& block) {
+bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
   int64_t largest = 0;
   for (const auto& [name, size] : sizes) largest = std::max(largest, size);
   const Variables before = sizes;
   for (auto& [name, size] : sizes) {
-    if (size < 2 * kSmallestSize || 2 * size <= largest) continue;
+    if (size < 2 * smallest || 2 * size <= largest) continue;
     const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 2);
     int64_t half = unit + size % unit;
     for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
-    if (half >= std::max<int64_t>(kSmallestSize, block.x)) size = half;
+    if (half >= std::max<int64_t>(smallest, block.x)) size = half;
   }
   return sizes != before;
 }
@@ -183,6 +191,9 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   if (setup.scale == Scale::kSmall) largest = small;
   Cost cost = cost_of(setup, program, axes, probe, largest);
   if (cost.times(largest) <= 1) return;
+  shrink_costly_guesses(setup, program, axes, probe);
+  if (!setup.guessed.empty()) cost = cost_of(setup, program, axes, probe, largest);
+  if (cost.times(largest) <= 1) return;
 
   Setup smaller = setup;
   Variables sizes = sizes_of(setup, host);
@@ -199,12 +210,17 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
       smaller.file_launch->taken.erase(name);
     }
   };
-  while (cost.times(small) > 1 && halve(sizes, setup.block.value_or(Dim3{}))) {
-    for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halve(sizes, setup.block.value_or(Dim3{}));
+  const auto halved = [&] {
+    return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : kSmallestSize);
+  };
+  while (cost.times(small) > 1 && halved()) {
+    for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halved();
     const Setup last = smaller;
     retake();
     const Cost before = std::exchange(cost, cost_of(smaller, program, axes, probe, small));
-    if (cost.times(small) < kLeastGain * before.times(small) || std::isinf(cost.instructions)) continue;
+    if (cost.times(small) < kLeastGain * before.times(small) || std::isinf(cost.instructions) ||
+        cost.counts_loops != before.counts_loops)
+      continue;
     std::tie(smaller, cost) = std::tie(last, before);
     break;
   }

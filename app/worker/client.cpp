@@ -16,16 +16,22 @@ using namespace std::chrono_literals;
 
 constexpr auto kStopLimit = 2s;  // for a kernel to notice that it must stop
 constexpr auto kAbandonLimit = 300ms;
+constexpr uint64_t kHarmlessGrowth = 256 << 20;  // of a request, however little memory is left
 
 struct Hung : Error {
   using Error::Error;
 };
 
-// Resident, without the arenas.
-uint64_t private_bytes(pid_t process) {
+struct Resident {
+  uint64_t all = 0;
+  uint64_t own = 0;  // without the arenas
+};
+
+Resident resident_bytes(pid_t process) {
   uint64_t size = 0, resident = 0, shared = 0;
   std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident >> shared;
-  return (resident - shared) * sysconf(_SC_PAGESIZE);
+  const auto page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return {resident * page, (resident - shared) * page};
 }
 
 Outcome refused(std::string why) {
@@ -88,7 +94,7 @@ Outcome Worker::demand(Request request, const Waiting& waiting) {
 Outcome Worker::await(const Waiting& waiting) {
   Progress progress;
   Clock::time_point stage_start = Clock::now(), cancel_time;
-  std::optional<uint64_t> stage_bytes;
+  std::optional<uint64_t> first_bytes, stage_bytes;
   bool is_cancelled = false;
   for (;;) {
     if (channel_->is_readable(5ms)) {
@@ -101,12 +107,18 @@ Outcome Worker::await(const Waiting& waiting) {
         stage_bytes.reset();
       }
       progress = std::get<Progress>(message);
-      if (!stage_bytes) stage_bytes = private_bytes(process());
+      const Resident resident = resident_bytes(process());
+      if (!stage_bytes) stage_bytes = resident.own;
+      if (!first_bytes) first_bytes = resident.all;
+      if (resident.all > *first_bytes + kHarmlessGrowth && available_memory() >> 20 < limits_.spare_mebibytes) {
+        refuse("the launch was stopped at {} MiB, since this machine's memory was running out. Use smaller buffers.",
+               resident.all >> 20);
+      }
       if (progress.stage == Progress::Stage::kCompiling &&
-          private_bytes(process()) > *stage_bytes + (limits_.mebibytes << 20)) {
+          resident.own > *stage_bytes + (limits_.compile_mebibytes << 20)) {
         refuse(
             "compiling took more than the limit of {} MiB of memory. A template or an unrolled loop may be too large.",
-            limits_.mebibytes);
+            limits_.compile_mebibytes);
       }
     }
     const Patience patience = waiting ? waiting(progress) : Patience::kWait;
@@ -123,8 +135,8 @@ Outcome Worker::await(const Waiting& waiting) {
     }
     if (is_stuck)
       throw Hung("the kernel hung outside any loop, as when lanes wait for others that never come, and was stopped.");
-    if (progress.stage == Progress::Stage::kCompiling && Clock::now() - stage_start > limits_.time) {
-      refuse("compiling took longer than the limit of {} s.", limits_.time.count());
+    if (progress.stage == Progress::Stage::kCompiling && Clock::now() - stage_start > limits_.compile_time) {
+      refuse("compiling took longer than the limit of {} s.", limits_.compile_time.count());
     }
   }
 }

@@ -26,9 +26,10 @@ enum class Patience : uint8_t {
 // Called every few milliseconds with the newest progress.
 using Waiting = std::function<Patience(const Progress&)>;
 
-struct CompileLimits {
-  std::chrono::seconds time{120};
-  uint64_t mebibytes = 4096;
+struct WorkerLimits {
+  std::chrono::seconds compile_time{120};
+  uint64_t compile_mebibytes = 4096;
+  uint64_t spare_mebibytes = 512;  // that a request must leave to the rest of the machine
 };
 
 // A worker process, started on first use and again whenever it has died or had to be killed. A kernel can hang where
@@ -37,7 +38,7 @@ struct CompileLimits {
 class Worker {
  public:
   // By default the running file itself, even if a rebuild has replaced it: both ends must have the same messages.
-  explicit Worker(std::string program = "/proc/self/exe", CompileLimits limits = {})
+  explicit Worker(std::string program = "/proc/self/exe", WorkerLimits limits = {})
       : program_path_(std::move(program)), limits_(limits) {}
 
   Outcome ask(Request request, const Waiting& waiting = {});
@@ -54,7 +55,7 @@ class Worker {
   Outcome unpack(Reply reply, Descriptor descriptor);
 
   std::string program_path_;
-  CompileLimits limits_;
+  WorkerLimits limits_;
   std::optional<Channel> channel_;
   std::optional<Child> process_;
   uint64_t program_id_ = 0;

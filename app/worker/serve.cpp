@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <condition_variable>
+#include <fstream>
 #include <thread>
 
 #include "app/scene/folders.h"
@@ -73,6 +74,7 @@ class Server {
 
 int serve(int socket) {
   dup2(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), STDOUT_FILENO);  // a timed kernel may print
+  std::ofstream("/proc/self/oom_score_adj") << 1000;  // where memory runs out all the same, this process goes first
   source::cache_outputs_in(cache_folder() / "compiled");
   Server(socket).run();
 }

@@ -32,6 +32,8 @@ std::vector<fs::path> shared_folders(const std::string& input) {
     for (const char* name : {"include", "inc", "common", "Common", "common/inc", "utils"})
       folders.push_back(folder / name);
   }
+  // A solution often lies one folder below its exercise.
+  folders.push_back(fs::absolute(input, ignored).lexically_normal().parent_path().parent_path());
   return folders;
 }
 

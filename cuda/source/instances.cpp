@@ -145,18 +145,20 @@ class Finder {
     return is_plain ? leading_type(declaration) : Tokens();
   }
 
-  // What the last `const … name = …;`, `using name = …;` or `typedef … name;` in `range` makes of a name.
+  // What the last `const … name = …;`, `const … name{…};`, `using name = …;` or `typedef … name;` in `range` makes of a
+  // name.
   std::optional<Tokens> definition_in(Range range, const std::string& name) const {
     for (size_t at = range.end; at-- > range.begin;) {
-      if (tokens_[at] != name || !is_one_of(text_at(tokens_, at + 1), {"=", ";"})) continue;
+      if (tokens_[at] != name || !is_one_of(text_at(tokens_, at + 1), {"=", ";", "{"})) continue;
       size_t begin = at;
       while (begin > range.begin && !is_one_of(tokens_[begin - 1].text, {";", "{", "}"})) --begin;
       const TokenSpan head = tokens_in(tokens_, {begin, at});
       if (text_at(head, 0) == "typedef" && tokens_[at + 1] == ";") return Tokens(head.begin() + 1, head.end());
       const bool is_constant = contains(head, "const") || contains(head, "constexpr") || contains(head, "using");
-      if (!is_constant || tokens_[at + 1] != "=" || contains(head, "template")) continue;
+      if (!is_constant || tokens_[at + 1] == ";" || contains(head, "template")) continue;
+      const std::string_view last = tokens_[at + 1] == "{" ? "}" : ";";
       size_t end = at;
-      while (end < range.end && tokens_[end] != ";") ++end;
+      while (end < range.end && tokens_[end] != last) ++end;
       const Arguments values = split_list(tokens_in(tokens_, {std::min(at + 2, end), end}));
       if (!values.empty()) return values[0];
     }

@@ -110,6 +110,7 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
   for (size_t i = 0; i < declarations.size(); ++i) {
     const Declaration& declaration = declarations[i];
     if (declaration.kind == Kind::kHost) continue;
+    if (declaration.is_operator && contains(tokens_in(tokens, declaration.range), "ostream")) continue;
     if (declaration.kind == Kind::kUsingNamespace) {
       if (is_usable(program, declaration)) reach(i);
     } else if (declaration.kind == Kind::kScaffold || declaration.is_operator || roots.contains(i)) {

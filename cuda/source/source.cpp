@@ -196,9 +196,13 @@ struct Unit::State {
         for (const Instance& instance : instances_of(i)) {
           found.push_back({name_of({i, instance.arguments}), program.text.files[first.file].path, first.line,
                            std::max(first.line, last.line), instance.is_guessed});
-          found.back().is_launched = std::ranges::any_of(calls, [&](const host::Call& call) {
-            return call.is_usual == calls[0].is_usual && host::is_call_of(call, found.back().name);
+          Kernel& kernel = found.back();
+          const auto launch = std::ranges::find_if(calls, [&](const host::Call& call) {
+            return call.is_usual == calls[0].is_usual && host::is_call_of(call, kernel.name);
           });
+          kernel.is_launched = launch != calls.end();
+          kernel.is_serial = kernel.is_launched && launch->has_one_thread();
+          kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
         }
       }
       return found;

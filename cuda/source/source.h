@@ -48,6 +48,8 @@ struct Kernel {
   uint32_t last_line = 0;
   bool guessed_template_arguments = false;  // nothing in the file gives them
   bool is_launched = false;                 // by the file's host code, in a run without arguments if that launches any
+  bool is_serial = false;                   // the file launches it with one thread
+  bool is_empty = false;                    // as an exercise may leave it
 };
 
 struct Compiled {

@@ -33,6 +33,8 @@ struct Call {
   std::vector<std::map<std::string, Passed>> arguments;  // for each parameter, by path: "" or ".width"
   std::map<std::string, std::string> variables;          // the fills of device variables
   bool is_usual = false;                                 // made by the program when it is started without arguments
+
+  bool has_one_thread() const;
 };
 
 // The usual ones come first, in the program's order.

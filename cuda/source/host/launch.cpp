@@ -10,6 +10,8 @@ namespace {
 using Kind = Node::Kind;
 using Names = std::vector<std::pair<std::string, Term>>;
 
+constexpr int kFewElements = 16;
+
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
 bool has_name(const Term& term) {
@@ -129,7 +131,21 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   }
 }
 
+// A loop over sizes may start with a few elements, which show nothing. Such a size is left to be guessed.
+void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
+  for (const auto& [name, term] : scalars) {
+    const bool is_size = std::ranges::any_of(
+        launch.buffers, [&](const auto& buffer) { return std::ranges::count(buffer.second.factors, name) > 0; });
+    if (is_size && term->varies && term->value < kFewElements) launch.arguments.erase(name);
+  }
+}
+
 }  // namespace
+
+bool Call::has_one_thread() const {
+  const auto is_one = [](const Term& size) { return size->value == 1 && !size->varies; };
+  return std::ranges::all_of(grid, is_one) && std::ranges::all_of(block, is_one);
+}
 
 bool is_call_of(const Call& call, const std::string& kernel) {
   const Tokens tokens = tokenize(kernel);
@@ -200,6 +216,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, padded, signature, scalars);
+  forget_first_sizes(launch, scalars);
   return launch;
 }
 

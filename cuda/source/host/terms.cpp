@@ -31,7 +31,9 @@ Term unwrapped(const Term& term) {
 }
 
 bool is_integral(const Term& term) {
-  return term->value ? *term->value == std::trunc(*term->value) : !unwrapped(term)->is_float;
+  if (term->value) return *term->value == std::trunc(*term->value);
+  const Node& inner = *unwrapped(term);
+  return !inner.is_float || (inner.symbol == '*' && is_integral(inner.left) && is_integral(inner.right));  // 1.0 * n
 }
 
 // n / 256.0, which rounding turns into a division of integers.

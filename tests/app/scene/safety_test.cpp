@@ -76,13 +76,22 @@ TEST(Limits, ACompileThatGrowsWithoutEndIsStoppedAndTheNextOneWorks) {
     template <int N, long K> struct Tree { static constexpr int size = Tree<N - 1, 2 * K>::size + Tree<N - 1, 2 * K + 1>::size; };
     template <long K> struct Tree<0, K> { static constexpr int size = 1; };
     __global__ void k(int* a) { *a = Tree<40, 1>::size; })"}}};
-  EXPECT_THAT(app::Worker(program_path(), {.time = std::chrono::seconds(1)}).ask(endless).refusal,
+  EXPECT_THAT(app::Worker(program_path(), {.compile_time = std::chrono::seconds(1)}).ask(endless).refusal,
               HasSubstr("compiling took longer than the limit of 1 s"));
-  app::Worker worker(program_path(), {.mebibytes = 200});
+  app::Worker worker(program_path(), {.compile_mebibytes = 200});
   EXPECT_THAT(worker.ask(endless).refusal, HasSubstr("more than the limit of 200 MiB of memory"));
   EXPECT_EQ(
       worker.demand({.setup = app::open_input("lesson:vector-add").setup}).run->trace.buffers[2].survey.writes.accesses,
       500);
+}
+
+TEST(Limits, ALaunchThatEatsTheMachinesLastMemoryIsStoppedAndASmallOneStillRuns) {
+  app::Worker worker(program_path(), {.spare_mebibytes = UINT64_MAX});
+  app::Request request{.setup = app::open_input("lesson:vector-add").setup, .engine = app::EngineChoice::kCpu};
+  const app::Request small = request;
+  request.setup.arguments["n"] = "30000000";
+  EXPECT_THAT(worker.ask(request).refusal, HasSubstr("memory was running out"));
+  EXPECT_EQ(worker.demand(small).run->trace.buffers[2].survey.writes.accesses, 500);
 }
 
 TEST(Limits, AProgramRunsUnderAMemoryCapAndIsToldOfIt) {

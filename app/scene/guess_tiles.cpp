@@ -1,0 +1,100 @@
+// A block may take a tile or a row of a matrix, and not an element a thread. Then the grid counts those.
+
+#include <algorithm>
+
+#include "app/scene/guess.h"
+#include "app/scene/resolve.h"
+#include "app/scene/roles.h"
+
+namespace warplens::app {
+namespace {
+
+// The sides of the matrices in a trial. A few rows of one length are no multiple of the other.
+constexpr uint64_t kTall = 3 * 128, kWide = 5 * 128;
+
+// How much of which side each block takes along an axis of the grid.
+struct Share {
+  uint64_t side = 0;
+  uint64_t elements = 0;
+};
+
+uint64_t trial_side(const std::string& name) {
+  const Role role = role_of(name);
+  return role == Role::kHeight ? kTall : (role >= Role::kWidth && role <= Role::kPitch ? kWide : 0);
+}
+
+// How far the first blocks reach in the buffer where they reach furthest; 0 if that is not known.
+uint64_t reach_of(Setup trial, Dim3 grid, bool counts_reads, const Probe& probe) {
+  trial.grid = grid;
+  const std::optional<analysis::Run> run = probe.trace_roomily(trial);
+  if (!run || run->trace.ending != Ending::kFinished) return 0;
+  uint64_t end = 0;
+  for (const uint32_t region : run->buffers()) {
+    const BufferSurvey& survey = run->trace.buffers[region].survey;
+    end = std::max({end, survey.writes.end, counts_reads ? survey.reads.end : 0});
+  }
+  return end;
+}
+
+// A row for a block, a warp or a thread.
+std::vector<Share> shares_of_rows(const Setup& trial, const Probe& probe) {
+  const uint64_t first = reach_of(trial, {}, true, probe), threads = trial.block->volume();
+  for (const uint64_t rows : {uint64_t{1}, threads / kWarpSize, threads}) {
+    if (rows > 0 && first == rows * kWide && reach_of(trial, {2, 1, 1}, true, probe) == 2 * first)
+      return {{kTall, rows}};
+  }
+  return {};
+}
+
+std::vector<Share> shares_of_tiles(const Setup& trial, bool is_square, const Probe& probe) {
+  const uint64_t first = reach_of(trial, {}, false, probe);
+  if (first == 0) return {};
+  const uint64_t x = reach_of(trial, {2, 1, 1}, false, probe) - first,
+                 y = reach_of(trial, {1, 2, 1}, false, probe) - first;
+  const auto [columns, down] = std::minmax(x, y);
+  for (const uint64_t row : {kWide, kTall}) {
+    if (columns == 0 || columns >= row || down % row != 0 || first != down - row + columns) continue;
+    const Share along{row, columns}, across{is_square ? row : kWide + kTall - row, down / row};
+    return x < y ? std::vector{along, across} : std::vector{across, along};
+  }
+  return {};
+}
+
+}  // namespace
+
+void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
+  if (axes.knows_grid || !axes.block[0] || axes.block[2] || !setup.block) return;
+  std::vector<std::string> names = integer_names(setup, program.signature);
+  std::erase_if(names, [](const std::string& name) { return trial_side(name) == 0; });
+  const auto name_of = [&](uint64_t side) {
+    return std::ranges::find_if(
+        names, [&](const std::string& name) { return trial_side(name) == side && role_of(name) != Role::kPitch; });
+  };
+  const bool is_square = name_of(kTall) == names.end();
+  if (name_of(kWide) == names.end() || (is_square && !axes.block[1])) return;
+  Setup trial = setup;
+  for (const std::string& name : names) trial.arguments[name] = std::to_string(trial_side(name));
+  for (auto& [name, buffer] : trial.buffers) buffer = {};
+  const std::vector<Share> shares =
+      axes.block[1] ? shares_of_tiles(trial, is_square, probe) : shares_of_rows(trial, probe);
+
+  std::vector<std::string> fit;
+  uint64_t tile = 1;
+  bool is_usual = true;
+  for (int axis = 0; axis < std::ssize(shares); ++axis) {
+    const auto [side, elements] = shares[axis];
+    const std::string& name = *name_of(side);
+    const std::string blocks = elements == 1 ? name : fmt::format("({}+{})/{}", name, elements - 1, elements);
+    fit.push_back(elements == (*setup.block)[axis] ? name : fmt::format("{}*block.{}", blocks, "xy"[axis]));
+    is_usual &= fit.back() == name;
+    tile = std::max(tile, elements);
+  }
+  if (is_usual) return;
+  setup.fit = fit;
+  for (const std::string& name : names) {
+    const auto size = static_cast<uint64_t>(variables_of(setup).at(name));
+    if (setup.guessed.contains(name)) setup.arguments[name] = std::to_string(round_up(std::max(size, 2 * tile), tile));
+  }
+}
+
+}  // namespace warplens::app
