@@ -227,7 +227,7 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
 
 // Floats are better off with the usual random fill, which is made on the device.
 bool suits_range(const std::string& fill, const DataType& type) {
-  if (!names_indices(fill) || is_float(type.fields[0].scalar)) return false;
+  if (!names_indices(fill) || (is_float(type.fields[0].scalar) && !fill.starts_with("list"))) return false;
   try {
     return index_fill(fill, type, {1}, {}).bytes.size() == type.bytes;
   } catch (const Error&) {

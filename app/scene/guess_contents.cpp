@@ -135,11 +135,13 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
   }
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
-  std::erase_if(open, [&](uint32_t region) { return run->trace.buffers[region].survey.reads.accesses == 0; });
+  // The indices are reached through the offsets.
+  std::ranges::stable_partition(open, [&](uint32_t region) { return holds_offsets(program.code.regions[region].name); });
 
   int trials = 0;
   for (const uint32_t region : open) {
     const std::string& name = program.code.regions[region].name;
+    if (run->trace.buffers[region].survey.reads.accesses == 0) continue;
     const bool is_cramped = ends_at_random(setup, *run);
     std::vector<std::string> fills = fills_for(program.code.regions[region], setup, *run);
     if (trouble_of(*run) == 0) fills.resize(is_cramped && !fills.empty() ? 1 : 0);
@@ -153,7 +155,7 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
       setup = trial;
       setup.guessed.insert(contents_key(name));
       run = std::move(other);
-      if (trouble_of(*run) == 0) break;
+      if (trouble_of(*run) == 0 || fill.starts_with("ramp")) break;
     }
   }
 }

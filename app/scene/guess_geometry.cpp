@@ -213,7 +213,10 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   const bool needs_block = !setup.block, needs_grid = !setup.grid && setup.fit.empty();
   const std::vector<Dim3> blocks = block_candidates(program, axes);
   if (needs_shared) setup.shared = kTrialShared;
-  if (needs_block) setup.block = blocks[0];
+  if (needs_block) {
+    setup.block = blocks[0];
+    setup.guessed.insert("block");
+  }
   if (setup.fit.empty()) setup.fit = fit_by_names(integer_names(setup, program.signature), axes);
   const bool has_no_size = needs_grid && setup.fit.empty();
   if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});
@@ -232,7 +235,6 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   }
   if (has_no_size) separate_blocks(setup, program, probe);
   if (needs_shared) setup.guessed.insert("shared");
-  if (needs_block) setup.guessed.insert("block");
   if (needs_grid) setup.guessed.insert("grid");
 }
 

@@ -4,6 +4,7 @@
 #include "app/scene/numbers.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -124,8 +125,9 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;
     const uint64_t value = value_for(role, sizes, is_flat);
-    setup.arguments[argument.name] =
-        is_float(scalar) ? "2" : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
+    setup.arguments[argument.name] = is_float(scalar)
+                                         ? (has_any(lowercase(argument.name), {"min"}) ? "-2" : "2")
+                                         : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }
 }

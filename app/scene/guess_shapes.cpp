@@ -27,7 +27,13 @@ void orient(Expressions& shape, const Run& run, uint32_t region, const Variables
   const auto seams_with = [&](const std::string& row) {
     return seams(owners, evaluate(row, variables), run.geometry());
   };
-  if (dimensions_used(run.geometry()) > 1 && 3 * seams_with(shape[0]) < 2 * seams_with(shape[1]))
+  // Where a block takes whole rows, the shorter row always has fewer seams, and proves nothing.
+  const auto row = static_cast<uint64_t>(evaluate(shape[1], variables));
+  const auto block_at = [&](uint64_t at) { return place_of(owners[at].lowest, run.geometry()).block; };
+  bool has_whole_rows = owners.size() > row;
+  for (uint64_t at = 0; at < owners.size() && has_whole_rows; ++at)
+    has_whole_rows = block_at(at) == block_at(at - at % row);
+  if (!has_whole_rows && dimensions_used(run.geometry()) > 1 && 3 * seams_with(shape[0]) < 2 * seams_with(shape[1]))
     std::swap(shape[0], shape[1]);
 }
 

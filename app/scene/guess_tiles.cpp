@@ -11,6 +11,7 @@ namespace {
 
 // The sides of the matrices in a trial. A few rows of one length are no multiple of the other.
 constexpr uint64_t kTall = 3 * 128, kWide = 5 * 128;
+constexpr uint64_t kLargestBlock = 1024;
 
 // How much of which side each block takes along an axis of the grid.
 struct Share {
@@ -46,14 +47,21 @@ std::vector<Share> shares_of_rows(const Setup& trial, const Probe& probe) {
   return {};
 }
 
-std::vector<Share> shares_of_tiles(const Setup& trial, bool is_square, const Probe& probe) {
+// An open block becomes the tile where the kernel steps by constants of its own, as in blockIdx.x * 32 + threadIdx.x.
+std::vector<Share> shares_of_tiles(Setup& trial, bool is_square, bool is_block_open, const Probe& probe) {
   const uint64_t first = reach_of(trial, {}, false, probe);
   if (first == 0) return {};
   const uint64_t x = reach_of(trial, {2, 1, 1}, false, probe) - first,
                  y = reach_of(trial, {1, 2, 1}, false, probe) - first;
   const auto [columns, down] = std::minmax(x, y);
   for (const uint64_t row : {kWide, kTall}) {
-    if (columns == 0 || columns >= row || down % row != 0 || first != down - row + columns) continue;
+    if (columns == 0 || columns >= row || down % row != 0) continue;
+    if (first != down - row + columns) {
+      if (!is_block_open || down == 0 || columns * (down / row) > kLargestBlock) continue;
+      trial.block = Dim3{static_cast<uint32_t>(columns), static_cast<uint32_t>(down / row), 1};
+      if (x > y) std::swap(trial.block->x, trial.block->y);
+      return shares_of_tiles(trial, is_square, false, probe);
+    }
     const Share along{row, columns}, across{is_square ? row : kWide + kTall - row, down / row};
     return x < y ? std::vector{along, across} : std::vector{across, along};
   }
@@ -75,12 +83,14 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   Setup trial = setup;
   for (const std::string& name : names) trial.arguments[name] = std::to_string(trial_side(name));
   for (auto& [name, buffer] : trial.buffers) buffer = {};
-  const std::vector<Share> shares =
-      axes.block[1] ? shares_of_tiles(trial, is_square, probe) : shares_of_rows(trial, probe);
+  const std::vector<Share> shares = axes.block[1]
+                                        ? shares_of_tiles(trial, is_square, setup.guessed.contains("block"), probe)
+                                        : shares_of_rows(trial, probe);
 
   std::vector<std::string> fit;
   uint64_t tile = 1;
   bool is_usual = true;
+  if (!shares.empty()) is_usual = std::exchange(setup.block, trial.block) == trial.block;
   for (int axis = 0; axis < std::ssize(shares); ++axis) {
     const auto [side, elements] = shares[axis];
     const std::string& name = *name_of(side);

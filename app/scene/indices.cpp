@@ -5,30 +5,51 @@
 
 #include "app/scene/numbers.h"
 #include "cuda/trace/error.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
 
 constexpr uint64_t kMaxIndexBytes = uint64_t{1} << 30;
 
+Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
+  if (type.fields.size() != 1) refuse("cannot fill a buffer of {} from a list: it is no plain number.", type.name);
+  Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
+  std::vector<uint8_t> value(type.bytes);
+  bool has_more = true;
+  for (uint64_t element = 0; element < count || has_more; ++element) {
+    if (has_more) {
+      const size_t comma = numbers.find(',');
+      const std::string_view number = trimmed(numbers.substr(0, comma));
+      if (!store_text(&value[type.fields[0].offset], type.fields[0].scalar, number))
+        refuse("cannot fill a buffer of {} from a list that has \"{}\".", type.name, number);
+      has_more = comma != std::string_view::npos;
+      numbers.remove_prefix(has_more ? comma + 1 : 0);
+    }
+    if (element < count) std::ranges::copy(value, &filled.bytes[element * type.bytes]);
+  }
+  return filled;
+}
+
 }  // namespace
 
 bool names_indices(const std::string& fill) {
-  return (fill.starts_with("random(") || fill.starts_with("ramp(")) && fill.ends_with(')');
+  return (fill.starts_with("random(") || fill.starts_with("ramp(") || fill.starts_with("list(")) && fill.ends_with(')');
 }
 
 Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables) {
   const bool rises = fill.starts_with("ramp");
   const std::string range = fill.substr(fill.find('(') + 1, fill.size() - fill.find('(') - 2);
+  const uint64_t count = element_count(shape);
+  if (count > kMaxIndexBytes / type.bytes) refuse("{} fills at most {} GiB.", fill, kMaxIndexBytes >> 30);
+  if (fill.starts_with("list")) return list_fill(range, type, count);
   const size_t comma = range.find(',');
   const auto lowest = static_cast<double>(comma == std::string::npos ? 0 : evaluate(range.substr(0, comma), variables));
   const auto end = static_cast<double>(evaluate(range.substr(comma + 1), variables));
   const double highest = rises || end == lowest ? end : end - 1;
-  const uint64_t count = element_count(shape);
   const auto holds_both = [&](const Field& field) { return fits(field.scalar, lowest) && fits(field.scalar, highest); };
   if (end < lowest || !std::ranges::all_of(type.fields, holds_both))
     refuse("cannot fill a buffer of {} with {}, which runs from {} to {}.", type.name, fill, lowest, highest);
-  if (count > kMaxIndexBytes / type.bytes) refuse("{} fills at most {} GiB.", fill, kMaxIndexBytes >> 30);
 
   Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
   const uint64_t seed = mix_bits(count + 1);

@@ -1,7 +1,7 @@
 #pragma once
 
 // Fills for buffers that hold indices: random(N) has whole numbers below N, and ramp(N) rises evenly from 0 to N. With
-// two numbers, the first takes the place of 0.
+// two numbers, the first takes the place of 0. list(A,B,C) has those numbers, and the last goes on to the end.
 
 #include <string>
 

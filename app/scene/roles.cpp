@@ -35,7 +35,7 @@ const Rule kRules[] = {
     {Role::kWidth,
      {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
-    {Role::kInner, {"k", "nk"}, {}},
+    {Role::kInner, {"k", "nk", "o", "p"}, {}},
     {Role::kCount,
      {"n", "l", "sz", "nnz", "e", "v"},
      {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},

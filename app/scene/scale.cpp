@@ -211,7 +211,8 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     }
   };
   const auto halved = [&] {
-    return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : kSmallestSize);
+    const int64_t smallest = cost.times(largest) > 1 ? kSmallestSize / 2 : kSmallestSize;
+    return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : smallest);
   };
   while (cost.times(small) > 1 && halved()) {
     for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halved();

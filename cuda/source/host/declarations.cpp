@@ -13,6 +13,19 @@ bool is_number_word(std::string_view word) {
   return is_one_of(word, {"signed", "unsigned", "char", "short", "int", "long", "float", "double"});
 }
 
+// The fill of an array that is written out in braces; empty unless each part is a known number.
+std::string list_of(const std::vector<Operand>& parts, const std::string& type, bool is_padded) {
+  constexpr size_t kLongestList = 256;
+  if (parts.size() > kLongestList) return "";
+  std::string text = "list(";
+  for (const Operand& part : parts) {
+    const Term& number = part.value.number;
+    if (!number || !number->value || number->varies || part.value.memory != nullptr) return "";
+    text += (&part == parts.data() ? "" : ",") + number_text(stored_as(number, type));
+  }
+  return text + (is_padded ? ",0)" : ")");
+}
+
 bool is_container(std::string_view type) { return type.ends_with("vector"); }
 
 }  // namespace
@@ -156,6 +169,8 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   if (count->value || !is_braced) cell->memory->bytes = apply("*", count, size_of(element));
   if (is_braced && (parts.empty() || (parts.size() == 1 && parts[0].value.number && parts[0].value.number->value == 0)))
     cell->memory->fill = "0";
+  else if (is_braced)
+    cell->memory->fill = list_of(parts, element, count->value > parts.size());
 }
 
 Value Reader::constructed(const Type& type, const Operands& parts, bool is_braced) {
@@ -172,6 +187,7 @@ Value Reader::constructed(const Type& type, const Operands& parts, bool is_brace
       made.memory->fill = number_text(parts[1].value.number);
     for (size_t i = 0; is_braced && i < parts.size(); ++i)
       store_.assign(store_.element(made, whole(static_cast<int64_t>(i))).cell, parts[i].value, false);
+    if (is_braced && !parts.empty()) made.memory->fill = list_of(parts, type.element, false);
     return made;
   }
   if (parts.size() == 1 && (!parts[0].value.members.empty() || is_integer_type(type.name) || is_float_type(type.name) ||

@@ -180,6 +180,8 @@ Operand Reader::primary(Range& range) {
   if (first == "[") return lambda(range);
   if (first == "{") return {constructed({"dim3"}, operands(take_brackets(range)), true)};
   if (is_one_of(first, {"NULL", "nullptr"}) && accept(range, first)) return number(whole(0));
+  if (accept(range, "INT_MAX")) return number(whole(INT32_MAX));
+  if (accept(range, "UINT_MAX") || accept(range, "UINT32_MAX")) return number(whole(UINT32_MAX));
   if ((is_word(range) && !is_one_of(first, {"true", "false"})) || first == "::") return named(range);
   if (first.empty() || tokens_[range.begin].kind == Token::Kind::kSymbol) return {};
   return number(literal(tokens_[range.begin++]));

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kMaxStructDepth = 3;
 constexpr size_t kMaxMembers = 64;
+constexpr int kFurthestChange = 16;
 
 Term unconverted(const Term& term) { return term->kind == Node::Kind::kConversion ? unconverted(term->left) : term; }
 
@@ -19,6 +20,17 @@ bool is_same(const Value& a, const Value& b) {
 bool is_unset(const Value& value) {
   const bool is_null = value.type.ends_with('*') && value.memory == nullptr && value.target == nullptr;
   return value.function.empty() && (is_null || (!value.number && value.memory == nullptr && value.target == nullptr));
+}
+
+// The fill once one of the first elements of a constant array is set apart, as the source of a search is.
+std::string with_one_changed(const Memory& memory, const Term& index, const std::string& number) {
+  const std::string others = memory.fill.value_or("");
+  if (number.empty() || others.empty() || others.find_first_not_of("-.0123456789") != std::string::npos ||
+      memory.has_rows || !index->value || *index->value < 0 || *index->value > kFurthestChange)
+    return "";
+  std::string text = "list(";
+  for (int i = 0; i < *index->value; ++i) text += others + ',';
+  return text + number + ',' + others + ')';
 }
 
 }  // namespace
@@ -82,10 +94,11 @@ void Store::write(const Operand& place, const Value& value) {
   if (place.element_of == nullptr) return;
   ++effects;
   Memory& memory = *place.element_of;
-  const Term number = value.number && value.memory == nullptr ? converted(value.number, place.value.type) : unknown();
+  const Term number = value.number && value.memory == nullptr ? stored_as(value.number, place.value.type) : unknown();
   const std::string constant = number->varies || doubt > memory.doubt ? "" : number_text(number);
   if (!place.index->varies) {
-    memory.fill = memory.bytes->kind == Node::Kind::kSizeOf ? constant : "";
+    memory.fill =
+        memory.bytes->kind == Node::Kind::kSizeOf ? constant : with_one_changed(memory, place.index, constant);
     return;
   }
   const bool counts = unconverted(number) == place.index && !memory.has_rows && doubt == memory.doubt;

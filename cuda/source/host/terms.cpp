@@ -136,6 +136,12 @@ Term converted(const Term& term, std::string_view type) {
   return make({.kind = Kind::kConversion, .value = term->value, .is_float = true, .left = term});
 }
 
+Term stored_as(const Term& term, std::string_view type) {
+  const bool wraps =
+      term->value == -1 && !term->varies && is_one_of(type, {"unsigned", "unsigned int", "uint", "uint32_t"});
+  return wraps ? whole(UINT32_MAX) : converted(term, type);
+}
+
 Term apply(std::string_view symbol, const Term& left, const Term& right) {
   const bool varies = left->varies || right->varies;
   if (is_one_of(symbol, {"&&", "||"})) {

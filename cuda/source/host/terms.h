@@ -53,6 +53,9 @@ std::optional<uint32_t> bytes_of_type(std::string_view type);
 // Any type but a number's leaves the term as it is.
 Term converted(const Term& term, std::string_view type);
 
+// The same, and -1 in an unsigned int is its largest number.
+Term stored_as(const Term& term, std::string_view type);
+
 // Any of C's binary operators.
 Term apply(std::string_view symbol, const Term& left, const Term& right);
 

@@ -183,6 +183,132 @@ TEST(FromFile, AGuessedLaunchSuitsTheKernelsConstants) {
   EXPECT_THAT(narrow.insight.found, IsEmpty());
 }
 
+TEST(FromFile, OneSizeUnderManyNamesShrinksAsOne) {
+  const Traced traced = opened(R"(
+    __global__ void product(int N, int M, int Q, const float* a, const float* b, float* c) {
+      int row = blockIdx.y * 32 + threadIdx.y, col = blockIdx.x * 32 + threadIdx.x;
+      float sum = 0;
+      for (int k = 0; k < Q; ++k) sum += a[row * Q + k] * b[k * M + col];
+      c[row * M + col] = sum;
+    }
+    int main() {
+      int n = 4096;
+      float *a, *b, *c;
+      cudaMalloc(&a, n * n * 4), cudaMalloc(&b, n * n * 4), cudaMalloc(&c, n * n * 4);
+      product<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(n, n, n, a, b, c);
+    })");
+  const uint64_t side = std::stoull(traced.setup.arguments.at("N"));
+  EXPECT_LE(side, 512);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.reads.accesses, side * side * side);
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(FromFile, AVolumeShrinksAlongEverySide) {
+  const Traced traced = opened(R"(
+    __global__ void fill(float* a, int n) {
+      int x = blockIdx.x * 8 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, z = blockIdx.z * 8 + threadIdx.z;
+      if (x < n && y < n && z < n) a[(z * n + y) * n + x] = 1;
+    }
+    int main() {
+      int n = 400, blocks = (n + 7) / 8;
+      float* a;
+      cudaMalloc(&a, n * n * n * sizeof(float));
+      fill<<<dim3(blocks, blocks, blocks), dim3(8, 8, 8)>>>(a, n);
+    })");
+  const uint64_t side = std::stoull(traced.setup.arguments.at("n"));
+  EXPECT_LE(side, 128);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.accesses, side * side * side);
+}
+
+TEST(FromFile, ASearchRunsOverTheFilesOwnGraph) {
+  const Traced traced = opened(R"(
+    __global__ void visit(const int* first, const int* to, unsigned* level) {
+      for (int edge = first[threadIdx.x]; threadIdx.x == 1 && level[1] == 0 && edge < first[2]; ++edge)
+        if (level[to[edge]] == UINT_MAX) level[to[edge]] = 1;
+    }
+    int main() {
+      int first[5] = {0, 1, 3, 3, 3};
+      std::vector<int> to = {1, 0, 3};
+      unsigned level[4], *d_level;
+      for (int i = 0; i < 4; ++i) level[i] = -1;
+      level[1] = 0;
+      int *d_first, *d_to;
+      cudaMalloc(&d_first, sizeof first), cudaMalloc(&d_to, 12), cudaMalloc(&d_level, sizeof level);
+      cudaMemcpy(d_first, first, sizeof first, cudaMemcpyHostToDevice);
+      cudaMemcpy(d_to, to.data(), 12, cudaMemcpyHostToDevice);
+      cudaMemcpy(d_level, level, sizeof level, cudaMemcpyHostToDevice);
+      visit<<<1, 4>>>(d_first, d_to, d_level);
+    })");
+  EXPECT_THAT(values_of<uint32_t>(traced.run(), "level"), ElementsAre(1, 0, UINT32_MAX, 1));
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+}
+
+TEST(FromFile, AListThatItsBufferCannotHoldIsRefused) {
+  EXPECT_THAT([] { opened("__global__ void k(unsigned char* a) { *a = 1; }", {.buffers = {"a=2:list(1,2,300)"}}); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("a list that has \"300\"")));
+}
+
+TEST(FromFile, GuessedOffsetsLeadToEveryEntry) {
+  const Traced traced = opened(R"(
+    __global__ void spmv(const int* columns, const int* row_ptr, const float* x, float* y, int rows) {
+      for (int i = row_ptr[threadIdx.x]; i < row_ptr[threadIdx.x + 1]; ++i) y[threadIdx.x] += x[columns[i]];
+    }
+    int main() {
+      int *columns, *row_ptr;
+      float *x, *y;
+      cudaMalloc(&columns, 8 * 4), cudaMalloc(&row_ptr, 5 * 4), cudaMalloc(&x, 4 * 4), cudaMalloc(&y, 4 * 4);
+      spmv<<<1, 4>>>(columns, row_ptr, x, y, 4);
+    })");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(FromFile, TheFirstOfGrowingSizesIsPassedOver) {
+  const Traced traced = opened(R"(
+    __global__ void ones(float* a, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n) a[i] = 1; }
+    int main() {
+      for (int n = 1; n < 1000000; n *= 10) {
+        float* a;
+        cudaMalloc(&a, n * sizeof(float));
+        ones<<<ceil(1.0 * n / 256), 256>>>(a, n);
+      }
+    })");
+  EXPECT_GT(traced.run().geometry().grid.x, 1);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
+  EXPECT_TRUE(traced.setup.guessed.contains("n"));
+}
+
+TEST(FromFile, AnEmptyOrSerialKernelGivesWayToAParallelOne) {
+  EXPECT_EQ(opened(R"(
+    __global__ void exercise(int* a) { /* to do */ }
+    __global__ void serial(int* a) { *a = 1; }
+    template <int Step> __global__ void parallel(int* a) { a[threadIdx.x * Step] = 1; }
+    int main() {
+      constexpr int step{3};
+      int* a;
+      exercise<<<1, 32>>>(a), serial<<<1, 1>>>(a), parallel<step><<<1, 32>>>(a);
+    })")
+                .setup.kernel,
+            "parallel<3>");
+}
+
+TEST(FromFile, AGuessedGridCountsTheTilesOrRowsThatBlocksTake) {
+  for (const char* body : {
+           // Two by four elements a thread.
+           "for (int i = 0; i < 8; ++i) c[((blockIdx.y * blockDim.y + threadIdx.y) * 4 + i / 2) * N +"
+           "                               (blockIdx.x * blockDim.x + threadIdx.x) * 2 + i % 2] = 1;",
+           // The block's shape is a constant of the kernel's, and x runs down.
+           "c[(blockIdx.x * 8 + threadIdx.x) * N + blockIdx.y * 32 + threadIdx.y] = 1;",
+           "for (int i = threadIdx.x; i < N; i += blockDim.x) c[blockIdx.x * N + i] = 1;",
+       }) {
+    const Traced traced = opened(fmt::format("__global__ void k(float* c, int M, int N) {{ {} }}", body));
+    const BufferSurvey& survey = traced.run().trace.buffers[0].survey;
+    EXPECT_THAT(traced.setup.buffers.at("c").shape, ElementsAre("M", "N")) << body;
+    EXPECT_EQ(survey.untouched, 0) << body;
+    EXPECT_EQ(survey.writes.max_count, 1) << body;
+  }
+}
+
 TEST(FromFile, AMergeGetsSortedLists) {
   const Traced traced = opened("__global__ void merge(const int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }");
   EXPECT_EQ(traced.setup.buffers.at("a").fill, "iota");
