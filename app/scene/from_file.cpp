@@ -293,8 +293,10 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   const auto take_block = [&] {
     if (setup.block) return;
     setup.block = size_from(host.block, variables_of({.arguments = setup.arguments}));
-    if (!setup.block) return;
-    note(setup, "block", rests_on_guess(setup, {host.block.begin(), host.block.end()}));
+    const bool is_guess = rests_on_guess(setup, {host.block.begin(), host.block.end()});
+    if (setup.block && is_guess && (setup.block->volume() == 0 || setup.block->volume() > kLargestBlock))
+      setup.block.reset();
+    if (setup.block) note(setup, "block", is_guess);
   };
   take_block();
   if (needs_grid && size_from(host.grid, {})) take_grid(setup, host);

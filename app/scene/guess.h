@@ -5,6 +5,8 @@
 
 namespace warplens::app {
 
+inline constexpr uint32_t kLargestBlock = 1024;  // threads
+
 // The axes along which a kernel asks for its thread's and its block's index.
 struct Axes {
   std::array<bool, 3> thread{};

@@ -136,7 +136,8 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
   // The indices are reached through the offsets.
-  std::ranges::stable_partition(open, [&](uint32_t region) { return holds_offsets(program.code.regions[region].name); });
+  std::ranges::stable_partition(open,
+                                [&](uint32_t region) { return holds_offsets(program.code.regions[region].name); });
 
   int trials = 0;
   for (const uint32_t region : open) {

@@ -39,7 +39,7 @@ std::vector<Dim3> block_candidates(const Program& program, const Axes& axes) {
   sides.push_back(dimensions == 1 ? (axes.has_grid() ? 128 : 256) : (dimensions == 2 ? 16 : 4));
   for (const uint32_t side : dimensions == 1 ? std::vector{32U, 64U, 256U} : std::vector{8U, 4U}) sides.push_back(side);
 
-  const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : 1024;
+  const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : kLargestBlock;
   std::vector<Dim3> blocks;
   // A tile that is a warp wide and not as high mostly has a thread an element.
   const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);

@@ -11,7 +11,6 @@ namespace {
 
 // The sides of the matrices in a trial. A few rows of one length are no multiple of the other.
 constexpr uint64_t kTall = 3 * 128, kWide = 5 * 128;
-constexpr uint64_t kLargestBlock = 1024;
 
 // How much of which side each block takes along an axis of the grid.
 struct Share {

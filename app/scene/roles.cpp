@@ -22,7 +22,7 @@ const Rule kRules[] = {
     {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
     {Role::kTile, {}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
-    {Role::kChannels, {"nc"}, {"channel"}},
+    {Role::kChannels, {"nc"}, {"channel", "component"}},
     {Role::kBatch, {"b", "bs"}, {"batch", "heads"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
     {Role::kOffset, {}, {"offset", "start", "shift", "begin", "first", "seed"}},

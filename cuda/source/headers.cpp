@@ -9,6 +9,7 @@
 
 #include "cuda/source/compiler.h"
 #include "cuda/source/tokens.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -29,8 +30,10 @@ std::vector<fs::path> shared_folders(const std::string& input) {
   std::vector<fs::path> folders;
   fs::path folder = fs::absolute(input, ignored).lexically_normal().parent_path();
   for (int level = 0; level <= kMostLevelsUp && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
-    for (const char* name : {"include", "inc", "common", "Common", "common/inc", "utils"})
-      folders.push_back(folder / name);
+    for (const char* shared : {"", "common", "Common", "utils", "util"}) {
+      for (const char* name : {"include", "inc", "includes", "headers"}) folders.push_back(folder / shared / name);
+      if (*shared != 0) folders.push_back(folder / shared);
+    }
   }
   // A solution often lies one folder below its exercise.
   folders.push_back(fs::absolute(input, ignored).lexically_normal().parent_path().parent_path());
@@ -69,9 +72,11 @@ std::optional<fs::path> find_header(std::string name, const std::string& from, c
 
 std::vector<std::string> likely_includers(const Input& input) {
   const fs::path path = input.path;
-  if (!is_one_of(path.extension().string(), {".cuh", ".h", ".hpp"}) || input.text.size() > kLargestIncluder) return {};
-  const Tokens tokens = tokenize(input.text);
-  std::vector<std::string> names{path.filename()};
+  const bool is_header = is_one_of(path.extension().string(), {".cuh", ".h", ".hpp"});
+  const bool has_host_code = has_any(input.text, {"main", "<<<"});
+  if ((!is_header && (has_host_code || !is_file(path))) || input.text.size() > kLargestIncluder) return {};
+  const Tokens tokens = is_header ? tokenize(input.text) : Tokens();
+  std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\"")};
   for (size_t i = 0; i + 1 < tokens.size() && names.size() < kMostNeighbors; ++i) {
     if (tokens[i] != "__global__") continue;
     while (i + 1 < tokens.size() && (tokens[i + 1] != "(" || tokens[i].text.starts_with("__"))) ++i;

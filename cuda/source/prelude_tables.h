@@ -105,6 +105,11 @@ inline constexpr Provider kDefinitions[] = {
     {"saturate", "__device__ inline float saturate(float a) { return __saturatef(a); }"},
     {"int_as_float", "__device__ inline float int_as_float(int a) { return __int_as_float(a); }"},
     {"float_as_int", "__device__ inline int float_as_int(float a) { return __float_as_int(a); }"},
+    {"mul24", "__device__ inline int mul24(int a, int b) { return __mul24(a, b); }"},
+    {"umul24", "__device__ inline unsigned umul24(unsigned a, unsigned b) { return __umul24(a, b); }"},
+    // A launch is traced alone, so there is no other to wait for or to let start.
+    {"cudaGridDependencySynchronize", "#define cudaGridDependencySynchronize() ((void)0)"},
+    {"cudaTriggerProgrammaticLaunchCompletion", "#define cudaTriggerProgrammaticLaunchCompletion() ((void)0)"},
     {"UINT32_C", "#define UINT32_C(x) x##U"},
     {"INT64_C", "#define INT64_C(x) x##LL"},
     {"UINT64_C", "#define UINT64_C(x) x##ULL"},

@@ -6,6 +6,7 @@
 #include "app/scene/files.h"
 #include "app/scene/origin.h"
 #include "tests/app/support/launches.h"
+#include "tests/cuda/engines/support.h"
 
 namespace warplens::testing {
 namespace {

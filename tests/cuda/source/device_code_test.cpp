@@ -140,6 +140,18 @@ TEST(DeviceCode, IsBlockedOnlyByItsOwnErrorDirectives) {
               ElementsAre(is_at("test.cu", 2, "Add the body")));
 }
 
+TEST(DeviceCode, FindsWhatAMakefileOrAnIncludingFileWouldProvide) {
+  const Folder folder;
+  folder.write("Common/include/kinds.h", "typedef float real;");
+  folder.write("lab/sizes.h", "const int rows = 2;");
+  folder.write("lab/solution/main.cu", "#define TILE 8\n#include \"tile_kernel.cu\"\nint main() {}");
+  const std::string text = R"(#include <kinds.h>
+    #include "sizes.h"
+    __global__ void k(real* a) { __shared__ real tile[rows][TILE]; a[mul24(2, 3)] = tile[0][0]; })";
+  folder.write("lab/solution/tile_kernel.cu", text);
+  EXPECT_THAT(errors_of({folder.path("lab/solution/tile_kernel.cu"), text}), testing::IsEmpty());
+}
+
 TEST(DeviceCode, TakesFunctionsFromTheSourceFileOfAHeader) {
   const Folder folder;
   folder.write("parts.cuh", "#pragma once\n__device__ int part();");
