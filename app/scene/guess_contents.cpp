@@ -152,11 +152,13 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
       std::optional<Run> other = ++trials <= kMostTrials ? probe.trace_roomily(trial) : std::nullopt;
       if (!other) continue;
       const bool is_roomier = trouble_of(*other) == 0 && is_cramped && !ends_at_random(trial, *other);
-      if (trouble_of(*other) >= trouble_of(*run) && !is_roomier) continue;
+      // Good offsets bring the faults of the indices behind them to light.
+      const bool rises = fill.starts_with("ramp") && trouble_of(*run) > 0;
+      if (trouble_of(*other) >= trouble_of(*run) + (rises ? 1 : 0) && !is_roomier) continue;
       setup = trial;
       setup.guessed.insert(contents_key(name));
       run = std::move(other);
-      if (trouble_of(*run) == 0 || fill.starts_with("ramp")) break;
+      if (trouble_of(*run) == 0 || rises) break;
     }
   }
 }

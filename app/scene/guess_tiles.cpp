@@ -67,6 +67,25 @@ std::vector<Share> shares_of_tiles(Setup& trial, bool is_square, bool is_block_o
   return {};
 }
 
+// Sizes that differed still do, so that a trace can tell them apart.
+void round_to_tiles(Setup& setup, const std::vector<std::string>& names, int64_t tile) {
+  std::map<int64_t, std::vector<std::string>> guessed;
+  std::set<int64_t> others;
+  for (const auto& [name, size] : variables_of({.arguments = setup.arguments})) {
+    if (setup.guessed.contains(name) && std::ranges::count(names, name) > 0) {
+      guessed[size].push_back(name);
+    } else {
+      others.insert(size);
+    }
+  }
+  int64_t rounded = tile;
+  for (const auto& [size, equals] : guessed) {
+    rounded = std::max(round_up(size, tile), rounded + tile);
+    while (others.contains(rounded)) rounded += tile;
+    for (const std::string& name : equals) setup.arguments[name] = std::to_string(rounded);
+  }
+}
+
 }  // namespace
 
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
@@ -100,10 +119,7 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   }
   if (is_usual) return;
   setup.fit = fit;
-  for (const std::string& name : names) {
-    const auto size = static_cast<uint64_t>(variables_of(setup).at(name));
-    if (setup.guessed.contains(name)) setup.arguments[name] = std::to_string(round_up(std::max(size, 2 * tile), tile));
-  }
+  round_to_tiles(setup, names, static_cast<int64_t>(tile));
 }
 
 }  // namespace warplens::app

@@ -6,7 +6,6 @@
 #include "app/scene/files.h"
 #include "app/scene/origin.h"
 #include "tests/app/support/launches.h"
-#include "tests/cuda/engines/support.h"
 
 namespace warplens::testing {
 namespace {
@@ -240,7 +239,8 @@ TEST(FromFile, ASearchRunsOverTheFilesOwnGraph) {
       cudaMemcpy(d_level, level, sizeof level, cudaMemcpyHostToDevice);
       visit<<<1, 4>>>(d_first, d_to, d_level);
     })");
-  EXPECT_THAT(values_of<uint32_t>(traced.run(), "level"), ElementsAre(1, 0, UINT32_MAX, 1));
+  EXPECT_THAT(traced.run().arena->read_array<uint32_t>(traced.run().trace.layout.regions[2].values, 4),
+              ElementsAre(1, 0, UINT32_MAX, 1));
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
 
