@@ -64,10 +64,10 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
   return any;
 }
 
-const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels) {
-  return *std::ranges::max_element(kernels, {}, [](const source::Kernel& kernel) {
+const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path) {
+  return *std::ranges::max_element(kernels, {}, [&](const source::Kernel& kernel) {
     return std::tuple(!kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched, !kernel.is_serial,
-                      !kernel.guessed_template_arguments);
+                      kernel.file == path, !kernel.guessed_template_arguments);
   });
 }
 

@@ -20,7 +20,7 @@ struct Axes {
 Axes axes_of(const ptx::Kernel& kernel);
 
 // The kernel that is shown if none is asked for. There must be one.
-const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels);
+const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path);
 
 // Fills in what the setup leaves out: from the host code's launch, or else from the parameters' names and from trial
 // launches, noting it as guessed.

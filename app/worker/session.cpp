@@ -136,7 +136,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     setup.kernel.clear();
   if (setup.kernel.empty()) {
     if (answer.kernels.empty()) refuse("{} has no __global__ function.", setup.input.path);
-    const source::Kernel& first = first_choice(answer.kernels);
+    const source::Kernel& first = first_choice(answer.kernels, setup.input.path);
     setup.kernel = first.name;
     if (answer.kernels.size() > 1 || first.guessed_template_arguments) setup.guessed.insert("kernel");
   }
