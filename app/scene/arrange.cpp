@@ -107,9 +107,24 @@ void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, const 
     std::swap(shape[0], shape[1]);
 }
 
+// Those that the file sizes by guessed scalars, which differ.
+void orient_guesses(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  const Setup before = setup;
+  for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
+    const std::string& name = program.code.regions[region].name;
+    if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() != 2) continue;
+    Expressions& shape = setup.buffers[name].shape;
+    const auto is_scalar = [&](const std::string& side) { return setup.arguments.contains(side); };
+    const std::optional<analysis::Run> run =
+        std::ranges::all_of(shape, is_scalar) ? probe.trace_roomily(before) : std::nullopt;
+    if (run) orient(shape, *run, region, variables_of(setup));
+  }
+}
+
 }  // namespace
 
 void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
+  orient_guesses(setup, program, probe);
   const auto is_from_file = [&](const auto& buffer) { return origin_of(setup, buffer.first) == Origin::kFile; };
   if (std::ranges::none_of(setup.buffers, is_from_file)) return;
   if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch);

@@ -113,7 +113,7 @@ int64_t share_of_block(const std::string& expression, const std::string& name, V
 }
 
 // Where a block takes a tile and not an element a thread, or the grid leaves a remainder out, the program is meant for
-// whole tiles, and often for square data. Then come the scalars that the file works out from guessed ones.
+// whole tiles, and often for square data.
 void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   Variables variables = variables_of({.block = setup.block.value_or(Dim3{16, 16, 16}), .arguments = setup.arguments});
   std::set<std::string> sizes;
@@ -137,6 +137,10 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
       if (sizes.contains(name) || role_of(name) == Role::kPitch) setup.arguments[name] = std::to_string(size);
     }
   }
+}
+
+// The scalars that the file works out from guessed ones.
+void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
     const auto value = try_evaluate(expression, variables_of({.arguments = setup.arguments}));
     if (open.contains(name) && value > 0 && value <= INT32_MAX) setup.arguments[name] = std::to_string(*value);
@@ -302,12 +306,14 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   if (needs_grid && size_from(host.grid, {})) take_grid(setup, host);
   const std::map<std::string, std::string> known = setup.arguments;
   guess_scalars(setup, program, axes);
-  take_block();
   std::set<std::string> open;
   for (const std::string& name : integer_names({.arguments = setup.arguments}, program.signature)) {
     if (!known.contains(name)) open.insert(name);
   }
+  derive_guesses(setup, host, open);
+  take_block();
   suit_guesses(setup, host, open);
+  derive_guesses(setup, host, open);
   if (needs_grid && !setup.grid) take_grid(setup, host);
   if (setup.shared.empty() &&
       try_evaluate(host.shared, variables_of({.block = Dim3{}, .arguments = setup.arguments})) >= 0) {

@@ -26,6 +26,33 @@ std::string letters() { return fmt::format("random({:d},{:d})", 'a', 'z' + 1); }
 
 bool holds_offsets(const std::string& name) { return has_any(lowercase(name), {"ptr", "offset", "start"}); }
 
+// An array of n + 1 integers whose neighbors are read together holds the starts of n rows. Their end, or nothing.
+std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  if (survey.reads.max_count < 2 || survey.writes.accesses > 0 || !has_site(*run.program, SiteKind::kLoop)) return "";
+  const std::vector<std::string> names = integer_names(setup, run.program->signature);
+  const Variables variables = variables_of(setup);
+  const auto rows = std::ranges::find(
+      names, survey.reads.end, [&](const std::string& name) { return static_cast<uint64_t>(variables.at(name)) + 1; });
+  const auto entries = std::ranges::find_if(
+      names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
+  return rows == names.end() ? "" : (entries != names.end() ? *entries : "4*" + *rows);
+}
+
+// Random starts would leave most entries unread, with no fault to show it.
+bool take_for_row_starts(Setup& setup, Run& run, uint32_t region, const Probe& probe) {
+  const std::string name = run.code().regions[region].name, end = end_of_rows(setup, run, region);
+  if (end.empty() || trouble_of(run) > 0) return false;
+  Setup trial = setup;
+  trial.buffers[name].fill = fmt::format("ramp({})", end);
+  std::optional<Run> other = probe.trace_roomily(trial);
+  if (!other || trouble_of(*other) > 0) return false;
+  setup = trial;
+  setup.guessed.insert(contents_key(name));
+  run = std::move(*other);
+  return true;
+}
+
 // What an index may have to stay below, the likeliest first.
 std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
   std::vector<std::string> bounds;
@@ -47,7 +74,7 @@ std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
 }
 
 std::vector<std::string> fills_for(const Region& region, const Setup& setup, const Run& run) {
-  if (run.trace.ending == Ending::kTimedOut) return {"zeros", "1"};
+  if (run.trace.ending == Ending::kTimedOut) return {"1", "zeros"};
   std::vector<std::string> fills;
   for (const std::string& bound : bounds_of(setup, run))
     fills.push_back(fmt::format("{}({})", holds_offsets(region.name) ? "ramp" : "random", bound));
@@ -135,6 +162,7 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
   }
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
+  std::erase_if(open, [&](uint32_t region) { return take_for_row_starts(setup, *run, region, probe); });
   // The indices are reached through the offsets.
   std::ranges::stable_partition(open,
                                 [&](uint32_t region) { return holds_offsets(program.code.regions[region].name); });

@@ -18,9 +18,9 @@ struct Share {
   uint64_t elements = 0;
 };
 
-uint64_t trial_side(const std::string& name) {
+bool is_side(const std::string& name) {
   const Role role = role_of(name);
-  return role == Role::kHeight ? kTall : (role >= Role::kWidth && role <= Role::kPitch ? kWide : 0);
+  return role == Role::kHeight || (role >= Role::kWidth && role <= Role::kPitch);
 }
 
 // How far the first blocks reach in the buffer where they reach furthest; 0 if that is not known.
@@ -91,7 +91,10 @@ void round_to_tiles(Setup& setup, const std::vector<std::string>& names, int64_t
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
   if (axes.knows_grid || !axes.block[0] || axes.block[2] || !setup.block) return;
   std::vector<std::string> names = integer_names(setup, program.signature);
-  std::erase_if(names, [](const std::string& name) { return trial_side(name) == 0; });
+  std::erase_if(names, std::not_fn(is_side));
+  const auto trial_side = [&](const std::string& name) {
+    return role_of(name) == Role::kHeight && names.size() > 1 ? kTall : kWide;
+  };
   const auto name_of = [&](uint64_t side) {
     return std::ranges::find_if(
         names, [&](const std::string& name) { return trial_side(name) == side && role_of(name) != Role::kPitch; });

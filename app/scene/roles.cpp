@@ -44,13 +44,22 @@ const Rule kRules[] = {
 }  // namespace
 
 Role role_of(std::string_view name) {
+  // The last letter of dim.x, pixels_x, image_h and kernel.w names a side of what stands before it.
+  if (name.size() > 2 && (name[name.size() - 2] == '.' || name[name.size() - 2] == '_')) {
+    const std::string_view whole = name.substr(0, name.size() - 2);
+    const char side = lowercase(name).back();
+    const Role role = role_of(whole);
+    if ((side == 'w' || side == 'h') && (role == Role::kFilter || whole == "k" || whole == "m" || whole == "f"))
+      return Role::kFilter;
+    if ((side == 'w' || side == 'h') && role >= Role::kChannels && role != Role::kOther) return role;
+    if (side == 'w' || (side == 'x' && role == Role::kCount)) return Role::kWidth;
+    if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
+  }
   name.remove_prefix(name.rfind('.') + 1);
-  // Ax and By are the sides of the matrices A and B, as pixels_x is one of an image.
-  const bool is_side =
-      (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z') ||
-      (name.size() > 2 && name[name.size() - 2] == '_' && role_of(name.substr(0, name.size() - 2)) == Role::kCount);
   std::string word = lowercase(name);
-  if (is_side && (word.back() == 'x' || word.back() == 'y')) return word.back() == 'x' ? Role::kWidth : Role::kHeight;
+  // Ax and By are the sides of the matrices A and B.
+  if (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z' && (word[1] == 'x' || word[1] == 'y'))
+    return word[1] == 'x' ? Role::kWidth : Role::kHeight;
   std::erase(word, '_');
   for (const std::string_view side : {"in", "out"}) {  // H_out, inW
     if (word.size() == side.size() + 1 && word.starts_with(side) && (word.back() == 'h' || word.back() == 'w'))

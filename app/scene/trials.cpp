@@ -16,6 +16,15 @@ Direction main_direction(const analysis::Run& run, uint32_t region) {
   return run.trace.buffers[region].survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
 }
 
+// How often an element and the one below it belong to different blocks, if rows are this long.
+uint64_t seams(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
+  uint64_t count = 0;
+  for (uint64_t at = row; at < owners.size(); ++at) {
+    count += place_of(owners[at].lowest, geometry).block != place_of(owners[at - row].lowest, geometry).block ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
@@ -91,6 +100,21 @@ uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count) {
     if (row > 3 && count % row == 0 && row != count) return row;
   }
   return 0;
+}
+
+void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables) {
+  const std::vector<analysis::Owners> owners = leading_owners(run, region);
+  const auto seams_with = [&](const std::string& row) {
+    return seams(owners, evaluate(row, variables), run.geometry());
+  };
+  // Where a block takes whole rows, the shorter row always has fewer seams, and proves nothing.
+  const auto row = static_cast<uint64_t>(evaluate(shape[1], variables));
+  const auto block_at = [&](uint64_t at) { return place_of(owners[at].lowest, run.geometry()).block; };
+  bool has_whole_rows = owners.size() > row;
+  for (uint64_t at = 0; at < owners.size() && has_whole_rows; ++at)
+    has_whole_rows = block_at(at) == block_at(at - at % row);
+  if (!has_whole_rows && dimensions_used(run.geometry()) > 1 && 3 * seams_with(shape[0]) < 2 * seams_with(shape[1]))
+    std::swap(shape[0], shape[1]);
 }
 
 }  // namespace warplens::app

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "app/scene/expression.h"
 #include "app/scene/setup.h"
 #include "cuda/analysis/run.h"
 
@@ -40,5 +41,9 @@ std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t 
 
 // The length of a buffer's rows that the blocks of a 2D launch suggest. It divides `count`; 0 if there is none.
 uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
+
+// Names suggest which of two factors is the row length; the trace overrules them if the other gives clearly tidier
+// blocks.
+void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables);
 
 }  // namespace warplens::app

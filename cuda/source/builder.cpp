@@ -142,6 +142,7 @@ Program read_program(const Input& input, uint32_t architecture, bool with_compan
 // How many device functions are declared and have no body.
 size_t missing_functions(const Program& program) {
   std::map<std::string_view, bool> has_body;
+  for (const size_t name : program.outline.device_prototypes) has_body.emplace(program.text.tokens[name].text, false);
   for (const Declaration& function : program.outline.declarations) {
     if (function.kind == Kind::kDevice && function.parameter_list != 0)
       has_body[program.text.tokens[function.name].text] |= function.has_body;

@@ -269,6 +269,8 @@ class Outliner {
       }
       const Shape member = scan(tokens, next);
       next = member.declaration.range.end;
+      if (member.is_device() && member.is_function() && !member.declaration.has_body && !member.is_defaulted)
+        outline_.device_prototypes.push_back(member.declaration.name);
       if (member.is_device() || member.has("__global__") || member.is_defaulted || member.has("static_assert")) {
         continue;
       }

@@ -264,6 +264,31 @@ TEST(FromFile, GuessedOffsetsLeadToEveryEntry) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(FromFile, RowStartsAreKnownByTheirUse) {
+  const Traced traced = opened(R"(
+    __global__ void sums(const int* row, const float* values, float* y, int n, int nnz) {
+      int r = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int i = r < n ? row[r] : 0; r < n && i < row[r + 1]; ++i) y[r] += values[i];
+    })");
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.reads.accesses, std::stoull(traced.setup.arguments.at("nnz")));
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.untouched, 0);
+}
+
+TEST(FromFile, ATransposeOfUnknownSizeTurnsItsOutput) {
+  const Traced traced = opened(R"(
+    __global__ void turn(const float* a, float* b, int img_h, int img_w) {
+      int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+      if (x < img_w && y < img_h) b[x * img_h + y] = a[y * img_w + x];
+    }
+    void run(int h, int w) {
+      float *a, *b;
+      cudaMalloc(&a, h * w * sizeof(float)), cudaMalloc(&b, h * w * sizeof(float));
+      turn<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(a, b, h, w);
+    })");
+  EXPECT_THAT(traced.setup.buffers.at("a").shape, ElementsAre("img_h", "img_w"));
+  EXPECT_THAT(traced.setup.buffers.at("b").shape, ElementsAre("img_w", "img_h"));
+}
+
 TEST(FromFile, TheFirstOfGrowingSizesIsPassedOver) {
   const Traced traced = opened(R"(
     __global__ void ones(float* a, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n) a[i] = 1; }

@@ -162,6 +162,14 @@ TEST(DeviceCode, TakesFunctionsFromTheSourceFileOfAHeader) {
   EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, HasSubstr("4711"));
 }
 
+TEST(DeviceCode, TakesMemberFunctionsFromTheSourceFileOfAHeader) {
+  const Folder folder;
+  folder.write("ball.h", "#pragma once\nstruct Ball { __device__ int size() const; };");
+  folder.write("ball.cu", "#include \"ball.h\"\n__device__ int Ball::size() const { return 4711; }");
+  const Input input{folder.path("a.cu"), "#include \"ball.h\"\n__global__ void k(int* a) { *a = Ball().size(); }"};
+  EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, HasSubstr("4711"));
+}
+
 TEST(Prelude, GivesWayToTheUsersDefinitions) {
   EXPECT_TRUE(stores(R"(
     typedef unsigned long uint64_t;
