@@ -54,8 +54,9 @@ std::string read_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram
 
 std::vector<std::string> options_for(const Slice& slice, Goal goal, uint32_t architecture) {
   // NVRTC's own cache starts the driver, which is slow, and gives results without the assembler's report.
+  // Without a seed, the symbols of static things come from the clock and the process, and differ between the builds.
   std::vector<std::string> options = {
-      "-std=c++20", "-device-int128", "-no-cache",
+      "-std=c++20", "-device-int128", "-no-cache", "-frandom-seed=1",
       fmt::format("-arch={}_{}", goal >= Goal::kResources ? "sm" : "compute", architecture)};
   switch (goal) {
     case Goal::kCheck:

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "cuda/source/dwarf.h"
 #include "tests/cuda/source/support.h"
 
@@ -144,6 +146,19 @@ TEST(Signatures, AreTheSameForBothBuilds) {
   const Compiled& optimized = unit.compile("k", Build::kOptimized);
   EXPECT_EQ(optimized.signature, unit.compile("k", Build::kWritten).signature);
   EXPECT_THAT(optimized.ptx, testing::HasSubstr(optimized.signature.variables.at(0).symbol + "[32]"));
+}
+
+TEST(Signatures, HaveTheSameSymbolsAtAnotherTime) {
+  const auto symbol_with = [](int value) {
+    Unit unit(input_of(fmt::format(R"(
+      static __device__ int swap(int i) {{ __shared__ int s[8]; s[i] = {}; __syncthreads(); return s[7 - i]; }}
+      static __global__ void k(int* p) {{ *p = swap(threadIdx.x); }})",
+                                   value)));
+    return unit.compile("k", Build::kWritten).signature.variables.at(0).symbol;
+  };
+  const std::string first = symbol_with(1);
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  EXPECT_EQ(symbol_with(2), first);
 }
 
 TEST(Dwarf, ThatIsCutShortIsAnError) {
