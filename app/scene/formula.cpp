@@ -35,8 +35,9 @@ struct Search {
         consider({formula.factors, times}, product * static_cast<double>(times), complexity + (times > 1 ? 0.08 : 0));
       }
       const auto extra = static_cast<int64_t>(size - product);
+      const bool is_fence = extra == 1 && formula.factors.size() == 1;  // n rows have n + 1 starts
       if (extra > 0 && extra <= kLargestExtra && product > 4.0 * extra)
-        consider({formula.factors, 1, extra}, size, complexity + 0.12);
+        consider({formula.factors, 1, extra}, size, complexity + (is_fence ? 0.02 : 0.12));
     }
     if (formula.factors.size() == kMostFactors || product >= size) return;
     formula.factors.emplace_back();
