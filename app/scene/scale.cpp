@@ -134,8 +134,10 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
   Dim3 grid = geometry_of(setup).grid;
   double excess = cost.times(budget);
   // A kernel that takes its matrix's size from the grid may count on a square one.
-  for (; axes.knows_grid && grid.z == 1 && excess > 1 && grid.x >= 4 && grid.y >= 4; excess /= 4)
+  while (axes.knows_grid && grid.z == 1 && excess > 1 && grid.x >= 4 && grid.y >= 4) {
     grid = {grid.x / 2, grid.y / 2, grid.z};
+    excess /= 4;
+  }
   for (int axis = 2; axis >= 0; --axis) {
     while (excess > 1 && grid[axis] >= 4) {
       grid[axis] /= 2;
