@@ -80,7 +80,9 @@ void left_side(Frame& frame, Rect area, bool has_readouts) {
     top_panel(frame, "launch panel", area, has_large_source(frame) ? 0.25F : launch_share, launch_panel);
   if (!has_readouts) return panel(frame, "source panel", area, source_panel);
   if (shows_source(frame)) {
-    panel(frame, "source panel", area.take_top(std::min(source_height(frame), area.h - kLowestPanel)), source_panel);
+    // The source gives way to the readouts, which hold the lesson's numbers.
+    const float readouts = std::max(std::min(height_of(frame, "readout panel") + kGap, area.h / 2), kLowestPanel);
+    panel(frame, "source panel", area.take_top(std::min(source_height(frame), area.h - readouts)), source_panel);
     area.take_top(kGap);
   }
   panel(frame, "readout panel", area, readout_panel, PanelKind::kScrolling);

@@ -42,6 +42,12 @@ TEST(Lessons, StepsSetTheLaunchAndOnlyTheNamedPanelsShow) {
   EXPECT_TRUE(robot.shows("editor") && robot.shows("lanes") && robot.shows("n"));
 }
 
+TEST(Lessons, ALongSourceLeavesRoomForTheReadouts) {
+  Robot robot(start_with("lesson:transpose"));
+  ASSERT_EQ(robot.place("readout panel").x, robot.place("source panel").x);
+  EXPECT_GE(robot.place("readout panel").h, robot.window.state.heights.at("readout panel"));
+}
+
 TEST(Lessons, AStepsWordsStayOffAnotherLaunchUntilItIsReset) {
   const TemporaryFolder folder;
   Robot robot(start_with(write_lesson(folder)));
