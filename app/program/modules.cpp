@@ -6,6 +6,7 @@
 #include "app/scene/files.h"
 #include "cuda/ptx/passes.h"
 #include "cuda/source/describe.h"
+#include "cuda/source/frames.h"
 #include "cuda/source/log.h"
 #include "cuda/trace/text.h"
 
@@ -150,6 +151,7 @@ std::pair<RecordedKernel, uint32_t> ProgramModule::describe(const std::string& e
   written.ptx = source::without_debug_sections(built_.written);
   written.locals = source::local_bindings(built_.written, known);
   written.frame_arrays = source::frame_arrays(built_.written, known);
+  source::align_frame_arrays(written);
   return {std::move(kernel), first};
 }
 

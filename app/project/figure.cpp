@@ -10,11 +10,15 @@
 namespace warplens::app {
 namespace {
 
-std::string footnote_of(const Setup& setup) {
-  const std::vector<std::string> guessed = guessed_sizes(setup);
-  std::string reduction = reduction_sentence(setup);
-  if (guessed.empty()) return reduction;
-  return fmt::format("Bounds not checked for {}: the sizes are guesses. {}", fmt::join(guessed, ", "), reduction);
+std::string footnote_of(const Study& study) {
+  const Setup& setup = study.scene.setup;
+  std::vector<std::string> sentences;
+  if (const std::vector<std::string> guessed = guessed_sizes(setup); !guessed.empty())
+    sentences.push_back(fmt::format("Bounds not checked for {}: the sizes are guesses.", fmt::join(guessed, ", ")));
+  sentences.insert(sentences.end(), {reduction_sentence(setup), guessed_macros_sentence(setup)});
+  if (study.insight.run->program->launches_kernels) sentences.emplace_back(kChildGridsSentence);
+  std::erase(sentences, "");
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 }  // namespace
@@ -38,7 +42,7 @@ render::Drawing figure_of(const Study& study, const FigureStyle& style) {
     if (style.is_bare) return render::draw_view(pen, page.inset(14), subject);
     render::draw_slide(pen, page, subject, compared ? &*compared : nullptr,
                        {study.scene.title, style.has_caption ? without_claims(study.scene.about) : "",
-                        footnote_of(study.scene.setup)});
+                        footnote_of(study)});
   };
 }
 

@@ -4,6 +4,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "app/scene/rows.h"
 
 namespace warplens::app {
 namespace {
@@ -112,12 +113,13 @@ void orient_guesses(Setup& setup, const analysis::Program& program, const Probe&
   const Setup before = setup;
   for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
     const std::string& name = program.code.regions[region].name;
-    if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() != 2) continue;
+    if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() < 2) continue;
     Expressions& shape = setup.buffers[name].shape;
     const auto is_scalar = [&](const std::string& side) { return setup.arguments.contains(side); };
-    const std::optional<analysis::Run> run =
-        std::ranges::all_of(shape, is_scalar) ? probe.trace_roomily(before) : std::nullopt;
-    if (run) orient(shape, *run, region, variables_of(setup));
+    const std::optional<analysis::Run> run = is_texture(name, program.signature) ? std::nullopt : probe.trace_roomily(before);
+    if (!run) continue;
+    if (shape.size() == 2 && std::ranges::all_of(shape, is_scalar)) orient(shape, *run, region, variables_of(setup));
+    straighten(shape, *run, region, variables_of(setup));
   }
 }
 

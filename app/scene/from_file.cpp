@@ -18,6 +18,7 @@ using source::HostLaunch;
 using Expressions = std::vector<std::string>;
 
 constexpr int64_t kMostChannels = 4;
+constexpr int64_t kLargestFactor = 5;  // of the guesses for what is no size, such as a filter's width
 constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512;
 
 // The file's scalars, and its block as far as they give it.
@@ -122,7 +123,8 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
   for (int axis = 0; axis < 3 && setup.block && !setup.grid && setup.fit.empty(); ++axis) {
     Expressions names = names_in(host.grid.at(axis));
     std::erase_if(names, [&](const std::string& name) { return !open.contains(name); });
-    const int64_t share = names.size() == 1 ? share_of_block(host.grid.at(axis), names[0], variables) : 0;
+    const bool is_one_size = names.size() == 1 && variables.at(names[0]) > kLargestFactor;
+    const int64_t share = is_one_size ? share_of_block(host.grid.at(axis), names[0], variables) : 0;
     if (share <= 1) continue;
     Variables tiny = variables;
     tiny[names[0]] = 1;

@@ -75,6 +75,11 @@ bool uses_shared_memory(const analysis::Program& program) {
   return program.code.region_count.all > program.code.region_count.wide;
 }
 
+bool is_texture(const std::string& name, const Signature& signature) {
+  const auto found = std::ranges::find(signature.arguments, name, &Argument::name);
+  return found != signature.arguments.end() && found->texture;
+}
+
 bool has_site(const analysis::Program& program, SiteKind kind) {
   return std::ranges::count(program.code.sites, kind, &Site::kind) > 0;
 }
@@ -117,6 +122,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   guess_textures(setup, program.signature);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
+  if (lacks_scalars) widen_pitches(setup, program, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);

@@ -37,6 +37,8 @@ void guess_textures(Setup& setup, const Signature& signature);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
+void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
@@ -44,6 +46,10 @@ void clear_harmful_flags(Setup& setup, const analysis::Program& program, const P
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
 
 bool uses_shared_memory(const analysis::Program& program);
+// Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.
+bool is_layer(const std::vector<Argument>& arguments);
+
+bool is_texture(const std::string& name, const Signature& signature);
 bool has_site(const analysis::Program& program, SiteKind kind);
 
 // Whether any of these stands in the user's files.

@@ -36,7 +36,10 @@ std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
       names, survey.reads.end, [&](const std::string& name) { return static_cast<uint64_t>(variables.at(name)) + 1; });
   const auto entries = std::ranges::find_if(
       names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
-  return rows == names.end() ? "" : (entries != names.end() ? *entries : "4*" + *rows);
+  if (rows != names.end()) return entries != names.end() ? *entries : "4*" + *rows;
+  // The count of rows may be a constant of the kernel.
+  const bool is_named_so = has_any(lowercase(run.code().regions[region].name), {"rowptr", "row_ptr", "colptr", "col_ptr"});
+  return is_named_so ? std::to_string(4 * (survey.reads.end - 1)) : "";
 }
 
 // Random starts would leave most entries unread, with no fault to show it.
@@ -53,6 +56,19 @@ bool take_for_row_starts(Setup& setup, Run& run, uint32_t region, const Probe& p
   return true;
 }
 
+// The buffers that are reached as far as random integers go and no further, though they are or may be longer.
+std::vector<uint32_t> cramped_buffers(const Setup& setup, const Run& run) {
+  std::vector<uint32_t> cramped = run.buffers();
+  std::erase_if(cramped, [&](uint32_t region) {
+    const BufferSurvey& survey = run.trace.buffers[region].survey;
+    const auto buffer = setup.buffers.find(run.code().regions[region].name);
+    const bool is_open = buffer == setup.buffers.end() || buffer->second.shape.empty();
+    return std::max(survey.reads.end, survey.writes.end) != kRandomBelow ||
+           (!is_open && run.trace.layout.regions[region].elements <= kRandomBelow);
+  });
+  return cramped;
+}
+
 // What an index may have to stay below, the likeliest first.
 std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
   std::vector<std::string> bounds;
@@ -65,6 +81,10 @@ std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
     const auto buffer = setup.buffers.find(run.code().regions[region].name);
     const bool has_shape = buffer != setup.buffers.end() && !buffer->second.shape.empty();
     add(has_shape ? buffer->second.shape[0] : std::to_string(run.trace.layout.regions[region].elements));
+  }
+  for (const uint32_t region : cramped_buffers(setup, run)) {
+    const auto buffer = setup.buffers.find(run.code().regions[region].name);
+    if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1) add(buffer->second.shape[0]);
   }
   for (const std::string& name : integer_names(setup, run.program->signature)) {
     if (is_size(role_of(name))) add(name);
@@ -81,16 +101,6 @@ std::vector<std::string> fills_for(const Region& region, const Setup& setup, con
   if (trouble_of(run) == 0) return fills;
   fills.insert(fills.end(), {letters(), "random(2)", "zeros"});
   return fills;
-}
-
-// Whether a buffer of guessed size is reached as far as random integers go, and no further.
-bool ends_at_random(const Setup& setup, const Run& run) {
-  return std::ranges::any_of(run.buffers(), [&](uint32_t region) {
-    const BufferSurvey& survey = run.trace.buffers[region].survey;
-    const auto buffer = setup.buffers.find(run.code().regions[region].name);
-    return std::max(survey.reads.end, survey.writes.end) == kRandomBelow &&
-           (buffer == setup.buffers.end() || buffer->second.shape.empty());
-  });
 }
 
 bool has_room_for_pointer(const DataType& type) {
@@ -156,6 +166,9 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
     if (region.name.ends_with("mutex") || region.name == "lock") {
       setup.buffers[region.name].fill = "zeros";
       setup.guessed.insert(contents_key(region.name));
+    } else if (has_any(lowercase(region.name), {"perm"}) && region.type.fields.size() == 1) {
+      setup.buffers[region.name].fill = "iota";  // random numbers repeat, which a permutation's do not
+      setup.guessed.insert(contents_key(region.name));
     } else {
       open.push_back(index);
     }
@@ -171,15 +184,15 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
   for (const uint32_t region : open) {
     const std::string& name = program.code.regions[region].name;
     if (run->trace.buffers[region].survey.reads.accesses == 0) continue;
-    const bool is_cramped = ends_at_random(setup, *run);
+    const size_t cramped = cramped_buffers(setup, *run).size();
     std::vector<std::string> fills = fills_for(program.code.regions[region], setup, *run);
-    if (trouble_of(*run) == 0) fills.resize(is_cramped && !fills.empty() ? 1 : 0);
+    if (trouble_of(*run) == 0) fills.resize(std::min(cramped, fills.size()));
     for (const std::string& fill : fills) {
       Setup trial = setup;
       trial.buffers[name].fill = fill;
       std::optional<Run> other = ++trials <= kMostTrials ? probe.trace_roomily(trial) : std::nullopt;
       if (!other) continue;
-      const bool is_roomier = trouble_of(*other) == 0 && is_cramped && !ends_at_random(trial, *other);
+      const bool is_roomier = trouble_of(*other) == 0 && cramped_buffers(trial, *other).size() < cramped;
       // Good offsets bring the faults of the indices behind them to light.
       const bool rises = fill.starts_with("ramp") && trouble_of(*run) > 0;
       if (trouble_of(*other) >= trouble_of(*run) + (rises ? 1 : 0) && !is_roomier) continue;

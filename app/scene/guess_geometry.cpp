@@ -6,6 +6,7 @@
 #include "app/scene/guess.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "app/scene/rows.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
@@ -63,7 +64,8 @@ std::vector<std::string> fit_by_names(const std::vector<std::string>& names, con
     return "";
   };
   std::vector<std::string> fit{first_of({Role::kWidth, Role::kCount, Role::kHeight}),
-                               first_of({Role::kHeight, Role::kCount, Role::kWidth}),
+                               axes.thread[1] ? first_of({Role::kHeight, Role::kCount, Role::kWidth})
+                                              : first_of({Role::kHeight, Role::kBatch, Role::kCount, Role::kWidth}),
                                first_of({Role::kDepth, Role::kBatch, Role::kChannels, Role::kCount, Role::kWidth})};
   if (fit[0].empty() || !axes.has_grid()) return {};
   fit.resize(axes.dimensions());
@@ -226,6 +228,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   if (needs_grid && !setup.grid) {
     refine_fit(setup, program, axes, probe);
     fit_to_tiles(setup, program, axes, probe);
+    if (uses_shared_memory(program)) allow_for_halos(setup, axes, probe);
   }
   if (needs_shared) {
     std::vector<std::string> options;

@@ -85,17 +85,37 @@ uint64_t value_for(Role role, const Sizes& sizes, bool is_flat) {
   }
 }
 
-// The textbook's layer of a convolutional network has letters of its own beside H and W.
-Role role_among(const std::string& name, const std::vector<Argument>& arguments) {
-  const auto has = [&](const char* letter) { return std::ranges::count(arguments, letter, &Argument::name) > 0; };
-  if (!has("C") || !has("K") || !has("H") || !has("W")) return role_of(name);
-  if (name == "K") return Role::kFilter;
-  if (name == "S") return Role::kOne;
+bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
+  return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
+}
+
+// The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.
+Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments) {
+  const bool has_sides = has_named(arguments, "R") && has_named(arguments, "S");
+  if (name == "K") return has_sides ? Role::kChannels : Role::kFilter;
+  if (name == "R" || name == "S") return has_sides ? Role::kFilter : Role::kOne;
   if (name == "N") return Role::kBatch;
-  return name == "C" || name == "M" ? Role::kChannels : role_of(name);
+  return name == "C" || name == "M" || has_any(lowercase(name), {"map"}) ? Role::kChannels : role_of(name);
+}
+
+std::string float_for(const std::string& name) {
+  const std::string word = lowercase(name.substr(name.rfind('.') + 1));
+  if (word.starts_with("cos")) return "0.866";
+  if (word.starts_with("sin") || has_any(word, {"theta", "angle", "thresh", "prob"})) return "0.5";
+  if (word == "dt" || word.starts_with("eps") || has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
+    return "0.01";
+  return has_any(word, {"min"}) ? "-2" : "2";
 }
 
 }  // namespace
+
+bool is_layer(const std::vector<Argument>& arguments) {
+  const auto has = [&](Role role) {
+    return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
+  };
+  return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_named(arguments, "C")) &&
+         has_named(arguments, "K");
+}
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
   const std::vector<Argument>& arguments = program.signature.arguments;
@@ -111,8 +131,14 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (extents > 3 && !is_flat) sizes.height = sizes.inner = sizes.width;
   // Many counts in a flat launch are mostly the axes of one tensor.
   if (is_flat && count_roles([](Role role) { return role == Role::kCount; }) > 2) sizes.count = 12;
+  // A product's blockIdx.z orders its tiles or splits its sums, and those tiles are large.
+  if (has_named(arguments, "M") && has_named(arguments, "N") && has_named(arguments, "K") && axes.block[2] &&
+      !axes.thread[2] && uses_shared_memory(program))
+    sizes = {256, 256, 256, 4, 256};
   follow_given(sizes, setup, program.signature, is_flat);
-  const bool has_filter = count_roles([](Role role) { return role == Role::kFilter; }) > 0;
+  const bool in_layer = is_layer(arguments);
+  if (in_layer) sizes = {28, 28, 28, 4, 8};
+  const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
   const bool has_one_integer =
       std::ranges::count_if(arguments, [&](const Argument& one) {
@@ -120,13 +146,13 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       }) == 1;
   for (const Argument& argument : arguments) {
     if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
-    Role role = role_among(argument.name, arguments);
+    Role role = in_layer ? role_in_layer(argument.name, arguments) : role_of(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;
     const uint64_t value = value_for(role, sizes, is_flat);
     setup.arguments[argument.name] = is_float(scalar)
-                                         ? (has_any(lowercase(argument.name), {"min"}) ? "-2" : "2")
+                                         ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }

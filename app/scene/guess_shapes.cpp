@@ -5,6 +5,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "app/scene/rows.h"
 
 namespace warplens::app {
 namespace {
@@ -17,6 +18,14 @@ Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, 
     return is_size(role_of(name)) && role_of(name) != Role::kChannels;
   };
   Expressions shape, within_row;
+  // A layer's tensors have a plane for each channel.
+  const auto is_side = [](const std::string& name) { return role_of(name) == Role::kHeight || role_of(name) == Role::kWidth; };
+  if (is_layer(run.program->signature.arguments) && formula.times == 1 && formula.extra == 0 &&
+      std::ranges::count_if(formula.factors, is_side) >= 2) {
+    shape = formula.factors;
+    std::ranges::stable_partition(shape, std::not_fn(is_side));
+    return shape;
+  }
   for (const std::string& factor : formula.factors) (is_dimension(factor) ? shape : within_row).push_back(factor);
   if (shape.size() < 2 || formula.extra != 0) return {formula.text()};
   if (shape.size() == 2 && within_row.empty() && formula.times == 1) orient(shape, run, region, variables);
@@ -87,6 +96,7 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& p
     if (Expressions& shape = setup.buffers[argument.name].shape; shape.empty()) {
       const std::optional<Run> run = probe.trace_roomily(unshaped);
       shape = run ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
+      if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
       setup.guessed.insert(argument.name);
     }
     ++region;

@@ -11,6 +11,7 @@ namespace {
 
 // The sides of the matrices in a trial. A few rows of one length are no multiple of the other.
 constexpr uint64_t kTall = 3 * 128, kWide = 5 * 128;
+constexpr int64_t kWidestHalo = 16;  // of both sides together
 
 // How much of which side each block takes along an axis of the grid.
 struct Share {
@@ -34,6 +35,14 @@ uint64_t reach_of(Setup trial, Dim3 grid, bool counts_reads, const Probe& probe)
     end = std::max({end, survey.writes.end, counts_reads ? survey.reads.end : 0});
   }
   return end;
+}
+
+uint64_t writes_of(const Setup& trial, const Probe& probe) {
+  const std::optional<analysis::Run> run = probe.trace_roomily(trial);
+  uint64_t writes = 0;
+  for (uint32_t region = 0; run && region < run->code().buffer_count; ++region)
+    writes += run->trace.buffers[region].survey.writes.accesses;
+  return writes;
 }
 
 // A row for a block, a warp or a thread.
@@ -123,6 +132,29 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   if (is_usual) return;
   setup.fit = fit;
   round_to_tiles(setup, names, static_cast<int64_t>(tile));
+}
+
+// Where the threads at a block's edge only load, more blocks write more, up to where a guard stops them.
+void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe) {
+  const auto is_scalar = [&](const std::string& size) { return setup.arguments.contains(size); };
+  if (axes.knows_grid || setup.fit.empty() || !std::ranges::all_of(setup.fit, is_scalar)) return;
+  const int64_t side = setup.block->x;
+  const auto with_step = [&](int64_t step, bool along_all) {
+    Setup trial = setup;
+    for (int axis = 0; axis < std::ssize(setup.fit); ++axis) {
+      if ((*setup.block)[axis] == side || (along_all && (*setup.block)[axis] == 1))
+        trial.fit[axis] = fmt::format("({}+{})/{}*block.{}", setup.fit[axis], step - 1, step, "xyz"[axis]);
+    }
+    return trial;
+  };
+  if (side < 8) return;
+  const uint64_t all = writes_of(with_step(side / 2, false), probe);
+  if (all <= writes_of(setup, probe) || all != writes_of(with_step(side / 4, false), probe)) return;
+  for (int64_t step = side - 2; step >= std::max(side / 2, side - kWidestHalo); step -= 2) {
+    if (writes_of(with_step(step, false), probe) != all) continue;
+    setup = with_step(step, writes_of(with_step(step, true), probe) == all);
+    return;
+  }
 }
 
 }  // namespace warplens::app

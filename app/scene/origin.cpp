@@ -8,6 +8,8 @@
 namespace warplens::app {
 namespace {
 
+constexpr std::string_view kMacroKey = "-D ";
+
 std::string size_text(const Dim3& size) { return fmt::format("{},{},{}", size.x, size.y, size.z); }
 
 }  // namespace
@@ -72,6 +74,19 @@ std::vector<std::string> guessed_sizes(const Setup& setup) {
   std::ranges::copy_if(setup.guessed, std::back_inserter(names),
                        [&](const std::string& name) { return setup.buffers.contains(name); });
   return names;
+}
+
+void note_guessed_macros(Setup& setup, const std::vector<std::string>& definitions) {
+  std::erase_if(setup.guessed, [](const std::string& name) { return name.starts_with(kMacroKey); });
+  for (const std::string& definition : definitions) setup.guessed.insert(std::string(kMacroKey) + definition);
+}
+
+std::string guessed_macros_sentence(const Setup& setup) {
+  std::vector<std::string> definitions;
+  for (const std::string& name : setup.guessed) {
+    if (name.starts_with(kMacroKey)) definitions.push_back(name.substr(kMacroKey.size()));
+  }
+  return definitions.empty() ? "" : fmt::format("Not defined, so guessed: {}.", fmt::join(definitions, ", "));
 }
 
 void confirm_sizes(Setup& setup) {

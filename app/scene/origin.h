@@ -38,4 +38,12 @@ void confirm_sizes(Setup& setup);
 // Goes back to the file's launch, at this scale.
 void use_file_launch(Setup& setup, Scale scale);
 
+// Lists them among the guesses, as "-D NAME=VALUE", in place of earlier ones.
+void note_guessed_macros(Setup& setup, const std::vector<std::string>& definitions);
+
+// Empty if there are none.
+std::string guessed_macros_sentence(const Setup& setup);
+
+inline constexpr std::string_view kChildGridsSentence = "The grids that this kernel launches are not run.";
+
 }  // namespace warplens::app

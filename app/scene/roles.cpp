@@ -18,15 +18,15 @@ struct Rule {
 // The first rule that matches counts.
 const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
-    {Role::kOne, {"incx", "incy"}, {"dilation"}},
+    {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel"}, {"dilation"}},
     {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
     {Role::kTile, {}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},
-    {Role::kBatch, {"b", "bs"}, {"batch", "heads"}},
+    {Role::kBatch, {"b", "bs", "nh", "nhead", "numhead", "qkvhead"}, {"batch", "heads", "images"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
     {Role::kOffset, {}, {"offset", "start", "shift", "begin", "first", "seed"}},
-    {Role::kPitch, {"ld", "lda", "ldb", "ldc"}, {"pitch"}},
+    {Role::kPitch, {"ld", "lda", "ldb", "ldc"}, {"pitch", "putstep", "srcstep", "dststep", "widthstep", "rowstep", "rowbytes"}},
     {Role::kStride, {"step"}, {"stride"}},
     {Role::kDepth, {"d", "nz", "dimz", "sizez", "zdim", "zsize"}, {"depth", "slices", "layers"}},
     {Role::kHeight,

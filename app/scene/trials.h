@@ -36,14 +36,4 @@ class Probe {
 // The arguments that were accessed past their end, but below element `limit`.
 std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit);
 
-// Who wrote a buffer's first elements; who read them, if nothing is written.
-std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t region);
-
-// The length of a buffer's rows that the blocks of a 2D launch suggest. It divides `count`; 0 if there is none.
-uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
-
-// Names suggest which of two factors is the row length; the trace overrules them if the other gives clearly tidier
-// blocks.
-void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables);
-
 }  // namespace warplens::app

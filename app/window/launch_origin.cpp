@@ -66,6 +66,15 @@ void launch_origin(Frame& frame) {
     ImGui::AlignTextToFramePadding();
     file_launch(frame);
   }
+  const render::Style caution{Font::kText, 13, frame.theme.warning};
+  if (const std::string macros = guessed_macros_sentence(frame.setup()); !macros.empty()) {
+    words(frame, macros, caution);
+    hint(frame, "Constants are guessed", "To change one, write its #define at the top of the file.");
+  }
+  if (frame.workspace.insight && frame.workspace.insight->run->program->launches_kernels) {
+    words(frame, std::string(kChildGridsSentence), caution);
+    hint(frame, "A map shows one grid", "Choose the launched kernel to see its threads.");
+  }
   if (const std::vector<std::string> buffers = guessed_sizes(frame.setup()); !buffers.empty()) {
     ImGui::AlignTextToFramePadding();
     unchecked_bounds(frame, buffers);

@@ -73,6 +73,7 @@ Built assemble(const Compile& compile, Build build, uint32_t texture_slots,
   for (ptx::ListedInstruction& listed : ptx::list_by_line(compiled.ptx, lowering))
     program.ptx.push_back({listed.location, std::move(listed.text)});
   program.frame_arrays = compiled.frame_arrays;
+  program.launches_kernels = compiled.launches_kernels;
   program.removed_branches = removed_branches(compile, program.code, build);
   program.last = built.kernel->end;
   program.first = {program.last.file, 1};
@@ -127,6 +128,11 @@ source::Unit& Builds::open(const source::Input& input, const std::string& record
   input_ = input;
   unit_ = std::make_unique<source::Unit>(input);
   stamps_ = header_stamps();
+  try {
+    unit_->kernels();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is thrown again when the kernels are asked for
+  }
+  if (stamps_.size() != unit_->headers().size()) stamps_ = header_stamps();
   return *unit_;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/worker/failure.h"
 #include "cuda/cpu/check/check.h"
@@ -140,6 +141,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     setup.kernel = first.name;
     if (answer.kernels.size() > 1 || first.guessed_template_arguments) setup.guessed.insert("kernel");
   }
+  note_guessed_macros(setup, unit.guessed_macros());
   if (request.kind == Request::Kind::kTime) setup.build = Build::kOptimized;
 
   choose_engine(request.engine, 0, answer);

@@ -32,6 +32,7 @@ struct Program {
   std::vector<FrameArray> frame_arrays;    // as written only
   std::vector<Location> removed_branches;  // lines that branch as written and do not once optimized
   double compile_seconds = 0;
+  bool launches_kernels = false;  // whose grids are not run
 
   std::string_view text_of(Location location) const;  // empty if there is no such line
 };

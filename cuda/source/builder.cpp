@@ -92,10 +92,8 @@ std::string reference_kind(TokenSpan declaration) {
 void explain_undefined(const Program& program, std::vector<Diagnostic>& diagnostics) {
   bool is_unexplained = false;
   for (Diagnostic& diagnostic : diagnostics) {
-    const std::string& message = diagnostic.message;
-    if (!message.starts_with("identifier \"") || !message.ends_with("\" is undefined")) continue;
-    const size_t begin = message.find('"') + 1;
-    const std::string name = message.substr(begin, message.rfind('"') - begin);
+    const std::string name = undefined_name(diagnostic.message);
+    if (name.empty()) continue;
     const auto host = std::ranges::find_if(program.outline.declarations, [&](const Declaration& declaration) {
       return declaration.kind == Kind::kHost && std::ranges::count(declaration.names, name) > 0;
     });
@@ -150,10 +148,29 @@ size_t missing_functions(const Program& program) {
   return std::ranges::count_if(has_body, [](const auto& entry) { return !entry.second; });
 }
 
+// Those that are defined, and those of them that are not empty.
+std::pair<size_t, size_t> count_kernels(const Program& program) {
+  std::pair<size_t, size_t> counts;
+  for (const Declaration& kernel : program.outline.declarations) {
+    if (kernel.kind != Kind::kKernel || !kernel.has_body) continue;
+    ++counts.first;
+    counts.second += program.text.tokens[kernel.range.end - 2] == "{" ? 0 : 1;
+  }
+  return counts;
+}
+
 }  // namespace
 
 Builder::Builder(Input input) : input_(std::move(input)) {
-  definitions_ = definitions_in(program_for(kBaseArchitecture));
+  const Program& base = program_for(kBaseArchitecture);
+  const auto [defined, filled] = count_kernels(base);
+  for (const uint32_t newer : {80, 90}) {
+    if ((filled == defined && defined > 0) || !has_any(input_.text, {"__CUDA_ARCH__"})) break;
+    if (count_kernels(program_for(newer)).second <= filled) continue;
+    least_architecture_ = newer;
+    break;
+  }
+  definitions_ = definitions_in(program());
 }
 
 const Program& Builder::program_for(uint32_t architecture) {
@@ -177,7 +194,7 @@ Built Builder::check_all(const std::vector<Target>& instances) {
 }
 
 Built Builder::build_on_any(const Job& job, uint32_t architecture) {
-  Built built = build_on(job, architecture);
+  Built built = build_on(job, std::max(architecture, least_architecture_));
   if (built.output.succeeded || built.architecture >= 90 || !may_need_newer(built.diagnostics)) return built;
   Built newest = build_on(job, 90);
   if (!newest.output.succeeded) return newest.diagnostics.size() < built.diagnostics.size() ? newest : built;
@@ -231,6 +248,11 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
                   .program = &program};
       built.output = run_compiler(slice, instances, job.goal, built.architecture);
       built.diagnostics = read_diagnostics(built.output.log, program.text.files);
+      built.launches_kernels = !slice.launches.empty();
+      for (const Place& place : built.output.succeeded ? slice.launches : std::vector<Place>()) {
+        built.diagnostics.push_back({program.text.files[place.file].path, place.line, false,
+                                     "the grid that is launched here is not run: the map shows this kernel's own threads"});
+      }
       return built;
     };
     Built built = attempt(job.goal == Goal::kWritten);

@@ -23,6 +23,7 @@ struct Built {
   Output output;
   std::vector<Diagnostic> diagnostics;
   uint32_t architecture = 0;
+  bool launches_kernels = false;
   const Program* program = nullptr;  // the Builder's, as #if leaves it for that architecture
 };
 
@@ -31,7 +32,8 @@ class Builder {
  public:
   explicit Builder(Input input);
 
-  const Program& program() const { return programs_.at(kBaseArchitecture); }
+  const Input& input() const { return input_; }
+  const Program& program() const { return programs_.at(least_architecture_); }
   const std::vector<Definition>& definitions() const { return definitions_; }
 
   // Compiles what the targets reach, for `architecture` or, if they need it, a newer one.
@@ -52,6 +54,7 @@ class Builder {
   Built build_on(const Job& job, uint32_t architecture);
 
   Input input_;
+  uint32_t least_architecture_ = kBaseArchitecture;  // newer where #if leaves the kernels empty on older ones
   std::map<uint32_t, Program> programs_;  // by architecture, which #if can ask for
   std::vector<Definition> definitions_;
 };

@@ -52,7 +52,7 @@ std::string read_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram
   return text;
 }
 
-std::vector<std::string> options_for(const Slice& slice, Goal goal, uint32_t architecture) {
+std::vector<std::string> options_for(Goal goal, uint32_t architecture) {
   // NVRTC's own cache starts the driver, which is slow, and gives results without the assembler's report.
   // Without a seed, the symbols of static things come from the clock and the process, and differ between the builds.
   std::vector<std::string> options = {
@@ -74,7 +74,6 @@ std::vector<std::string> options_for(const Slice& slice, Goal goal, uint32_t arc
     case Goal::kAssemblerErrors:
       break;
   }
-  if (slice.launches_kernels) options.emplace_back("-rdc=true");
   for (const fs::path& folder : include_folders()) options.push_back("-I" + folder.string());
   return options;
 }
@@ -119,7 +118,7 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
 
 Output run_compiler(const Slice& slice, const std::vector<std::string>& instances, Goal goal, uint32_t architecture) {
   const auto compile = [&](const Options& options) { return compile_with(slice, instances, goal, options); };
-  Options options = options_for(slice, goal, architecture);
+  Options options = options_for(goal, architecture);
   const auto [major, minor] = toolkit_version();
   const std::string key = fmt::format("{}.{} {}\n{}\n{}\n{}{}", major, minor, fmt::join(options, " "),
                                       fmt::join(instances, ";"), slice.prelude.size(), slice.prelude, slice.code);

@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMostLevelsUp = 4;
+constexpr int kMostLevelsUp = 4, kMostLevelsToRoot = 8;
+constexpr size_t kMostEntries = 20'000;  // of a project
 constexpr size_t kMostNeighbors = 200, kMostIncluders = 3, kLargestIncluder = 1 << 20;
 
 bool is_file(const fs::path& path) {
@@ -52,7 +53,59 @@ std::optional<fs::path> in_any_case(const fs::path& path) {
   return std::nullopt;
 }
 
+// The checkout that holds the folder, or else the outermost of the folders around it that a build file marks.
+fs::path project_of(fs::path folder) {
+  std::error_code ignored;
+  fs::path project = folder;
+  for (int level = 0; level <= kMostLevelsToRoot && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git", ignored)) return folder;
+    if (is_file(folder / "CMakeLists.txt") || is_file(folder / "Makefile")) project = folder;
+  }
+  return project;
+}
+
 }  // namespace
+
+bool may_be_in_project(const std::string& name) {
+  return !is_toolkit_header(name) && !is_file(fs::path("/usr/include") / name);
+}
+
+std::vector<std::string> project_folders_with(const std::set<std::string>& names, const std::string& input) {
+  if (names.empty() || !is_file(input)) return {};
+  std::error_code error;
+  const fs::path home = fs::absolute(input, error).lexically_normal().parent_path();
+  std::vector<fs::path> folders{project_of(home)};
+  fs::recursive_directory_iterator entry(folders[0], fs::directory_options::skip_permission_denied, error);
+  for (size_t seen = 0; !error && entry != fs::recursive_directory_iterator() && seen < kMostEntries;
+       entry.increment(error), ++seen) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code ignored; entry->is_directory(ignored)) {
+      folders.push_back(entry->path());
+    }
+  }
+  const auto distance = [&](const fs::path& folder) {
+    const auto [up, down] = std::mismatch(home.begin(), home.end(), folder.begin(), folder.end());
+    return std::tuple(std::distance(up, home.end()), std::distance(down, folder.end()), folder);
+  };
+  std::ranges::sort(folders, {}, distance);
+  std::vector<std::string> found;
+  for (const fs::path& folder : folders) {
+    const auto is_only_here = [&](const std::string& name) {
+      return is_file(folder / name) &&
+             std::ranges::none_of(found, [&](const fs::path& nearer) { return is_file(nearer / name); });
+    };
+    if (std::ranges::any_of(names, is_only_here)) found.push_back(folder);
+  }
+  return found;
+}
+
+std::string start_of_file(const fs::path& path) {
+  std::error_code error;
+  std::string text(is_file(path) ? std::min<size_t>(fs::file_size(path, error), kLargestIncluder) : 0, '\0');
+  if (!text.empty()) text.resize(std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text)).gcount());
+  return text;
+}
 
 std::optional<fs::path> find_header(std::string name, const std::string& from, const Input& input) {
   std::ranges::replace(name, '\\', '/');
@@ -62,7 +115,7 @@ std::optional<fs::path> find_header(std::string name, const std::string& from, c
   const bool is_toolkits = is_toolkit_header(name);
   if (!is_toolkits) folders.insert(folders.end(), input.include_dirs.begin(), input.include_dirs.end());
   folders.push_back(fs::path(input.path).parent_path());
-  const bool may_be_elsewhere = !is_toolkits && !is_file(fs::path("/usr/include") / name);
+  const bool may_be_elsewhere = may_be_in_project(name);
   if (may_be_elsewhere) std::ranges::copy(shared_folders(input.path), std::back_inserter(folders));
   for (const fs::path& folder : folders) {
     if (is_file(folder / name)) return folder / name;
@@ -76,7 +129,7 @@ std::vector<std::string> likely_includers(const Input& input) {
   const bool has_host_code = has_any(input.text, {"main", "<<<"});
   if ((!is_header && (has_host_code || !is_file(path))) || input.text.size() > kLargestIncluder) return {};
   const Tokens tokens = is_header ? tokenize(input.text) : Tokens();
-  std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\"")};
+  std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\""), path.filename().string() + '>'};
   for (size_t i = 0; i + 1 < tokens.size() && names.size() < kMostNeighbors; ++i) {
     if (tokens[i] != "__global__") continue;
     while (i + 1 < tokens.size() && (tokens[i + 1] != "(" || tokens[i].text.starts_with("__"))) ++i;
@@ -92,8 +145,7 @@ std::vector<std::string> likely_includers(const Input& input) {
         neighbors.insert(entry->path());
     }
     for (const fs::path& neighbor : neighbors) {
-      std::string text(std::min<size_t>(fs::file_size(neighbor, error), kLargestIncluder), '\0');
-      text.resize(std::ifstream(neighbor, std::ios::binary).read(text.data(), std::ssize(text)).gcount());
+      const std::string text = start_of_file(neighbor);
       const bool names_it =
           std::ranges::any_of(names, [&](const std::string& name) { return text.find(name) != std::string::npos; });
       if (names_it && includers.size() < kMostIncluders) includers.push_back(neighbor.lexically_normal());

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,15 @@ namespace warplens::source {
 
 // The user's own header of this name, for an #include in the file `from`.
 std::optional<std::filesystem::path> find_header(std::string name, const std::string& from, const Input& input);
+
+// Whether a header of this name is neither the toolkit's nor the system's.
+bool may_be_in_project(const std::string& name);
+
+// For each name, the folder nearest to `input` in its whole project that has a header of that name.
+std::vector<std::string> project_folders_with(const std::set<std::string>& names, const std::string& input);
+
+// Its first MiB; empty if it cannot be read.
+std::string start_of_file(const std::filesystem::path& path);
 
 // Where the input is a header, or has kernels alone: the .cu files beside it and one folder up that name it, or one of
 // a header's kernels.

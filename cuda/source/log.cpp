@@ -104,4 +104,11 @@ Resources read_resources(std::string_view log, std::string_view entry) {
   return {.registers = number_before(line, " register"), .static_shared_bytes = number_before(line, " bytes smem")};
 }
 
+std::string undefined_name(std::string_view message) {
+  constexpr std::string_view kStart = "identifier \"";
+  const size_t end = message.find("\" is undefined");
+  if (!message.starts_with(kStart) || end == std::string_view::npos) return "";
+  return std::string(message.substr(kStart.size(), end - kStart.size()));
+}
+
 }  // namespace warplens::source

@@ -16,4 +16,7 @@ std::vector<Diagnostic> read_diagnostics(std::string_view log, const std::vector
 // From the report of `ptxas -v`. The architecture is left 0.
 Resources read_resources(std::string_view log, std::string_view entry);
 
+// X for a message that begins `identifier "X" is undefined`; else empty.
+std::string undefined_name(std::string_view message);
+
 }  // namespace warplens::source

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cuda/source/child_launches.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/prelude_tables.h"
 #include "cuda/trace/embedded.h"
@@ -144,9 +145,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
   for (const std::string& header : needs.includes) text += fmt::format("#include <{}>\n", header);
   for (const std::string& definition : needs.globals) text += definition + '\n';
   if (std::ranges::any_of(words, is_legacy_warp_function)) text += kLegacyWarpFunctions;
-  // So that the other kernels of an old file open. One that launches is refused when it is chosen.
-  if (words.contains("cudaDeviceSynchronize") && contains(code, "<<<"))
-    text += "#define cudaDeviceSynchronize() cudaGetLastError()\n";
+  if (words.contains(std::string(kSkippedLaunch))) text += kDeviceRuntime;
   text += "namespace std {\n";
   for (const std::string& definition : needs.in_std) text += definition + '\n';
   return text + (needs.in_thrust.empty() ? "" : "}\nnamespace thrust {\n" + needs.in_thrust) + "}\n";

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "cuda/source/child_launches.h"
 #include "cuda/source/prelude.h"
 #include "cuda/source/probes.h"
 
@@ -122,12 +123,10 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
 
   const auto reach_name = [&](TokenSpan text, size_t at) {
     if (!text[at].is_word()) return;
-    // A kernel's name is often a variable's too, and only a launch can mean the kernel.
-    const size_t after = text_at(text, at + 1) == "<" ? closing(text, at + 1) + 1 : at + 1;
-    const bool is_launch = text_at(text, after) == "<<<";
+    // A kernel's name is often a variable's too, and a launch does not need the kernel.
     const auto [first, last] = by_name.equal_range(text[at].text);
     for (auto found = first; found != last; ++found) {
-      if (is_launch || declarations[found->second].kind != Kind::kKernel) reach(found->second);
+      if (declarations[found->second].kind != Kind::kKernel) reach(found->second);
     }
   };
   for (size_t i = 0; i < also_named.size(); ++i) reach_name(also_named, i);
@@ -149,6 +148,7 @@ Slice slice_of(const Program& program, const Selection& selection, TokenSpan als
                                      program.outline.constexpr_functions.end());
   Writer writer(program.text.files);
   Tokens kept;
+  std::vector<Place> launches;
   std::set<std::string> declared;
   for (const size_t index : selection) {
     const Declaration& declaration = program.outline.declarations[index];
@@ -156,11 +156,14 @@ Slice slice_of(const Program& program, const Selection& selection, TokenSpan als
         text_at(tokens, declaration.range.begin) == "using" && text_at(tokens, declaration.range.begin + 2) != "=";
     if (!is_using) declared.insert(declaration.names.begin(), declaration.names.end());
     const Probes after = probes ? probes_for(tokens, declaration) : Probes();
+    const std::map<size_t, std::string_view> rewritten = without_launches(tokens, declaration.range);
     for (size_t i = declaration.range.begin; i < declaration.range.end; ++i) {
       // nvcc lets `register` pass, and has a switch to let device code call constexpr functions. NVRTC does neither.
       if (is_host[i] || tokens[i] == "register") continue;
-      writer.write(tokens[i]);
-      kept.push_back(tokens[i]);
+      Token& token = kept.emplace_back(tokens[i]);
+      if (token == "<<<") launches.push_back(token.place);
+      if (rewritten.contains(i)) token.text = rewritten.at(i);
+      writer.write(token);
       if (needs_space.contains(i)) writer.insert(" __device__ ");
       if (const auto probe = after.find(i); probe != after.end()) writer.insert(probe->second);
     }
@@ -168,7 +171,7 @@ Slice slice_of(const Program& program, const Selection& selection, TokenSpan als
   kept.insert(kept.end(), also_named.begin(), also_named.end());
   return {.code = fmt::format("#include <{}>{}", kPreludeName, writer.finish()),
           .prelude = prelude_for(kept, declared, program.text.other_includes) + (probes ? kProbeSupport : ""),
-          .launches_kernels = contains(kept, "<<<")};
+          .launches = launches};
 }
 
 }  // namespace warplens::source

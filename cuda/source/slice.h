@@ -29,7 +29,7 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
 struct Slice {
   std::string code;     // each token on its own line and column of its own file
   std::string prelude;  // what `code` takes from headers; it includes this as kPreludeName
-  bool launches_kernels = false;
+  std::vector<Place> launches;  // those in it, which start nothing; see child_launches.h
 };
 
 // For `probes`, see probes.h.

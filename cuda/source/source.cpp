@@ -9,6 +9,8 @@
 #include "cuda/source/builder.h"
 #include "cuda/source/damage.h"
 #include "cuda/source/describe.h"
+#include "cuda/source/frames.h"
+#include "cuda/source/gaps.h"
 #include "cuda/source/host/calls.h"
 #include "cuda/source/log.h"
 
@@ -16,6 +18,7 @@ namespace warplens::source {
 namespace {
 
 constexpr size_t kMaxSingleChecks = 12;  // of one kernel's instances, after they have failed together
+constexpr int kMaxGapRounds = 4;  // a header may include another that is missing
 
 // Keeps each result, or the Error that was thrown in its place.
 template <class Key, class Value>
@@ -75,9 +78,15 @@ std::vector<Target> targets_of(size_t definition, const std::vector<Instance>& i
 }  // namespace
 
 struct Unit::State {
+  explicit State(Input input) : text(input.text.substr(0, kMaxSourceBytes)), builder(std::move(input)) {
+    for (const File& header : std::span(builder.program().text.files).subspan(1)) headers.push_back(header.path);
+  }
+
   std::string text;
   Builder builder;
   std::vector<std::string> headers;
+  std::vector<GuessedMacro> macros;
+  bool may_have_gaps = true;
   std::map<size_t, std::vector<Instance>> instances;  // by definition
   Cache<int, std::vector<Kernel>> kernels;
   Cache<std::string, Target> targets;
@@ -258,8 +267,11 @@ struct Unit::State {
                     .ptx = without_debug_sections(built.output.ptx),
                     .warnings = std::move(built.diagnostics),
                     .locals = local_bindings(built.output.ptx, *built.program),
-                    .frame_arrays = frame_arrays(built.output.ptx, *built.program)};
+                    .frame_arrays = frame_arrays(built.output.ptx, *built.program),
+                    .launches_kernels = built.launches_kernels};
     result.signature.kernel = name;
+    align_frame_arrays(result);
+    std::ranges::transform(macros, std::back_inserter(result.warnings), &GuessedMacro::warning);
     std::ranges::copy(lost_launches(*built.program), std::back_inserter(result.warnings));
     for (const File& file : built.program->text.files) {
       result.user_files.push_back(file.compiler_name);
@@ -269,19 +281,51 @@ struct Unit::State {
   }
 };
 
-Unit::Unit(Input input) {
-  std::string text = input.text.substr(0, kMaxSourceBytes);
-  state_ = std::make_unique<State>(std::move(text), Builder(std::move(input)));
-  for (const File& header : std::span(state_->builder.program().text.files).subspan(1)) {
-    state_->headers.push_back(header.path);
-  }
-}
+Unit::Unit(Input input) : state_(std::make_unique<State>(std::move(input))) {}
 
 Unit::~Unit() = default;
 
 const std::vector<std::string>& Unit::headers() const { return state_->headers; }
 
-const std::vector<Kernel>& Unit::kernels() { return state_->list(); }
+const std::vector<Kernel>& Unit::kernels() {
+  try {
+    return state_->list();
+  } catch (const CompileError& error) {
+    if (std::exchange(state_->may_have_gaps, false)) fill_gaps(error.diagnostics);
+  }
+  return state_->list();
+}
+
+// All stays as it was unless the file then compiles.
+void Unit::fill_gaps(std::vector<Diagnostic> errors) {
+  std::unique_ptr<State> trial;
+  for (int round = 0; round < kMaxGapRounds; ++round) {
+    const State& last = trial ? *trial : *state_;
+    Input input = last.builder.input();
+    std::vector<GuessedMacro> macros = last.macros;
+    std::ranges::copy(missing_folders(last.builder.program(), input), std::back_inserter(input.include_dirs));
+    if (input == last.builder.input()) {
+      for (const GuessedMacro& macro : guess_macros(last.builder.program(), errors))
+        input.defines.push_back(macros.emplace_back(macro).definition);
+    }
+    if (input == last.builder.input()) return;
+    trial = std::make_unique<State>(std::move(input));
+    trial->macros = std::move(macros);
+    try {
+      trial->list();
+      state_ = std::move(trial);
+      return;
+    } catch (const CompileError& error) {
+      errors = error.diagnostics;
+    }
+  }
+}
+
+std::vector<std::string> Unit::guessed_macros() const {
+  std::vector<std::string> definitions;
+  std::ranges::transform(state_->macros, std::back_inserter(definitions), &GuessedMacro::definition);
+  return definitions;
+}
 
 const Compiled& Unit::compile(const std::string& kernel, Build build) {
   return state_->compile(state_->find(kernel), build);

@@ -60,6 +60,7 @@ struct Compiled {
   std::vector<std::string> user_paths;   // for each of user_files, its path as in Input, Kernel and Diagnostic
   std::vector<LocalBinding> locals;      // as written only: the registers that hold the user's numeric variables
   std::vector<FrameArray> frame_arrays;  // likewise
+  bool launches_kernels = false;         // those grids are not run
 };
 
 // A file with its own headers, cut down to what device code reaches. It keeps what it has compiled.
@@ -73,8 +74,12 @@ class Unit {
   // The user's headers that were read; a change to one of them outdates the unit.
   const std::vector<std::string>& headers() const;
 
-  // In source order. Throws CompileError.
+  // In source order. Throws CompileError. Where the file does not compile alone, the first call looks further for its
+  // headers and guesses its constants, which adds to headers() and guessed_macros().
   const std::vector<Kernel>& kernels();
+
+  // NAME=VALUE for each.
+  std::vector<std::string> guessed_macros() const;
 
   // Throws CompileError, or Error where the file has no such kernel.
   const Compiled& compile(const std::string& kernel, Build build);
@@ -87,6 +92,8 @@ class Unit {
 
  private:
   struct State;
+  void fill_gaps(std::vector<Diagnostic> errors);
+
   std::unique_ptr<State> state_;
 };
 

@@ -11,7 +11,8 @@ void note_passed(std::map<std::string, Passed>& passed, const std::string& path,
   passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, fill_of(value)};
   if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), fill_of(value)};
   if (length == kMaxPathLength) return;
-  for (const auto& [name, member] : value.members)
+  const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
+  for (const auto& [name, member] : (pointed != nullptr ? *pointed : value).members)
     note_passed(passed, fmt::format("{}.{}", path, name), *member, length + 1);
 }
 
@@ -150,7 +151,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   }
   for (const Operand& argument : arguments) {
     store_.spoil(argument.value);
-    for (const auto& [name, member] : argument.value.members) store_.spoil(*member);
+    const Value* pointed = pointed_struct(argument.value);
+    for (const auto& [name, member] : (pointed != nullptr ? *pointed : argument.value).members) store_.spoil(*member);
   }
   const bool is_known = std::ranges::any_of(calls_, [&](const Call& other) {
     return other.kernel == call.kernel && other.template_arguments == call.template_arguments &&

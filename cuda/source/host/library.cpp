@@ -7,6 +7,14 @@ namespace {
 
 constexpr int64_t kPitchAlignment = 512;  // as cudaMallocPitch gives on today's cards
 
+// What every card has in common. Code asks for `major` to tell whether a card is very old.
+const std::pair<const char*, std::vector<int64_t>> kCommonProperties[] = {{"warpSize", {32}},
+                                                                          {"maxThreadsPerBlock", {1024}},
+                                                                          {"major", {7}},
+                                                                          {"sharedMemPerBlock", {49152}},
+                                                                          {"maxThreadsDim", {1024, 1024, 64}},
+                                                                          {"maxGridSize", {INT32_MAX, 65535, 65535}}};
+
 }  // namespace
 
 std::optional<Value> Reader::library_call(const Value& function, const Operands& arguments) {
@@ -39,9 +47,12 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   }
   if (name == "cudaGetDeviceProperties" && first.value.target != nullptr) {
     store_.forget(first.value.target);
-    // What every card has in common. Code asks for `major` to tell whether a card is very old.
-    for (const auto& [member, value] : {std::pair{"warpSize", 32}, {"maxThreadsPerBlock", 1024}, {"major", 7}})
-      store_.assign(store_.member(*first.value.target, member), {.number = whole(value)}, false);
+    for (const auto& [member, values] : kCommonProperties) {
+      Operands parts;
+      for (const int64_t value : values) parts.push_back({{.number = whole(value)}});
+      const Value value = parts.size() == 1 ? parts[0].value : constructed({"vector", "int"}, parts, true);
+      store_.assign(store_.member(*first.value.target, member), value, false);
+    }
     return Value{.number = whole(0)};
   }
   if (memory_call(name, arguments)) return Value{};
@@ -79,6 +90,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     }
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
     fill(fill_of(arguments[1].value));
+    if (const Value* object = pointed_struct(arguments[1].value); object != nullptr && first.memory != nullptr)
+      store_.assign(store_.element(first, whole(0)).cell, *object, false);
   } else if (is_one_of(name, {"cudaMemset", "cudaMemsetAsync", "memset"})) {
     fill(number_of(arguments[1])->value == 0 ? "0" : "");
   } else {

@@ -34,6 +34,13 @@ Reader::Reader(const Program& program)
     if (function.parameter_list != 0 && function.kind != Declaration::Kind::kKernel)
       functions_.emplace(tokens_[function.name].text, &function);
   }
+  for (const Range& member : program.outline.host_members) {
+    if (!has_launch(tokens_in(tokens_, member))) continue;
+    Declaration& method = methods_.emplace_back(outline_of(tokens_in(tokens_, member)).declarations.at(0));
+    for (size_t* index : {&method.range.begin, &method.range.end, &method.template_list, &method.name, &method.parameter_list})
+      *index += member.begin;
+    functions_.emplace(tokens_[method.name].text, &method);
+  }
 }
 
 std::vector<Call> Reader::run() {
@@ -41,7 +48,7 @@ std::vector<Call> Reader::run() {
   for (const auto& [name, function] : functions_) {
     if (function->has_body && function->kind == Declaration::Kind::kHost) bodies.push_back(function);
   }
-  std::ranges::sort(bodies, std::greater());  // callers mostly follow what they call
+  std::ranges::sort(bodies, std::greater(), &Declaration::name);  // callers mostly follow what they call
   const auto has_unread_launch = [&](Range range) {
     for (size_t i = range.begin; i < range.end; ++i) {
       if (starts_launch(tokens_[i].text) && !launched_.contains(i)) return true;

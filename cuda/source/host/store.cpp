@@ -159,6 +159,16 @@ Term number_of(const Operand& operand) {
   return operand.cell->number;
 }
 
+const Value* pointed_struct(const Value& pointer) {
+  const Value* object = pointer.target;
+  if (pointer.memory != nullptr && pointer.memory->cells.contains(0)) {
+    Term bytes = pointer.memory->bytes;
+    while (bytes->kind == Node::Kind::kVariable) bytes = bytes->left;
+    if (bytes->kind == Node::Kind::kSizeOf) object = pointer.memory->cells.at(0);
+  }
+  return object != nullptr && !object->members.empty() ? object : nullptr;
+}
+
 std::string fill_of(const Value& pointer) {
   if (pointer.target != nullptr) return pointer.target->memory == nullptr ? number_text(pointer.target->number) : "";
   const bool is_whole = pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);

@@ -84,6 +84,9 @@ class Store {
 // An unknown number stays the same unknown each time that its cell is read.
 Term number_of(const Operand& operand);
 
+// The one struct that a pointer leads to; null for an array of them, or anything else.
+const Value* pointed_struct(const Value& pointer);
+
 // What a copy from here holds.
 std::string fill_of(const Value& pointer);
 

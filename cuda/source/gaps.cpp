@@ -1,0 +1,141 @@
+#include "cuda/source/gaps.h"
+
+#include <filesystem>
+#include <set>
+
+#include "cuda/source/headers.h"
+#include "cuda/source/log.h"
+#include "cuda/trace/text.h"
+
+namespace warplens::source {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMakefileLevels = 3;
+
+// The number after `prefix` and before a space or the like; with $(NAME) or ${NAME}, the one that NAME is set to.
+std::string number_after(std::string_view text, const std::string& prefix, bool follows_variables) {
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = take_line(rest);
+    line = line.substr(0, line.find('#'));
+    const size_t at = follows_variables ? line.find(prefix) : (trimmed(line).starts_with(prefix) ? line.find(prefix) : line.size());
+    if (at >= line.size()) continue;
+    const Tokens tokens = tokenize(line.substr(at + prefix.size()));
+    size_t value = 0;
+    while (is_one_of(text_at(tokens, value), {"?", ":", "="})) ++value;
+    if (value == tokens.size() || (!follows_variables && value == 0 && !tokens[0].follows_space)) continue;
+    if (tokens[value].kind == Token::Kind::kNumber) return tokens[value].text;
+    if (!follows_variables || tokens[value] != "$") continue;
+    const std::string variable(text_at(tokens, value + 2));
+    for (const std::string& setter : {variable, "set(" + variable}) {
+      if (std::string number = number_after(text, setter, false); !number.empty()) return number;
+    }
+  }
+  return "";
+}
+
+// The value, and the name of the file that gives it with -D.
+std::pair<std::string, std::string> from_makefile(const std::string& name, const std::string& input) {
+  std::error_code ignored;
+  fs::path folder = fs::absolute(input, ignored).lexically_normal().parent_path();
+  for (int level = 0; level < kMakefileLevels && fs::exists(input, ignored); ++level, folder = folder.parent_path()) {
+    for (const char* file : {"Makefile", "makefile", "CMakeLists.txt"}) {
+      const std::string text = start_of_file(folder / file);
+      for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC "}) {
+        if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
+      }
+    }
+  }
+  return {};
+}
+
+int dimensions_of(TokenSpan tokens) {
+  int dimensions = 1;
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i] == "threadIdx" && is_one_of(tokens[i + 2].text, {"y", "z"}))
+      dimensions = std::max(dimensions, tokens[i + 2] == "z" ? 3 : 2);
+  }
+  return dimensions;
+}
+
+// What lies between a tile with its halo and one without.
+std::string halo_of(const Program& program) {
+  for (const char* radius : {"FILTER_RADIUS", "MASK_RADIUS", "RADIUS"}) {
+    if (contains(program.text.tokens, radius) || program.text.macros.contains(radius)) return fmt::format("2*{}", radius);
+  }
+  return "2";
+}
+
+// Empty for a name that suggests nothing, which is more likely a mistake.
+std::string likely_value(const std::string& name, const Program& program) {
+  const auto by_dimensions = [&](const char* one, const char* two, const char* three) {
+    return std::array{one, two, three}.at(dimensions_of(program.text.tokens) - 1);
+  };
+  if (name.size() == 2 && (name[0] == 'C' || name[0] == 'c') && name[1] >= '0' && name[1] <= '9') return "1";
+  if (std::ranges::any_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; })) return "";
+  if (name.starts_with("OUT_TILE")) {
+    const std::string whole = "IN" + name.substr(3);
+    if (contains(program.text.tokens, whole) || program.text.macros.contains(whole))
+      return fmt::format("({}-{})", whole, halo_of(program));
+  }
+  if (const std::string inner = "OUT" + name.substr(std::min<size_t>(2, name.size()));
+      name.starts_with("IN_TILE") && program.text.macros.contains(inner))
+    return fmt::format("({}+{})", inner, halo_of(program));
+  if (name == "PI") return "3.14159265f";
+  if (name == "FULL_MASK") return "0xffffffff";
+  if (is_one_of(name, {"WARP_SIZE", "WARPSIZE", "WARP_DIM"})) return "32";
+  if (has_any(name, {"RADIUS", "HALO", "BLUR_SIZE"})) return "2";
+  if (has_any(name, {"COARSE", "UNROLL", "PER_THREAD"})) return "4";
+  if (has_any(name, {"CHANNELS"})) return "3";
+  if (has_any(name, {"BINS"})) return "256";
+  const bool is_size = has_any(name, {"SIZE", "DIM", "WIDTH", "HEIGHT", "LEN", "ROWS", "COLS", "COUNT", "CAPACITY"});
+  if (is_size && has_any(name, {"MASK", "FILTER", "KERNEL"})) return "5";
+  if (has_any(name, {"TILE", "BLOCK", "THREADS", "SECTION"}) && !has_any(name, {"BLOCKS", "TILES"}))
+    return by_dimensions("256", "16", "8");
+  return is_size || is_one_of(name, {"N", "M", "K", "NX", "NY", "NZ"}) ? by_dimensions("1024", "64", "16") : "";
+}
+
+// A name that is one letter from a macro's is a slip of the hand.
+bool is_slip(std::string_view name, const Program& program) {
+  return name.size() > 3 && std::ranges::any_of(program.text.macros, [&](const auto& macro) {
+           std::string_view one = name, other = macro.first;
+           while (!one.empty() && !other.empty() && one[0] == other[0]) one.remove_prefix(1), other.remove_prefix(1);
+           while (!one.empty() && !other.empty() && one.back() == other.back())
+             one.remove_suffix(1), other.remove_suffix(1);
+           return one.size() + other.size() == 1;
+         });
+}
+
+}  // namespace
+
+std::vector<std::string> missing_folders(const Program& program, const Input& input) {
+  std::set<std::string> names(program.text.other_includes.begin(), program.text.other_includes.end());
+  std::erase_if(names, [](const std::string& name) {
+    return name.find('.') == std::string::npos || !may_be_in_project(name);
+  });
+  std::vector<std::string> folders = project_folders_with(names, input.path);
+  std::erase_if(folders, [&](const std::string& folder) { return std::ranges::count(input.include_dirs, folder) > 0; });
+  return folders;
+}
+
+std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors) {
+  // A whole program with all its headers has nowhere else to get a constant from.
+  const bool is_part = !contains(program.text.tokens, "main") || !program.text.missing_headers.empty();
+  std::vector<GuessedMacro> guesses;
+  std::set<std::string> seen;
+  for (const Diagnostic& error : errors) {
+    const std::string name = undefined_name(error.message);
+    if (name.empty() || !seen.insert(name).second) continue;
+    auto [value, makefile] = from_makefile(name, program.text.files[0].path);
+    if (value.empty() && is_part && !is_slip(name, program)) value = likely_value(name, program);
+    if (value.empty()) continue;
+    guesses.push_back({name + '=' + value,
+                       {error.file, error.line, false,
+                        fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
+                                    makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value)}});
+  }
+  return guesses;
+}
+
+}  // namespace warplens::source

@@ -1,0 +1,25 @@
+#pragma once
+
+// What a file that does not compile alone may expect from its project, or a listing from the text around it.
+
+#include <string>
+#include <vector>
+
+#include "cuda/source/slice.h"
+#include "cuda/source/source.h"
+
+namespace warplens::source {
+
+// A value for a constant that the file uses and does not define.
+struct GuessedMacro {
+  std::string definition;  // NAME=VALUE
+  Diagnostic warning;
+};
+
+// The folders in the input's project that have headers which were not found.
+std::vector<std::string> missing_folders(const Program& program, const Input& input);
+
+// For the undefined names among `errors`. Values come from a makefile, or from what the names suggest.
+std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors);
+
+}  // namespace warplens::source
