@@ -8,6 +8,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -110,7 +111,8 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   }
   // One size may be passed under several names, as a width and a stride are.
   std::erase_if(sizes, [&](const auto& entry) {
-    return !extents.contains(entry.second) || host.derived.contains(entry.first) ||
+    const bool sizes_shared = has_any(lowercase(entry.first), {"shared", "smem", "cache"});
+    return !extents.contains(entry.second) || host.derived.contains(entry.first) || sizes_shared ||
            origin_of(setup, entry.first) != Origin::kFile;
   });
   return sizes;

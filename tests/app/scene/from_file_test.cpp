@@ -5,7 +5,7 @@
 
 #include "app/scene/files.h"
 #include "app/scene/origin.h"
-#include "tests/app/support/launches.h"
+#include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
 namespace {
@@ -15,13 +15,6 @@ using ::testing::ElementsAre;
 using ::testing::Field;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-
-Traced opened(const std::string& text, app::Options options = {}) {
-  const TemporaryFolder folder;
-  app::write_file(options.input = folder / "a.cu", text);
-  options.engine = "cpu";
-  return trace(options);
-}
 
 auto is_error(const std::string& kind) {
   return AllOf(Field(&analysis::Finding::kind, kind), Field(&analysis::Finding::severity, analysis::Severity::kError));
@@ -271,7 +264,8 @@ TEST(FromFile, RowStartsAreKnownByTheirUse) {
       for (int i = r < n ? row[r] : 0; r < n && i < row[r + 1]; ++i) y[r] += values[i];
     })");
   EXPECT_EQ(traced.run().trace.buffers[1].survey.reads.accesses, std::stoull(traced.setup.arguments.at("nnz")));
-  EXPECT_EQ(traced.run().trace.buffers[1].survey.untouched, 0);
+  EXPECT_THAT(traced.setup.buffers.at("row").shape, ElementsAre("n+1"));
+  expect_exact_cover(traced);
 }
 
 TEST(FromFile, ATransposeOfUnknownSizeTurnsItsOutput) {
@@ -345,6 +339,43 @@ TEST(FromFile, APitchedBufferHasRowsOfItsPitch) {
     __global__ void k(float* a, size_t pitch) { ((float*)((char*)a + threadIdx.y * pitch))[threadIdx.x] = 1; }
     int main() { float* a; size_t pitch; cudaMallocPitch(&a, &pitch, 100 * sizeof(float), 20); k<<<1, dim3(32, 20)>>>(a, pitch); })");
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(20, 512 / sizeof(float)));
+}
+
+TEST(FromFile, AGuessedConstantIsListedAsAGuess) {
+  const Traced traced = opened("__global__ void k(int* a) { a[blockIdx.x * BLOCK_SIZE + threadIdx.x] = 1; }");
+  EXPECT_EQ(app::guessed_macros_sentence(traced.setup), "Not defined, so guessed: BLOCK_SIZE=256.");
+  expect_exact_cover(traced);
+}
+
+TEST(FromFile, KernelsThatOnlyNewerCardsSeeAreNotEmpty) {
+  const Traced traced = opened(
+      "__global__ void k(int* a) {\n#if __CUDA_ARCH__ >= 800\n  a[threadIdx.x] = 1;\n#endif\n}", {.block = "32"});
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.accesses, 32);
+}
+
+TEST(FromFile, AStructByPointerBringsItsSizes) {
+  const Traced traced = opened(R"(
+    struct Grid { int side; float* cells; };
+    __global__ void clear(Grid* g) { g->cells[threadIdx.y * g->side + threadIdx.x] = 0; }
+    int main() {
+      Grid* g;
+      cudaMallocManaged(&g, sizeof(Grid));
+      g->side = 12;
+      cudaMallocManaged(&g->cells, g->side * g->side * sizeof(float));
+      clear<<<1, dim3(12, 12)>>>(g);
+    })");
+  EXPECT_EQ(traced.setup.arguments.at("g.side"), "12");
+  EXPECT_THAT(traced.setup.buffers.at("g.cells").shape, ElementsAre("g.side", "g.side"));
+}
+
+TEST(FromFile, AMethodLaunchesWithTheCardsLimits) {
+  const Traced traced = opened(R"(
+    __global__ void clear(float* a) { a[threadIdx.x] = 0; }
+    struct Job {
+      void go(float* a) { cudaDeviceProp card; cudaGetDeviceProperties(&card, 0); clear<<<1, card.maxThreadsDim[2]>>>(a); }
+    };)");
+  EXPECT_EQ(traced.run().geometry().block.x, 64);
+  EXPECT_FALSE(traced.setup.guessed.contains("block"));
 }
 
 }  // namespace

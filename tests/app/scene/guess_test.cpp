@@ -3,18 +3,12 @@
 #include <signal.h>
 
 #include "app/scene/files.h"
-#include "tests/app/support/launches.h"
+#include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
 namespace {
 
 using ::testing::ElementsAre;
-
-// Every element is used, and nothing else.
-void expect_exact_cover(const Traced& traced) {
-  EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
-  for (const BufferTrace& buffer : traced.run().trace.buffers) EXPECT_EQ(buffer.survey.untouched, 0);
-}
 
 TEST(Guesses, ALoneKernelGetsAnImageAndAGridOverIt) {
   const TemporaryFolder folder;

@@ -23,10 +23,43 @@ TEST(Language, NamesTheReplacementOfATextureReference) {
       HasSubstr("2: error: \"image\" is a texture reference, which CUDA 12 removed. Create a cudaTextureObject_t"));
 }
 
-TEST(Language, RefusesALaunchFromAKernel) {
-  const char* text = "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }";
-  EXPECT_EQ(refusal_of(setup_of_text(text, "--kernel parent")),
-            "kernel.cu:2: launching a kernel from a kernel is not supported.");
+class Frames : public EngineTest {};
+WARPLENS_ON_BOTH_ENGINES(Frames);
+
+TEST_P(Frames, ALocalArrayIsAlignedForAWiderType) {
+  const char* text = R"(__global__ void k(float* out) {
+    int t[3] = {1, 2, 3};
+    float r[4];
+    *(float4*)r = make_float4(5, 6, 7, 8);
+    out[threadIdx.x] = r[threadIdx.x] * t[threadIdx.x % 3];
+  })";
+  const analysis::Run run = trace(setup_of_text(text, "--block 4 --buffer out=4"), GetParam());
+  EXPECT_THAT(values_of<float>(run, "out"), ElementsAre(5, 12, 21, 8));
+  EXPECT_THAT(run.trace.faults, ::testing::IsEmpty());
+}
+
+class ChildGrids : public EngineTest {};
+WARPLENS_ON_BOTH_ENGINES(ChildGrids);
+
+TEST_P(ChildGrids, AreLeftOutAndTheirOperandsWorkedOut) {
+  const char* text = R"(namespace ns { template <int N> __global__ void child(int* a, int) { a[1] = N; } }
+    __global__ void parent(int* a) {
+      if (a[0] < 0) return;
+      else ns::child<4><<<++a[0], 1>>>(a, ++a[0]);
+      a[2] = cudaDeviceSynchronize() == cudaSuccess;
+    })";
+  for (const Build build : kBuilds) {
+    const analysis::Run run = trace(setup_of_text(text, "--kernel parent --block 1 --buffer a=3:zeros", build), GetParam());
+    EXPECT_THAT(values_of<int>(run, "a"), ElementsAre(2, 0, 1));
+    EXPECT_TRUE(run.program->launches_kernels);
+  }
+}
+
+TEST(Language, SaysWhereAGridIsNotRun) {
+  source::Unit unit({"a.cu", "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }"});
+  EXPECT_THAT(unit.compile("parent", Build::kWritten).warnings,
+              ElementsAre(::testing::FieldsAre("a.cu", 2, false, HasSubstr("is not run"))));
+  EXPECT_FALSE(unit.compile("child", Build::kWritten).launches_kernels);
 }
 
 TEST(Language, NamesAFunctionThatIsDefinedElsewhere) {

@@ -1,0 +1,65 @@
+// Guesses at how images and tensors lie in memory.
+
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+const std::string kPixel =
+    "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
+    "if (x >= width || y >= height) return;";
+
+int64_t number(const Traced& traced, const std::string& name) { return std::stoll(traced.setup.arguments.at(name)); }
+
+TEST(Layout, APitchInBytesHoldsAWholeRow) {
+  const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kPixel +
+                               "((float*)((char*)a + y * pitch))[x] = 1; }");
+  EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Layout, PlanesAreToldFromInterleavedChannels) {
+  const Traced traced = opened("__global__ void k(const float* mixed, float* planes, int width, int height) {" + kPixel +
+                               "for (int c = 0; c < 3; ++c) planes[(c * height + y) * width + x] = "
+                               "mixed[(y * width + x) * 3 + c]; }");
+  EXPECT_THAT(traced.setup.buffers.at("mixed").shape, ElementsAre("height", "width*3"));
+  EXPECT_THAT(traced.setup.buffers.at("planes").shape, ElementsAre("3", "height", "width"));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, BlocksOverlapWhereTheirEdgeOnlyLoads) {
+  expect_exact_cover(opened(R"(
+    __global__ void k(const float* in, float* out, int width, int height) {
+      __shared__ float tile[16][16];
+      int i = threadIdx.x, j = threadIdx.y, x = blockIdx.x * 14 + i - 1, y = blockIdx.y * 14 + j - 1;
+      bool inside = x >= 0 && y >= 0 && x < width && y < height;
+      tile[j][i] = inside ? in[y * width + x] : 0;
+      __syncthreads();
+      if (inside && i > 0 && j > 0 && i < 15 && j < 15) out[y * width + x] = tile[j - 1][i] + tile[j][i + 1];
+    })"));
+}
+
+TEST(Layout, ALayerHasAPlaneForEachChannel) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* in, float* out, int C, int height, int width, int K) {)" + kPixel + R"(
+      for (int c = 0; c < C; ++c)
+        for (int i = 0; i < K && x + i < width; ++i) out[y * width + x] += in[(c * height + y) * width + x + i];
+    })");
+  EXPECT_LT(number(traced, "K"), number(traced, "width"));
+  EXPECT_THAT(traced.setup.buffers.at("in").shape, ElementsAre("C", "height", "width"));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, APermutationRepeatsNoIndex) {
+  expect_exact_cover(opened(R"(
+    __global__ void k(const int* perm, float* out, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) out[perm[i]] = i;
+    })"));
+}
+
+}  // namespace
+}  // namespace warplens::testing

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "app/scene/files.h"
+#include "tests/app/support/launches.h"
+
+namespace warplens::testing {
+
+// A file with this text, on the CPU engine.
+inline Traced opened(const std::string& text, app::Options options = {}) {
+  const TemporaryFolder folder;
+  app::write_file(options.input = folder / "a.cu", text);
+  options.engine = "cpu";
+  return trace(options);
+}
+
+// Every element is used, and nothing else.
+inline void expect_exact_cover(const Traced& traced) {
+  EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
+  for (const BufferTrace& buffer : traced.run().trace.buffers) EXPECT_EQ(buffer.survey.untouched, 0);
+}
+
+}  // namespace warplens::testing

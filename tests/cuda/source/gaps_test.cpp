@@ -1,0 +1,64 @@
+// Files that do not compile alone.
+
+#include "tests/cuda/source/support.h"
+
+namespace warplens::source {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+const std::string kTiled = "__global__ void k(float* a) {\n  __shared__ float t[TILE];\n  *a = t[threadIdx.x];\n}\n";
+
+std::vector<std::string> guesses_in(Input input) {
+  Unit unit(std::move(input));
+  unit.kernels();
+  return unit.guessed_macros();
+}
+
+TEST(Gaps, AListingsConstantIsGuessedWithAWarning) {
+  Unit unit(input_of(kTiled));
+  unit.kernels();
+  EXPECT_THAT(unit.guessed_macros(), ElementsAre("TILE=256"));
+  EXPECT_THAT(unit.compile("k", Build::kWritten).warnings, ElementsAre(is_at("test.cu", 2, "TILE is not defined")));
+}
+
+TEST(Gaps, ASquareTileFitsInABlock) {
+  EXPECT_THAT(guesses_in(input_of("__global__ void k(int* a) { a[threadIdx.y * TILE_WIDTH + threadIdx.x] = 1; }")),
+              ElementsAre("TILE_WIDTH=16"));
+}
+
+TEST(Gaps, AMistakeIsNotGuessedAway) {
+  for (const std::string& text : {kTiled + "int main() {}", "#define TILES 4\n" + kTiled,
+                                  kTiled + "__global__ void j(int* a) { *a = count; }"})
+    EXPECT_THAT(errors_of(input_of(text)), Contains(testing::Field(&Diagnostic::message, testing::HasSubstr("TILE"))));
+}
+
+TEST(Gaps, AGivenConstantIsNoGuess) {
+  Input input = input_of(kTiled);
+  input.defines = {"TILE=8"};
+  EXPECT_THAT(guesses_in(input), IsEmpty());
+}
+
+TEST(Gaps, AMakefileGivesAProgramsConstant) {
+  const Folder folder;
+  folder.write("Makefile", "SIDE ?= 24\n# nvcc -DTILE=3\nall:\n\tnvcc -DTILE=$(SIDE) lab/a.cu\n");
+  const std::string text = kTiled + "int main() {}";
+  EXPECT_THAT(guesses_in({folder.write("lab/a.cu", text), text}), ElementsAre("TILE=24"));
+}
+
+TEST(Gaps, TheNearestHeaderInTheProjectIsTaken) {
+  const Folder folder;
+  folder.write(".git/HEAD", "");
+  folder.write("week1/tools/sizes.h", "#error too far");
+  const std::string near = folder.write("week2/tools/sizes.h", "#define TILE 12");
+  const std::string text = "#include \"sizes.h\"\n" + kTiled;
+  Unit unit({folder.write("week2/lab/a.cu", text), text});
+  EXPECT_EQ(unit.kernels().size(), 1);
+  EXPECT_THAT(unit.headers(), ElementsAre(near));
+  EXPECT_THAT(unit.guessed_macros(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace warplens::source
