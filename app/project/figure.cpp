@@ -40,9 +40,9 @@ render::Drawing figure_of(const Study& study, const FigureStyle& style) {
     const std::optional<render::Subject> compared =
         study.changed ? std::optional(render::Subject(*study.changed, view)) : std::nullopt;
     if (style.is_bare) return render::draw_view(pen, page.inset(14), subject);
-    render::draw_slide(pen, page, subject, compared ? &*compared : nullptr,
-                       {study.scene.title, style.has_caption ? without_claims(study.scene.about) : "",
-                        footnote_of(study)});
+    render::draw_slide(
+        pen, page, subject, compared ? &*compared : nullptr,
+        {study.scene.title, style.has_caption ? without_claims(study.scene.about) : "", footnote_of(study)});
   };
 }
 

@@ -116,7 +116,8 @@ void orient_guesses(Setup& setup, const analysis::Program& program, const Probe&
     if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() < 2) continue;
     Expressions& shape = setup.buffers[name].shape;
     const auto is_scalar = [&](const std::string& side) { return setup.arguments.contains(side); };
-    const std::optional<analysis::Run> run = is_texture(name, program.signature) ? std::nullopt : probe.trace_roomily(before);
+    const std::optional<analysis::Run> run =
+        is_texture(name, program.signature) ? std::nullopt : probe.trace_roomily(before);
     if (!run) continue;
     if (shape.size() == 2 && std::ranges::all_of(shape, is_scalar)) orient(shape, *run, region, variables_of(setup));
     straighten(shape, *run, region, variables_of(setup));

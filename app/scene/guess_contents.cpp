@@ -38,7 +38,8 @@ std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
       names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
   if (rows != names.end()) return entries != names.end() ? *entries : "4*" + *rows;
   // The count of rows may be a constant of the kernel.
-  const bool is_named_so = has_any(lowercase(run.code().regions[region].name), {"rowptr", "row_ptr", "colptr", "col_ptr"});
+  const bool is_named_so =
+      has_any(lowercase(run.code().regions[region].name), {"rowptr", "row_ptr", "colptr", "col_ptr"});
   return is_named_so ? std::to_string(4 * (survey.reads.end - 1)) : "";
 }
 

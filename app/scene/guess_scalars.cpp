@@ -102,7 +102,8 @@ std::string float_for(const std::string& name) {
   const std::string word = lowercase(name.substr(name.rfind('.') + 1));
   if (word.starts_with("cos")) return "0.866";
   if (word.starts_with("sin") || has_any(word, {"theta", "angle", "thresh", "prob"})) return "0.5";
-  if (word == "dt" || word.starts_with("eps") || has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
+  if (word == "dt" || word.starts_with("eps") ||
+      has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
     return "0.01";
   return has_any(word, {"min"}) ? "-2" : "2";
 }
@@ -111,7 +112,8 @@ std::string float_for(const std::string& name) {
 
 bool is_layer(const std::vector<Argument>& arguments) {
   const auto has = [&](Role role) {
-    return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
+    return std::ranges::any_of(arguments,
+                               [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
   };
   return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_named(arguments, "C")) &&
          has_named(arguments, "K");

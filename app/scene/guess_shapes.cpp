@@ -19,7 +19,9 @@ Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, 
   };
   Expressions shape, within_row;
   // A layer's tensors have a plane for each channel.
-  const auto is_side = [](const std::string& name) { return role_of(name) == Role::kHeight || role_of(name) == Role::kWidth; };
+  const auto is_side = [](const std::string& name) {
+    return role_of(name) == Role::kHeight || role_of(name) == Role::kWidth;
+  };
   if (is_layer(run.program->signature.arguments) && formula.times == 1 && formula.extra == 0 &&
       std::ranges::count_if(formula.factors, is_side) >= 2) {
     shape = formula.factors;

@@ -32,7 +32,8 @@ std::array<int64_t, 3> position_of(uint32_t thread, const Geometry& geometry) {
   return position;
 }
 
-// The share of elements where the step from the thread above differs from that of the element before. 1 if no rows meet.
+// The share of elements where the step from the thread above differs from that of the element before. 1 if no rows
+// meet.
 double skew(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
   uint64_t corners = 0, askew = 0;
   for (uint64_t at = row + 1; at < owners.size(); ++at) {
@@ -140,8 +141,11 @@ void straighten(std::vector<std::string>& shape, const analysis::Run& run, uint3
   });
   if (row == factors.rend() || factors.size() > 4) return;
   std::rotate(std::prev(row.base()), row.base(), factors.end());
-  const auto is_plane = [](const std::string& factor) { return names_in(factor).empty() || role_of(factor) >= Role::kChannels; };
-  const auto first = std::ranges::find_if(factors, [](const std::string& factor) { return role_of(factor) != Role::kBatch; });
+  const auto is_plane = [](const std::string& factor) {
+    return names_in(factor).empty() || role_of(factor) >= Role::kChannels;
+  };
+  const auto first =
+      std::ranges::find_if(factors, [](const std::string& factor) { return role_of(factor) != Role::kBatch; });
   if (first < factors.end() - 1) std::stable_partition(first, factors.end() - 1, is_plane);
   shape = factors;
 }

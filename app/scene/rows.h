@@ -20,8 +20,8 @@ uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
 // blocks.
 void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables);
 
-// Of a shape whose sizes are products. Where the threads of a 2D or 3D launch lie askew in its rows, and straight in rows
-// of one of its factors, that factor goes last: so planes are told from interleaved channels.
+// Of a shape whose sizes are products. Where the threads of a 2D or 3D launch lie askew in its rows, and straight in
+// rows of one of its factors, that factor goes last: so planes are told from interleaved channels.
 void straighten(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables);
 
 }  // namespace warplens::app

@@ -79,7 +79,8 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
 
   setup.shared = std::to_string(geometry.shared_bytes);
   const double one = instructions_of(setup, {}, probe);
-  const bool may_follow_grid = axes.knows_grid && blocks > 1 && std::isfinite(one) && one * blocks * blocks > budget.instructions;
+  const bool may_follow_grid =
+      axes.knows_grid && blocks > 1 && std::isfinite(one) && one * blocks * blocks > budget.instructions;
   double each = may_follow_grid ? std::max(instructions_of(setup, {2, 1, 1}, probe) - one, 0.0) : one;
   // Each block may loop over a tile for every block, as in an n-body kernel.
   if (each > 2 * one && geometry.grid.y == 1) each = one + (each - one) / 2 * (blocks - 1);

@@ -250,8 +250,9 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
       built.diagnostics = read_diagnostics(built.output.log, program.text.files);
       built.launches_kernels = !slice.launches.empty();
       for (const Place& place : built.output.succeeded ? slice.launches : std::vector<Place>()) {
-        built.diagnostics.push_back({program.text.files[place.file].path, place.line, false,
-                                     "the grid that is launched here is not run: the map shows this kernel's own threads"});
+        built.diagnostics.push_back(
+            {program.text.files[place.file].path, place.line, false,
+             "the grid that is launched here is not run: the map shows this kernel's own threads"});
       }
       return built;
     };

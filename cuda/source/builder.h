@@ -55,7 +55,7 @@ class Builder {
 
   Input input_;
   uint32_t least_architecture_ = kBaseArchitecture;  // newer where #if leaves the kernels empty on older ones
-  std::map<uint32_t, Program> programs_;  // by architecture, which #if can ask for
+  std::map<uint32_t, Program> programs_;             // by architecture, which #if can ask for
   std::vector<Definition> definitions_;
 };
 

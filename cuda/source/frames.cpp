@@ -35,7 +35,8 @@ std::vector<Move> plan_moves(std::string& line, std::vector<FrameArray>& arrays)
     array.offset = move->to;
   }
   const uint64_t alignment = number_at(trimmed(std::string_view(line).substr(line.find(".align") + 6)));
-  if (has_arrays) line = fmt::format("\t.local .align {} .b8 \t{}[{}];", std::max(alignment, kWidestAccess), symbol, size);
+  if (has_arrays)
+    line = fmt::format("\t.local .align {} .b8 \t{}[{}];", std::max(alignment, kWidestAccess), symbol, size);
   return moves;
 }
 
@@ -46,8 +47,8 @@ void follow_moves(std::string& line, const std::vector<Move>& moves) {
     if (at == std::string::npos) continue;
     const size_t begin = at + base.size(), end = line.find_first_not_of("0123456789", begin);
     const uint64_t offset = number_at(line.substr(begin));
-    const auto move =
-        std::ranges::find_if(moves, [&](const Move& one) { return offset >= one.from && offset < one.from + one.bytes; });
+    const auto move = std::ranges::find_if(
+        moves, [&](const Move& one) { return offset >= one.from && offset < one.from + one.bytes; });
     if (end != begin && move != moves.end())
       line.replace(begin, end - begin, std::to_string(offset - move->from + move->to));
   }

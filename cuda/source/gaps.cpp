@@ -19,7 +19,8 @@ std::string number_after(std::string_view text, const std::string& prefix, bool 
   for (std::string_view rest = text; !rest.empty();) {
     std::string_view line = take_line(rest);
     line = line.substr(0, line.find('#'));
-    const size_t at = follows_variables ? line.find(prefix) : (trimmed(line).starts_with(prefix) ? line.find(prefix) : line.size());
+    const size_t at =
+        follows_variables ? line.find(prefix) : (trimmed(line).starts_with(prefix) ? line.find(prefix) : line.size());
     if (at >= line.size()) continue;
     const Tokens tokens = tokenize(line.substr(at + prefix.size()));
     size_t value = 0;
@@ -62,7 +63,8 @@ int dimensions_of(TokenSpan tokens) {
 // What lies between a tile with its halo and one without.
 std::string halo_of(const Program& program) {
   for (const char* radius : {"FILTER_RADIUS", "MASK_RADIUS", "RADIUS"}) {
-    if (contains(program.text.tokens, radius) || program.text.macros.contains(radius)) return fmt::format("2*{}", radius);
+    if (contains(program.text.tokens, radius) || program.text.macros.contains(radius))
+      return fmt::format("2*{}", radius);
   }
   return "2";
 }
@@ -111,9 +113,8 @@ bool is_slip(std::string_view name, const Program& program) {
 
 std::vector<std::string> missing_folders(const Program& program, const Input& input) {
   std::set<std::string> names(program.text.other_includes.begin(), program.text.other_includes.end());
-  std::erase_if(names, [](const std::string& name) {
-    return name.find('.') == std::string::npos || !may_be_in_project(name);
-  });
+  std::erase_if(
+      names, [](const std::string& name) { return name.find('.') == std::string::npos || !may_be_in_project(name); });
   std::vector<std::string> folders = project_folders_with(names, input.path);
   std::erase_if(folders, [&](const std::string& folder) { return std::ranges::count(input.include_dirs, folder) > 0; });
   return folders;

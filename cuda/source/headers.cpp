@@ -57,7 +57,8 @@ std::optional<fs::path> in_any_case(const fs::path& path) {
 fs::path project_of(fs::path folder) {
   std::error_code ignored;
   fs::path project = folder;
-  for (int level = 0; level <= kMostLevelsToRoot && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+  for (int level = 0; level <= kMostLevelsToRoot && folder.has_relative_path();
+       ++level, folder = folder.parent_path()) {
     if (fs::exists(folder / ".git", ignored)) return folder;
     if (is_file(folder / "CMakeLists.txt") || is_file(folder / "Makefile")) project = folder;
   }

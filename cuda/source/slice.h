@@ -27,8 +27,8 @@ Selection device_declarations(const Program& program);
 Selection reached_from(const Program& program, const Selection& roots, TokenSpan also_named, const Selection& barred);
 
 struct Slice {
-  std::string code;     // each token on its own line and column of its own file
-  std::string prelude;  // what `code` takes from headers; it includes this as kPreludeName
+  std::string code;             // each token on its own line and column of its own file
+  std::string prelude;          // what `code` takes from headers; it includes this as kPreludeName
   std::vector<Place> launches;  // those in it, which start nothing; see child_launches.h
 };
 

@@ -18,7 +18,7 @@ namespace warplens::source {
 namespace {
 
 constexpr size_t kMaxSingleChecks = 12;  // of one kernel's instances, after they have failed together
-constexpr int kMaxGapRounds = 4;  // a header may include another that is missing
+constexpr int kMaxGapRounds = 4;         // a header may include another that is missing
 
 // Keeps each result, or the Error that was thrown in its place.
 template <class Key, class Value>

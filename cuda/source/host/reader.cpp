@@ -37,7 +37,8 @@ Reader::Reader(const Program& program)
   for (const Range& member : program.outline.host_members) {
     if (!has_launch(tokens_in(tokens_, member))) continue;
     Declaration& method = methods_.emplace_back(outline_of(tokens_in(tokens_, member)).declarations.at(0));
-    for (size_t* index : {&method.range.begin, &method.range.end, &method.template_list, &method.name, &method.parameter_list})
+    for (size_t* index :
+         {&method.range.begin, &method.range.end, &method.template_list, &method.name, &method.parameter_list})
       *index += member.begin;
     functions_.emplace(tokens_[method.name].text, &method);
   }

@@ -110,7 +110,7 @@ class Reader {
 
   const Program& program_;
   TokenSpan tokens_;
-  std::vector<size_t> partners_;  // of each opening bracket
+  std::vector<size_t> partners_;     // of each opening bracket
   std::deque<Declaration> methods_;  // those that launch, and are defined in their class
   std::multimap<std::string, const Declaration*, std::less<>> functions_;
   std::map<std::string, std::vector<std::string>> fields_;  // of each struct

@@ -22,9 +22,10 @@ TEST(Layout, APitchInBytesHoldsAWholeRow) {
 }
 
 TEST(Layout, PlanesAreToldFromInterleavedChannels) {
-  const Traced traced = opened("__global__ void k(const float* mixed, float* planes, int width, int height) {" + kPixel +
-                               "for (int c = 0; c < 3; ++c) planes[(c * height + y) * width + x] = "
-                               "mixed[(y * width + x) * 3 + c]; }");
+  const Traced traced =
+      opened("__global__ void k(const float* mixed, float* planes, int width, int height) {" + kPixel +
+             "for (int c = 0; c < 3; ++c) planes[(c * height + y) * width + x] = "
+             "mixed[(y * width + x) * 3 + c]; }");
   EXPECT_THAT(traced.setup.buffers.at("mixed").shape, ElementsAre("height", "width*3"));
   EXPECT_THAT(traced.setup.buffers.at("planes").shape, ElementsAre("3", "height", "width"));
   expect_exact_cover(traced);
@@ -44,7 +45,8 @@ TEST(Layout, BlocksOverlapWhereTheirEdgeOnlyLoads) {
 
 TEST(Layout, ALayerHasAPlaneForEachChannel) {
   const Traced traced = opened(R"(
-    __global__ void k(const float* in, float* out, int C, int height, int width, int K) {)" + kPixel + R"(
+    __global__ void k(const float* in, float* out, int C, int height, int width, int K) {)" +
+                               kPixel + R"(
       for (int c = 0; c < C; ++c)
         for (int i = 0; i < K && x + i < width; ++i) out[y * width + x] += in[(c * height + y) * width + x + i];
     })");

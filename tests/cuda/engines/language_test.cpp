@@ -49,7 +49,8 @@ TEST_P(ChildGrids, AreLeftOutAndTheirOperandsWorkedOut) {
       a[2] = cudaDeviceSynchronize() == cudaSuccess;
     })";
   for (const Build build : kBuilds) {
-    const analysis::Run run = trace(setup_of_text(text, "--kernel parent --block 1 --buffer a=3:zeros", build), GetParam());
+    const analysis::Run run =
+        trace(setup_of_text(text, "--kernel parent --block 1 --buffer a=3:zeros", build), GetParam());
     EXPECT_THAT(values_of<int>(run, "a"), ElementsAre(2, 0, 1));
     EXPECT_TRUE(run.program->launches_kernels);
   }

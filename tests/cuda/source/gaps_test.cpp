@@ -30,8 +30,8 @@ TEST(Gaps, ASquareTileFitsInABlock) {
 }
 
 TEST(Gaps, AMistakeIsNotGuessedAway) {
-  for (const std::string& text : {kTiled + "int main() {}", "#define TILES 4\n" + kTiled,
-                                  kTiled + "__global__ void j(int* a) { *a = count; }"})
+  for (const std::string& text :
+       {kTiled + "int main() {}", "#define TILES 4\n" + kTiled, kTiled + "__global__ void j(int* a) { *a = count; }"})
     EXPECT_THAT(errors_of(input_of(text)), Contains(testing::Field(&Diagnostic::message, testing::HasSubstr("TILE"))));
 }
 
