@@ -23,7 +23,7 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const std::string& name) {
-  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy"});
+  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy"});
 }
 
 }  // namespace

@@ -131,10 +131,11 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector
     auto [value, makefile] = from_makefile(name, program.text.files[0].path);
     if (value.empty() && is_part && !is_slip(name, program)) value = likely_value(name, program);
     if (value.empty()) continue;
-    guesses.push_back({name + '=' + value,
-                       {error.file, error.line, false,
-                        fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
-                                    makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value)}});
+    std::string message = fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
+                                      makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value);
+    if (makefile.empty() && !program.text.missing_headers.empty())
+      message += fmt::format(" ({})", program.text.missing_headers.back().message);
+    guesses.push_back({name + '=' + value, {error.file, error.line, false, std::move(message)}});
   }
   return guesses;
 }

@@ -114,7 +114,7 @@ TEST(Run, NamesWhatItCannotRun) {
       {"__global__ void alone() {}", "no main()"},
       {"__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\nint main() { parent<<<1, 1>>>(); "
        "}",
-       "a kernel from a kernel"},
+       "launches from a kernel"},
       {"#include \"absent.h\"\nint main() {}", "absent.h was not found"},
       {"\nint main() { return 1 +; }", "a.cu(2): error"}};
   for (const auto& [text, cause] : refused) {

@@ -270,7 +270,7 @@ TEST(Diagnostics, SayWhenDeviceCodeNamesHostCode) {
 }
 
 TEST(Diagnostics, MentionAMissingHeader) {
-  EXPECT_THAT(errors_of(input_of("#include \"sizes.h\"\n__global__ void k(int* p) { *p = WIDTH; }")),
+  EXPECT_THAT(errors_of(input_of("#include \"sizes.h\"\n__global__ void k(int* p) { *p = kLast; }")),
               ElementsAre(is_at("test.cu", 2, "\"sizes.h\" was not found")));
 }
 

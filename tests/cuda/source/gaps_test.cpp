@@ -60,5 +60,11 @@ TEST(Gaps, TheNearestHeaderInTheProjectIsTaken) {
   EXPECT_THAT(unit.guessed_macros(), IsEmpty());
 }
 
+TEST(Gaps, AGuessNamesTheHeaderThatMayHoldIt) {
+  Unit unit(input_of("#include \"sizes.h\"\n" + kTiled));
+  unit.kernels();
+  EXPECT_THAT(unit.compile("k", Build::kWritten).warnings, Contains(is_at("test.cu", 3, "\"sizes.h\" was not found")));
+}
+
 }  // namespace
 }  // namespace warplens::source

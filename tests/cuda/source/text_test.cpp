@@ -56,7 +56,7 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"if (a[0] &lt; 1) a[0] = 1;", "&lt; is how a web page writes '<'"},
       {"a[threadidx.x] = 1;", "Write threadIdx"},
       {"_syncthreads();", "Write __syncthreads, with two underscores"},
-      {"a[BLOCK_DIM] = 1;", "#define BLOCK_DIM"},
+      {"a[LAST] = 1;", "#define LAST"},
       {"__syncthread();", "Write __syncthreads."},
       {"...", "left out"},
   };
