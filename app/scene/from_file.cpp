@@ -262,9 +262,9 @@ void take_buffers(Setup& setup, const HostLaunch& host, const Signature& signatu
     const Expressions& factors = found->second.factors;
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];
+    if (try_evaluate(found->second.start, variables) >= 0) buffer.start = found->second.start;
     if (factors.empty() || !std::ranges::all_of(factors, is_size)) continue;
     buffer.shape = shape_from(factors, argument, axes);
-    buffer.start = found->second.start;
     note(setup, argument.name, rests_on_guess(setup, factors));
   }
   for (const Variable& variable : signature.variables) {

@@ -36,6 +36,25 @@ Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, 
   return shape;
 }
 
+// Rows of a scalar's length, for a size that is no product: a launch may leave an edge out, or go a row too far.
+Expressions in_rows(const std::string& size, Expressions scalars, const Run& run, uint32_t region,
+                    const Variables& variables) {
+  const int64_t count = evaluate(size, variables);
+  std::erase_if(scalars, [](const std::string& name) { return !is_size(role_of(name)); });
+  std::ranges::stable_sort(scalars, std::greater(), [&](const std::string& name) {
+    return std::pair(variables.at(name), role_of(name) == Role::kWidth);
+  });
+  const auto row = std::ranges::find_if(scalars, [&](const std::string& name) {
+    return count > 2 * variables.at(name) && lies_straight(run, region, variables.at(name));
+  });
+  if (row == scalars.end()) return {size};
+  const int64_t rows = ceil_div(count, variables.at(*row));
+  const auto height = std::ranges::find_if(scalars, [&](const std::string& name) {
+    return role_of(name) == Role::kHeight && variables.at(name) >= rows && variables.at(name) < 2 * rows;
+  });
+  return {height != scalars.end() ? *height : fmt::format("({0}+{1}-1)/{1}", size, *row), *row};
+}
+
 Expressions guess_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const uint64_t inner = element_count(argument.inner_shape);
@@ -67,6 +86,8 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
     if (const uint64_t row = row_length(run, region, 0))
       shape = {std::to_string(ceil_div(size, row)), std::to_string(row)};
   }
+  if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2)
+    shape = in_rows(shape[0], scalars, run, region, variables);
   for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
   return shape;
 }

@@ -37,9 +37,9 @@ const Rule kRules[] = {
     {Role::kWidth,
      {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
-    {Role::kInner, {"k", "nk", "o", "p"}, {}},
+    {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common"}, {}},
     {Role::kCount,
-     {"n", "l", "sz", "nnz", "e", "v"},
+     {"n", "l", "sz", "nnz", "e", "v", "end"},
      {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
 };
 

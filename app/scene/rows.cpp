@@ -106,6 +106,10 @@ uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count) {
   return 0;
 }
 
+bool lies_straight(const analysis::Run& run, uint32_t region, uint64_t row) {
+  return skew(leading_owners(run, region), row, run.geometry()) == 0;
+}
+
 void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables) {
   const std::vector<analysis::Owners> owners = leading_owners(run, region);
   const auto seams_with = [&](const std::string& row) {

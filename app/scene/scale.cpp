@@ -134,6 +134,23 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
   return sizes != before;
 }
 
+// A grid of constants that the file chose for its sizes shrinks as they do, and covers them as well or as badly.
+void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& after) {
+  if (!setup.grid || !setup.block || !setup.fit.empty() || origin_of(setup, "grid") != Origin::kFile) return;
+  const Dim3 full = *setup.grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int64_t side = std::max<int64_t>((*setup.block)[axis], 1), blocks = full[axis];
+    std::optional<std::pair<int64_t, int64_t>> size;  // the least that the grid does not outgrow, and what it is now
+    for (const auto& [name, was] : before) {
+      if (ceil_div(was, side) >= blocks && (!size || was < size->first)) size = {was, after.at(name)};
+    }
+    if (!size || ceil_div(size->second, side) >= blocks) continue;
+    const bool covers = ceil_div(size->first, side) == blocks;
+    (*setup.grid)[axis] = covers ? ceil_div(size->second, side) : std::max<int64_t>(blocks * size->second / size->first, 1);
+  }
+  if (*setup.grid != full) setup.file_launch->reduced["grid"] = value_text(setup, "grid");
+}
+
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
 void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budget) {
   Dim3 grid = geometry_of(setup).grid;
@@ -203,10 +220,12 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   if (cost.times(largest) <= 1) return;
 
   Setup smaller = setup;
-  Variables sizes = sizes_of(setup, host);
+  const Variables full_sizes = sizes_of(setup, host);
+  Variables sizes = full_sizes;
   const auto retake = [&] {
     smaller = given;
     take_from_file(smaller, host, program, axes, sizes);
+    shrink_fixed_grid(smaller, full_sizes, sizes);
     // A buffer of constant size would dwarf the part that is used.
     for (auto& [name, buffer] : smaller.buffers) {
       if (origin_of(smaller, name) != Origin::kFile ||
@@ -233,7 +252,10 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     break;
   }
   // A scalar may be named like a size and still change nothing.
-  if (smaller.arguments != setup.arguments && setup.grid) {
+  const auto has_named_size = [](const auto& buffer) {
+    return std::ranges::any_of(buffer.second.shape, [](const std::string& size) { return !names_in(size).empty(); });
+  };
+  if (smaller.arguments != setup.arguments && setup.grid && std::ranges::none_of(setup.buffers, has_named_size)) {
     const Cost unlimited{INFINITY, 0}, before = cost_of(setup, program, axes, probe, unlimited);
     if (before.instructions == cost_of(smaller, program, axes, probe, unlimited).instructions)
       std::tie(smaller, cost) = std::tie(setup, before);

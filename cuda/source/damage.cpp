@@ -193,6 +193,8 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   if (!cures.empty()) return cures;
   for (Diagnostic& diagnostic : diagnostics) {
     const std::string& message = diagnostic.message;
+    if (has_any(message, {"std::vector", "std::list", "std::string", "std::set", "std::map", "std::unordered_"}))
+      diagnostic.message += ". The standard containers are for host code: give the kernel a pointer to device memory";
     if (!message.starts_with("identifier \"")) continue;
     const size_t begin = message.find('"') + 1;
     const std::string word = message.substr(begin, message.find('"', begin) - begin);

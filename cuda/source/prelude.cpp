@@ -63,6 +63,9 @@ void need_std(const std::string& word, Needs& needs) {
     needs.in_std.insert(fmt::format("using ::{};", word));
   } else if (const Provider* definition = provider_of(kStdDefinitions, word)) {
     needs.in_std.emplace(definition->text);
+  } else if (const Provider* container = provider_of(kContainerWords, word)) {
+    needs.in_std.insert(fmt::format("{0}struct {1} {{ __device__ {1}() = delete; void* on_host[{2}]; }};",
+                                    word == "string" ? "" : "template <class...> ", word, container->text));
   } else if (const Provider* header = provider_of(kStdHeaders, word)) {
     needs.include(fmt::format("cuda/std/{}", header->text));
     needs.in_std.insert(fmt::format("using ::cuda::std::{};", word));
@@ -128,6 +131,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     if (!words.contains("thrust") || !words.contains(word) || !needs.includes.empty()) continue;
     need_std(word, needs);
     needs.in_thrust += fmt::format("using std::{};\n", word);
+    if (word == "swap") needs.in_thrust += kThrustMixedSwap;
   }
   if (words.contains("thrust") && words.contains("complex")) {
     needs.include("cuda/std/complex");

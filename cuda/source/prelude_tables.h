@@ -194,6 +194,14 @@ inline constexpr std::string_view kBuiltIns =
     "nan logb ilogb llrint nextafter copysign isfinite isinf isnan signbit";
 
 // The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
+// Thrust 1 swaps variables of two types.
+inline constexpr const char* kThrustMixedSwap =
+    "template <class A, class B> __device__ void swap(A& a, B& b) { A c = a; a = b; b = c; }\n";
+
+// A class that kernels use may hold these for the host's sake. Each takes this many 8-byte words in libstdc++.
+inline constexpr Provider kContainerWords[] = {
+    {"vector list", "3"}, {"string", "4"}, {"set map", "6"}, {"unordered_set unordered_map", "7"}};
+
 inline constexpr Provider kStdDefinitions[] = {
     {"min",
      "template <class T> constexpr __device__ T min(T a, T b) { return b < a ? b : a; }\n"

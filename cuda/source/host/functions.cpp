@@ -128,6 +128,22 @@ void Reader::bind(Range parameter, const Operand* argument) {
   store_.assign(declare(name, type->name), makes_size ? constructed(*type, {given}, false) : given.value, false);
 }
 
+Reader::Operands Reader::with_defaults(const std::string& kernel, const Operands& arguments) {
+  Operands all = arguments;
+  for (auto [found, last] = kernels_.equal_range(kernel); found != last; ++found) {
+    Range rest{found->second->parameter_list, found->second->range.end};
+    std::vector<Range> parameters = items_of(take_brackets(rest));
+    if (parameters.size() == arguments.size()) return arguments;
+    while (all.size() < parameters.size()) {
+      Range& parameter = parameters[all.size()];
+      take_until(parameter, "=");
+      if (parameter.begin == parameter.end) break;
+      all.push_back(expression(parameter));
+    }
+  }
+  return all;
+}
+
 void Reader::launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at) {
   ++store_.effects;
   launched_.insert(at);
@@ -144,7 +160,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     }
   }
   call.shared = geometry.size() > 2 ? number_of(geometry[2]) : whole(0);
-  for (const Operand& argument : arguments) {
+  for (const Operand& argument : with_defaults(kernel.function, arguments)) {
     Value value = argument.value;
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);

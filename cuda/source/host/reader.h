@@ -100,6 +100,7 @@ class Reader {
   Value enter(const Declaration& function, const std::vector<std::string>& template_arguments,
               const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
+  Operands with_defaults(const std::string& kernel, const Operands& arguments);
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
   void launch_by_call(const Operands& arguments, size_t at);
 
@@ -112,7 +113,7 @@ class Reader {
   TokenSpan tokens_;
   std::vector<size_t> partners_;     // of each opening bracket
   std::deque<Declaration> methods_;  // those that launch, and are defined in their class
-  std::multimap<std::string, const Declaration*, std::less<>> functions_;
+  std::multimap<std::string, const Declaration*, std::less<>> functions_, kernels_;
   std::map<std::string, std::vector<std::string>> fields_;  // of each struct
 
   Store store_;

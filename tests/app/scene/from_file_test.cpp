@@ -378,5 +378,39 @@ TEST(FromFile, AMethodLaunchesWithTheCardsLimits) {
   EXPECT_FALSE(traced.setup.guessed.contains("block"));
 }
 
+TEST(FromFile, ADefaultArgumentIsPassed) {
+  const Traced traced = opened(R"(
+    constexpr int kLanes = 8;
+    __global__ void k(int* a, int width = 2 * kLanes);
+    __global__ void k(int* a, int width) { a[threadIdx.x] = width; }
+    int main() { int* a; cudaMalloc(&a, 128); k<<<1, 32>>>(a); })");
+  EXPECT_EQ(traced.setup.arguments.at("width"), "16");
+  EXPECT_FALSE(traced.setup.guessed.contains("width"));
+}
+
+TEST(FromFile, APointerPastAHaloKeepsItsPlaceInABufferOfUnknownSize) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* in, int* out) { out[threadIdx.x] = in[int(threadIdx.x) - 2]; }
+    void run(int n) { int *in, *out; cudaMalloc(&in, 4 * n); cudaMalloc(&out, 4 * n); k<<<1, 32>>>(in + 2, out); })");
+  expect_exact_cover(traced);
+}
+
+TEST(FromFile, AGridOfConstantsShrinksWithItsSizes) {
+  expect_exact_cover(opened(R"(
+    __global__ void k(int* a, int n) {
+      int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+      a[y * n + x] = 1;
+    }
+    int main() { int n = 16384, *a; cudaMalloc(&a, sizeof(int) * n * n); k<<<dim3(512, 512), dim3(32, 32)>>>(a, n); })"));
+  const Traced half = opened(doubling("1 << 28", "1 << 19"));
+  EXPECT_EQ(2 * half.run().trace.buffers[0].survey.untouched, half.run().shape_of(0)[0]);
+}
+
+TEST(FromFile, OneBlockOverHugeDataOpensSmaller) {
+  const Traced traced = opened(doubling("1000000000", "1"));
+  EXPECT_THAT(app::reduction_sentence(traced.setup), HasSubstr("n = "));
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.accesses, 256);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -63,5 +63,14 @@ TEST(Layout, APermutationRepeatsNoIndex) {
     })"));
 }
 
+TEST(Layout, ARowTooManyLeavesTheRowsAsTheyAre) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int width, int height) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+      if (x < width && y <= height) a[y * width + x] = 1;
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height") + 1, number(traced, "width")));
+}
+
 }  // namespace
 }  // namespace warplens::testing

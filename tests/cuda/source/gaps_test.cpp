@@ -1,5 +1,8 @@
 // Files that do not compile alone.
 
+#include <set>
+#include <unordered_map>
+
 #include "tests/cuda/source/support.h"
 
 namespace warplens::source {
@@ -64,6 +67,29 @@ TEST(Gaps, AGuessNamesTheHeaderThatMayHoldIt) {
   Unit unit(input_of("#include \"sizes.h\"\n" + kTiled));
   unit.kernels();
   EXPECT_THAT(unit.compile("k", Build::kWritten).warnings, Contains(is_at("test.cu", 3, "\"sizes.h\" was not found")));
+}
+
+TEST(Gaps, AClassKeepsItsLayoutAroundTheHostsContainers) {
+  const std::string layout = fmt::format("static_assert(sizeof(Mesh) == {});",
+                                         sizeof(std::vector<int>) + sizeof(std::string) + sizeof(std::set<int>) +
+                                             sizeof(std::unordered_map<int, int>) + sizeof(float*));
+  EXPECT_THAT(errors_of(input_of(
+                  "struct Mesh { std::vector<int> faces; std::string name; std::set<int> seen;\n"
+                  "std::unordered_map<int, int> edges; float* points; };\n__global__ void k(Mesh* mesh) { " +
+                  layout + " mesh->points[0] = 1; }")),
+              IsEmpty());
+}
+
+TEST(Gaps, AKernelCannotUseTheHostsContainers) {
+  for (const std::string code : {"std::vector<int> mine;", "given.size();"}) {
+    EXPECT_THAT(errors_of(input_of("__global__ void k(std::vector<int> given) {\n" + code + "}")),
+                Contains(is_at("test.cu", 2, "for host code")));
+  }
+}
+
+TEST(Gaps, ThrustSwapsTwoTypes) {
+  EXPECT_THAT(errors_of(input_of("__global__ void k(int* a, unsigned* b) { thrust::swap(*a, *b); thrust::swap(a[1], a[2]); }")),
+              IsEmpty());
 }
 
 }  // namespace
