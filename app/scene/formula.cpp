@@ -48,7 +48,12 @@ struct Search {
       const double price = (is_size(role_of(names[index])) ? 0.02 : 0.05) + 1e-4 * static_cast<double>(index);
       // A power of two is the cube of too many things.
       if (std::ranges::count(formula.factors, names[index]) > 2 && value > kLargestCubed) continue;
-      if (value > 1 || formula.factors.size() == 1) extend(formula, product * value, index, complexity + price);
+      // Where a width equals a height, their product is likelier than the square of one.
+      const Role role = role_of(names[index]);
+      const bool repeats_side =
+          (role == Role::kWidth || role == Role::kHeight) && std::ranges::count(formula.factors, names[index]) > 1;
+      if (value > 1 || formula.factors.size() == 1)
+        extend(formula, product * value, index, complexity + price + (repeats_side ? 2e-3 : 0));
     }
   }
 };

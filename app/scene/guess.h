@@ -45,6 +45,9 @@ void restrain_scalars(Setup& setup, const analysis::Program& program, const Prob
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
 
+// Best first: sizes that the kernel's indices, template arguments and shared arrays suggest, then the usual ones.
+std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& program, const Axes& axes);
+
 bool uses_shared_memory(const analysis::Program& program);
 // Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.
 bool is_layer(const std::vector<Argument>& arguments);

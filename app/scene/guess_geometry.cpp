@@ -7,8 +7,6 @@
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 #include "app/scene/rows.h"
-#include "cuda/source/tokens.h"
-#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -19,41 +17,6 @@ using analysis::Run;
 constexpr uint64_t kMostInspected = 1 << 20;
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
-
-// Best first: sizes that the kernel's template arguments and shared arrays suggest, then the usual ones.
-std::vector<Dim3> block_candidates(const Program& program, const Axes& axes) {
-  const int dimensions = axes.thread[2] ? 3 : (axes.thread[1] ? 2 : 1);
-  std::vector<uint32_t> sides;
-  for (const source::Token& token : source::tokenize(program.signature.kernel)) {
-    const uint64_t number = number_at(token.text);
-    if (dimensions == 1 && number >= 64 && number <= 1024 && sides.empty() && program.code.max_threads == 0)
-      sides.push_back(number);
-  }
-  for (const Region& region : program.code.regions) {
-    if (region.space != Space::kShared || region.shape.empty()) continue;
-    const double side = region.shape.size() >= static_cast<size_t>(dimensions) && dimensions > 1
-                            ? static_cast<double>(std::ranges::min(region.shape))
-                            : std::pow(static_cast<double>(element_count(region.shape)), 1.0 / dimensions) + 1e-6;
-    for (const uint32_t divisor : {1, 2, 4}) sides.push_back(std::bit_floor(static_cast<uint32_t>(side)) / divisor);
-  }
-  std::erase_if(sides, [&](uint32_t side) { return std::pow(side, dimensions) < 8; });
-  sides.push_back(dimensions == 1 ? (axes.has_grid() ? 128 : 256) : (dimensions == 2 ? 16 : 4));
-  for (const uint32_t side : dimensions == 1 ? std::vector{32U, 64U, 256U} : std::vector{8U, 4U}) sides.push_back(side);
-
-  const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : kLargestBlock;
-  std::vector<Dim3> blocks;
-  // A tile that is a warp wide and not as high mostly has a thread an element.
-  const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);
-  if (dimensions == 2 && axes.thread[0] && tile != program.code.regions.end() && tile->shape.size() == 2 &&
-      tile->shape[1] == kWarpSize && tile->shape[0] < kWarpSize && element_count(tile->shape) <= most)
-    blocks.push_back({kWarpSize, static_cast<uint32_t>(tile->shape[0]), 1});
-  for (const uint32_t side : sides) {
-    const Dim3 block{axes.thread[0] ? side : 1, axes.thread[1] ? side : 1, axes.thread[2] ? side : 1};
-    if (block.volume() <= most && std::ranges::find(blocks, block) == blocks.end()) blocks.push_back(block);
-  }
-  blocks.resize(std::clamp<size_t>(blocks.size(), 1, 7));
-  return blocks;
-}
 
 // The scalar that each axis probably runs along; empty if the kernel has no sizes.
 std::vector<std::string> fit_by_names(const std::vector<std::string>& names, const Axes& axes) {
@@ -213,7 +176,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   const Region* dynamic = dynamic_shared(program);
   const bool needs_shared = setup.shared.empty() && dynamic != nullptr;
   const bool needs_block = !setup.block, needs_grid = !setup.grid && setup.fit.empty();
-  const std::vector<Dim3> blocks = block_candidates(program, axes);
+  const std::vector<Dim3> blocks = block_candidates(setup, program, axes);
   if (needs_shared) setup.shared = kTrialShared;
   if (needs_block) {
     setup.block = blocks[0];

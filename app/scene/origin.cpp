@@ -81,11 +81,16 @@ void note_guessed_macros(Setup& setup, const std::vector<std::string>& definitio
   for (const std::string& definition : definitions) setup.guessed.insert(std::string(kMacroKey) + definition);
 }
 
-std::string guessed_macros_sentence(const Setup& setup) {
+std::vector<std::string> guessed_macros(const Setup& setup) {
   std::vector<std::string> definitions;
   for (const std::string& name : setup.guessed) {
     if (name.starts_with(kMacroKey)) definitions.push_back(name.substr(kMacroKey.size()));
   }
+  return definitions;
+}
+
+std::string guessed_macros_sentence(const Setup& setup) {
+  const std::vector<std::string> definitions = guessed_macros(setup);
   return definitions.empty() ? "" : fmt::format("Not defined, so guessed: {}.", fmt::join(definitions, ", "));
 }
 

@@ -40,6 +40,7 @@ void use_file_launch(Setup& setup, Scale scale);
 
 // Lists them among the guesses, as "-D NAME=VALUE", in place of earlier ones.
 void note_guessed_macros(Setup& setup, const std::vector<std::string>& definitions);
+std::vector<std::string> guessed_macros(const Setup& setup);
 
 // Empty if there are none.
 std::string guessed_macros_sentence(const Setup& setup);

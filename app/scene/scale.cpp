@@ -146,7 +146,8 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
     }
     if (!size || ceil_div(size->second, side) >= blocks) continue;
     const bool covers = ceil_div(size->first, side) == blocks;
-    (*setup.grid)[axis] = covers ? ceil_div(size->second, side) : std::max<int64_t>(blocks * size->second / size->first, 1);
+    (*setup.grid)[axis] =
+        covers ? ceil_div(size->second, side) : std::max<int64_t>(blocks * size->second / size->first, 1);
   }
   if (*setup.grid != full) setup.file_launch->reduced["grid"] = value_text(setup, "grid");
 }

@@ -32,7 +32,8 @@ Reader::Reader(const Program& program)
   }
   for (const Declaration& function : program.outline.declarations) {
     if (function.parameter_list == 0) continue;
-    (function.kind == Declaration::Kind::kKernel ? kernels_ : functions_).emplace(tokens_[function.name].text, &function);
+    (function.kind == Declaration::Kind::kKernel ? kernels_ : functions_)
+        .emplace(tokens_[function.name].text, &function);
   }
   for (const Range& member : program.outline.host_members) {
     if (!has_launch(tokens_in(tokens_, member))) continue;

@@ -72,5 +72,17 @@ TEST(Layout, ARowTooManyLeavesTheRowsAsTheyAre) {
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height") + 1, number(traced, "width")));
 }
 
+TEST(Layout, AnIndexThatSpellsTheBlockGetsThatBlock) {
+  const Traced traced = opened(R"(
+    #define WIDE 24
+    constexpr int kHigh = 6;
+    __global__ void k(float* a, int width, int height) {
+      int x = blockIdx.x * WIDE + threadIdx.x, y = kHigh * blockIdx.y + threadIdx.y;
+      if (x < width && y < height) a[y * width + x] = 1;
+    })");
+  EXPECT_EQ(traced.run().geometry().block, (Dim3{24, 6}));
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -73,11 +73,11 @@ TEST(Gaps, AClassKeepsItsLayoutAroundTheHostsContainers) {
   const std::string layout = fmt::format("static_assert(sizeof(Mesh) == {});",
                                          sizeof(std::vector<int>) + sizeof(std::string) + sizeof(std::set<int>) +
                                              sizeof(std::unordered_map<int, int>) + sizeof(float*));
-  EXPECT_THAT(errors_of(input_of(
-                  "struct Mesh { std::vector<int> faces; std::string name; std::set<int> seen;\n"
-                  "std::unordered_map<int, int> edges; float* points; };\n__global__ void k(Mesh* mesh) { " +
-                  layout + " mesh->points[0] = 1; }")),
-              IsEmpty());
+  EXPECT_THAT(
+      errors_of(input_of("struct Mesh { std::vector<int> faces; std::string name; std::set<int> seen;\n"
+                         "std::unordered_map<int, int> edges; float* points; };\n__global__ void k(Mesh* mesh) { " +
+                         layout + " mesh->points[0] = 1; }")),
+      IsEmpty());
 }
 
 TEST(Gaps, AKernelCannotUseTheHostsContainers) {
@@ -88,8 +88,9 @@ TEST(Gaps, AKernelCannotUseTheHostsContainers) {
 }
 
 TEST(Gaps, ThrustSwapsTwoTypes) {
-  EXPECT_THAT(errors_of(input_of("__global__ void k(int* a, unsigned* b) { thrust::swap(*a, *b); thrust::swap(a[1], a[2]); }")),
-              IsEmpty());
+  EXPECT_THAT(
+      errors_of(input_of("__global__ void k(int* a, unsigned* b) { thrust::swap(*a, *b); thrust::swap(a[1], a[2]); }")),
+      IsEmpty());
 }
 
 }  // namespace

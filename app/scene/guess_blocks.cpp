@@ -1,0 +1,104 @@
+// The blocks that a kernel may be meant for.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "app/scene/guess.h"
+#include "app/scene/origin.h"
+#include "cuda/source/tokens.h"
+#include "cuda/trace/text.h"
+
+namespace warplens::app {
+namespace {
+
+using analysis::Program;
+using source::text_at;
+using source::Tokens;
+
+// Of a number, or of a name that is defined as one; else 0.
+uint64_t value_of(const std::string& word, const Setup& setup, const Program& program) {
+  if (const uint64_t number = number_at(word)) return number;
+  for (const std::string& definition : guessed_macros(setup)) {
+    if (definition.starts_with(word + '=')) return number_at(definition.substr(word.size() + 1));
+  }
+  for (const std::vector<std::string>& lines : program.sources) {
+    for (const std::string& line : lines) {
+      if (line.find(word) == std::string::npos || !has_any(line, {"define", "const"})) continue;
+      Tokens tokens = source::tokenize(line.substr(line.find(word)));
+      std::erase_if(tokens,
+                    [](const source::Token& token) { return source::is_one_of(token.text, {"=", "(", ")", ";"}); });
+      if (tokens.size() == 2 && tokens[0].text == word) return number_at(tokens[1].text);
+    }
+  }
+  return 0;
+}
+
+// A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side.
+std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, const Axes& axes) {
+  std::string code;
+  for (Location at = program.first; at.line <= program.last.line; ++at.line) {
+    if (has_any(program.text_of(at), {"__global__"})) code.clear();
+    code.append(program.text_of(at)) += '\n';
+  }
+  const Tokens tokens = source::tokenize(code);
+  Dim3 block;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!axes.thread.at(axis)) continue;
+    uint64_t side = 0;
+    for (size_t at = 0; at + 9 <= tokens.size() && side == 0; ++at) {
+      std::string text;
+      for (const source::Token& token : std::span(tokens).subspan(at, 9)) text += token.text;
+      const std::string &first = tokens[at].text, &fifth = tokens[at + 4].text;
+      if (text_at(tokens, at - 1) == "*" || text_at(tokens, at + 9) == "*") continue;
+      if (text == fmt::format("blockIdx.{0}*{1}+threadIdx.{0}", "xyz"[axis], fifth))
+        side = value_of(fifth, setup, program);
+      if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
+        side = value_of(first, setup, program);
+    }
+    // One that also asks for its block's size takes a tile in several turns.
+    if (side == 0 || side > kLargestBlock || has_any(code, {"blockDim"})) return std::nullopt;
+    block[axis] = side;
+  }
+  return block;
+}
+
+}  // namespace
+
+std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, const Axes& axes) {
+  const int dimensions = axes.thread[2] ? 3 : (axes.thread[1] ? 2 : 1);
+  std::vector<uint32_t> sides;
+  for (const source::Token& token : source::tokenize(program.signature.kernel)) {
+    const uint64_t number = number_at(token.text);
+    if (dimensions == 1 && number >= 64 && number <= 1024 && sides.empty() && program.code.max_threads == 0)
+      sides.push_back(number);
+  }
+  for (const Region& region : program.code.regions) {
+    if (region.space != Space::kShared || region.shape.empty()) continue;
+    const double side = region.shape.size() >= static_cast<size_t>(dimensions) && dimensions > 1
+                            ? static_cast<double>(std::ranges::min(region.shape))
+                            : std::pow(static_cast<double>(element_count(region.shape)), 1.0 / dimensions) + 1e-6;
+    for (const uint32_t divisor : {1, 2, 4}) sides.push_back(std::bit_floor(static_cast<uint32_t>(side)) / divisor);
+  }
+  std::erase_if(sides, [&](uint32_t side) { return std::pow(side, dimensions) < 8; });
+  sides.push_back(dimensions == 1 ? (axes.has_grid() ? 128 : 256) : (dimensions == 2 ? 16 : 4));
+  for (const uint32_t side : dimensions == 1 ? std::vector{32U, 64U, 256U} : std::vector{8U, 4U}) sides.push_back(side);
+
+  const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : kLargestBlock;
+  std::vector<Dim3> blocks;
+  if (const auto spelled = spelled_block(setup, program, axes); spelled && spelled->volume() <= most)
+    blocks.push_back(*spelled);
+  // A tile that is a warp wide and not as high mostly has a thread an element.
+  const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);
+  if (dimensions == 2 && axes.thread[0] && tile != program.code.regions.end() && tile->shape.size() == 2 &&
+      tile->shape[1] == kWarpSize && tile->shape[0] < kWarpSize && element_count(tile->shape) <= most)
+    blocks.push_back({kWarpSize, static_cast<uint32_t>(tile->shape[0]), 1});
+  for (const uint32_t side : sides) {
+    const Dim3 block{axes.thread[0] ? side : 1, axes.thread[1] ? side : 1, axes.thread[2] ? side : 1};
+    if (block.volume() <= most && std::ranges::find(blocks, block) == blocks.end()) blocks.push_back(block);
+  }
+  blocks.resize(std::clamp<size_t>(blocks.size(), 1, 7));
+  return blocks;
+}
+
+}  // namespace warplens::app
