@@ -129,6 +129,8 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
     is_usual &= fit.back() == name;
     tile = std::max(tile, elements);
   }
+  // With no guard, only this trial shows which axis runs along which side.
+  if (is_usual && std::ranges::is_permutation(fit, setup.fit)) setup.fit = fit;
   if (is_usual) return;
   setup.fit = fit;
   round_to_tiles(setup, names, static_cast<int64_t>(tile));
