@@ -135,7 +135,7 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector
                                       makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value);
     if (makefile.empty() && !program.text.missing_headers.empty())
       message += fmt::format(" ({})", program.text.missing_headers.back().message);
-    guesses.push_back({name + '=' + value, {error.file, error.line, false, std::move(message)}});
+    guesses.push_back({fmt::format("{}={}", name, value), {error.file, error.line, false, std::move(message)}});
   }
   return guesses;
 }
