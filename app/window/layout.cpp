@@ -81,7 +81,7 @@ void left_side(Frame& frame, Rect area, bool has_readouts) {
   if (!has_readouts) return panel(frame, "source panel", area, source_panel);
   if (shows_source(frame)) {
     // The source gives way to the readouts, which hold the lesson's numbers.
-    const float readouts = std::max(std::min(height_of(frame, "readout panel") + kGap, area.h / 2), kLowestPanel);
+    const float readouts = std::max(std::min(height_of(frame, "readout panel") + kGap, area.h * 0.6F), kLowestPanel);
     panel(frame, "source panel", area.take_top(std::min(source_height(frame), area.h - readouts)), source_panel);
     area.take_top(kGap);
   }
