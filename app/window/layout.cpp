@@ -67,7 +67,8 @@ bool fits_one_side(const Frame& frame, float height) {
                                                        {Panel::kDivergence, 170},
                                                        {Panel::kMemory, 110},
                                                        {Panel::kFindings, 220}};
-  float needed = source_height(frame) + 50;
+  constexpr float kTimeHeight = 170;
+  float needed = source_height(frame) + 50 + (shows_time(frame) ? kTimeHeight : 0);
   for (const auto& [part, usual] : kUsualHeights) needed += frame.shows(part) ? usual : 0;
   return !frame.state.shows_all_panels && !frame.workspace.scene.panels.empty() && needed <= height;
 }
@@ -81,7 +82,7 @@ void left_side(Frame& frame, Rect area, bool has_readouts) {
   if (!has_readouts) return panel(frame, "source panel", area, source_panel);
   if (shows_source(frame)) {
     // The source gives way to the readouts, which hold the lesson's numbers.
-    const float readouts = std::max(std::min(height_of(frame, "readout panel") + kGap, area.h * 0.6F), kLowestPanel);
+    const float readouts = std::max(std::min(height_of(frame, "readout panel") + kGap, area.h / 2), kLowestPanel);
     panel(frame, "source panel", area.take_top(std::min(source_height(frame), area.h - readouts)), source_panel);
     area.take_top(kGap);
   }

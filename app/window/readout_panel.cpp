@@ -107,8 +107,6 @@ void card_menu(Frame& frame) {
   if (const auto chosen = menu(frame, "card", shown, titles, -1)) frame.setup().gpu = names[*chosen];
 }
 
-bool shows_time(const Frame& frame) { return frame.shows(Panel::kTime) && !frame.workspace.answer.device.empty(); }
-
 void full_size_offer(Frame& frame) {
   const Workspace& workspace = frame.workspace;
   const std::optional<Timing>& timing = workspace.insight->timing;
@@ -123,6 +121,8 @@ bool has_findings(const Frame& frame) { return frame.workspace.insight && !frame
 
 // A finding is shown even where a lesson has not asked for that panel, but not in the middle of a drag, which the
 // change of layout would disturb.
+bool shows_time(const Frame& frame) { return frame.shows(Panel::kTime) && !frame.workspace.answer.device.empty(); }
+
 bool has_readouts(const Frame& frame) {
   constexpr Panel kReadouts[] = {Panel::kOccupancy, Panel::kDivergence, Panel::kMemory, Panel::kFindings};
   if (!frame.workspace.is_held) frame.state.needs_findings = has_findings(frame);

@@ -44,7 +44,8 @@ TEST(Lessons, StepsSetTheLaunchAndOnlyTheNamedPanelsShow) {
 
 TEST(Lessons, ALongSourceLeavesRoomForTheReadouts) {
   Robot robot(start_with("lesson:transpose"));
-  ASSERT_EQ(robot.place("readout panel").x, robot.place("source panel").x);
+  // A GPU adds the time, and then they need a side of their own.
+  EXPECT_EQ(robot.place("readout panel").x == robot.place("source panel").x, robot.workspace.answer.device.empty());
   EXPECT_GE(robot.place("readout panel").h, robot.window.state.heights.at("readout panel"));
 }
 
