@@ -44,14 +44,14 @@ struct Search {
     for (size_t index = first_name; index < std::min(names.size(), kMostNames); ++index) {
       const auto value = static_cast<double>(variables.find(names[index])->second);
       formula.factors.back() = names[index];
-      // Earlier names win a tie, and sizes win over other numbers.
-      const double price = (is_size(role_of(names[index])) ? 0.02 : 0.05) + 1e-4 * static_cast<double>(index);
-      // A power of two is the cube of too many things.
-      if (std::ranges::count(formula.factors, names[index]) > 2 && value > kLargestCubed) continue;
-      // Where a width equals a height, their product is likelier than the square of one.
       const Role role = role_of(names[index]);
-      const bool repeats_side =
-          (role == Role::kWidth || role == Role::kHeight) && std::ranges::count(formula.factors, names[index]) > 1;
+      const auto uses = std::ranges::count(formula.factors, names[index]);
+      // Earlier names win a tie, and sizes win over other numbers.
+      const double price = (is_size(role) ? 0.02 : 0.05) + 1e-4 * static_cast<double>(index);
+      // A power of two is the cube of too many things.
+      if (uses > 2 && value > kLargestCubed) continue;
+      // Where a width equals a height, their product is likelier than the square of one.
+      const bool repeats_side = (role == Role::kWidth || role == Role::kHeight) && uses > 1;
       if (value > 1 || formula.factors.size() == 1)
         extend(formula, product * value, index, complexity + price + (repeats_side ? 2e-3 : 0));
     }

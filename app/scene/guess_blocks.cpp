@@ -41,14 +41,15 @@ std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, co
     if (has_any(program.text_of(at), {"__global__"})) code.clear();
     code.append(program.text_of(at)) += '\n';
   }
+  // One that also asks for its block's size takes a tile in several turns.
+  if (has_any(code, {"blockDim"})) return std::nullopt;
   const Tokens tokens = source::tokenize(code);
   Dim3 block;
   for (int axis = 0; axis < 3; ++axis) {
     if (!axes.thread.at(axis)) continue;
     uint64_t side = 0;
     for (size_t at = 0; at + 9 <= tokens.size() && side == 0; ++at) {
-      std::string text;
-      for (const source::Token& token : std::span(tokens).subspan(at, 9)) text += token.text;
+      const std::string text = source::spell(std::span(tokens).subspan(at, 9));
       const std::string &first = tokens[at].text, &fifth = tokens[at + 4].text;
       if (text_at(tokens, at - 1) == "*" || text_at(tokens, at + 9) == "*") continue;
       if (text == fmt::format("blockIdx.{0}*{1}+threadIdx.{0}", "xyz"[axis], fifth))
@@ -56,8 +57,7 @@ std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, co
       if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
         side = value_of(first, setup, program);
     }
-    // One that also asks for its block's size takes a tile in several turns.
-    if (side == 0 || side > kLargestBlock || has_any(code, {"blockDim"})) return std::nullopt;
+    if (side == 0 || side > kLargestBlock) return std::nullopt;
     block[axis] = side;
   }
   return block;

@@ -176,7 +176,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   const Region* dynamic = dynamic_shared(program);
   const bool needs_shared = setup.shared.empty() && dynamic != nullptr;
   const bool needs_block = !setup.block, needs_grid = !setup.grid && setup.fit.empty();
-  const std::vector<Dim3> blocks = block_candidates(setup, program, axes);
+  const std::vector<Dim3> blocks = needs_block ? block_candidates(setup, program, axes) : std::vector<Dim3>();
   if (needs_shared) setup.shared = kTrialShared;
   if (needs_block) {
     setup.block = blocks[0];

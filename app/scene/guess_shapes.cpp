@@ -44,8 +44,9 @@ Expressions in_rows(const std::string& size, Expressions scalars, const Run& run
   std::ranges::stable_sort(scalars, std::greater(), [&](const std::string& name) {
     return std::pair(variables.at(name), role_of(name) == Role::kWidth);
   });
+  const std::vector<analysis::Owners> owners = leading_owners(run, region);
   const auto row = std::ranges::find_if(scalars, [&](const std::string& name) {
-    return count > 2 * variables.at(name) && lies_straight(run, region, variables.at(name));
+    return count > 2 * variables.at(name) && lies_straight(owners, variables.at(name), run.geometry());
   });
   if (row == scalars.end()) return {size};
   const int64_t rows = ceil_div(count, variables.at(*row));
@@ -82,12 +83,11 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
     if (dimensions_used(run.geometry()) > 2) shape.insert(shape.begin(), "grid.z*block.z");
   }
   const bool follows_scalars = std::ranges::find_first_of(scalars, names_in(shape[0])) != scalars.end();
-  if (shape.size() == 1 && !follows_scalars && inner == 1 && dimensions_used(run.geometry()) == 2) {
-    if (const uint64_t row = row_length(run, region, 0))
-      shape = {std::to_string(ceil_div(size, row)), std::to_string(row)};
+  if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2) {
+    const uint64_t row = follows_scalars ? 0 : row_length(run, region, 0);
+    shape = row != 0 ? Expressions{std::to_string(ceil_div(size, row)), std::to_string(row)}
+                     : in_rows(shape[0], scalars, run, region, variables);
   }
-  if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2)
-    shape = in_rows(shape[0], scalars, run, region, variables);
   for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
   return shape;
 }

@@ -69,7 +69,7 @@ uint64_t row_of_threads(const std::vector<analysis::Owners>& owners, const Geome
   const size_t across = position_of(owners[1].lowest, geometry)[1] == first[1] ? 1 : 0;
   for (uint64_t at = 2; at < owners.size(); ++at) {
     if (owners[at].count > 0 && position_of(owners[at].lowest, geometry).at(across) != first.at(across))
-      return skew(owners, at, geometry) == 0 ? at : 0;
+      return lies_straight(owners, at, geometry) ? at : 0;
   }
   return 0;
 }
@@ -106,8 +106,8 @@ uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count) {
   return 0;
 }
 
-bool lies_straight(const analysis::Run& run, uint32_t region, uint64_t row) {
-  return skew(leading_owners(run, region), row, run.geometry()) == 0;
+bool lies_straight(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
+  return skew(owners, row, geometry) == 0;
 }
 
 void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables) {

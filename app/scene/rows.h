@@ -17,7 +17,7 @@ std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t 
 uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
 
 // Whether, in rows this long, neighboring elements have threads that are neighbors in one and the same way.
-bool lies_straight(const analysis::Run& run, uint32_t region, uint64_t row);
+bool lies_straight(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry);
 
 // Names suggest which of two factors is the row length; the trace overrules them if the other gives clearly tidier
 // blocks.

@@ -119,10 +119,10 @@ bool has_findings(const Frame& frame) { return frame.workspace.insight && !frame
 
 }  // namespace
 
-// A finding is shown even where a lesson has not asked for that panel, but not in the middle of a drag, which the
-// change of layout would disturb.
 bool shows_time(const Frame& frame) { return frame.shows(Panel::kTime) && !frame.workspace.answer.device.empty(); }
 
+// A finding is shown even where a lesson has not asked for that panel, but not in the middle of a drag, which the
+// change of layout would disturb.
 bool has_readouts(const Frame& frame) {
   constexpr Panel kReadouts[] = {Panel::kOccupancy, Panel::kDivergence, Panel::kMemory, Panel::kFindings};
   if (!frame.workspace.is_held) frame.state.needs_findings = has_findings(frame);

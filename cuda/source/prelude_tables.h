@@ -193,7 +193,6 @@ inline constexpr std::string_view kBuiltIns =
     "erf erfc tgamma lgamma ceil floor trunc round lround llround nearbyint rint lrint frexp ldexp modf scalbn "
     "nan logb ilogb llrint nextafter copysign isfinite isinf isnan signbit";
 
-// The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
 // Thrust 1 swaps variables of two types.
 inline constexpr const char* kThrustMixedSwap =
     "template <class A, class B> __device__ void swap(A& a, B& b) { A c = a; a = b; b = c; }\n";
@@ -202,6 +201,7 @@ inline constexpr const char* kThrustMixedSwap =
 inline constexpr Provider kContainerWords[] = {
     {"vector list", "3"}, {"string", "4"}, {"set map", "6"}, {"unordered_set unordered_map", "7"}};
 
+// The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
 inline constexpr Provider kStdDefinitions[] = {
     {"min",
      "template <class T> constexpr __device__ T min(T a, T b) { return b < a ? b : a; }\n"

@@ -177,13 +177,11 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (is_better && is_call_of(one, signature.kernel)) call = &one;
   }
   if (call == nullptr) return std::nullopt;
-  Call padded = *call;
-  padded.arguments.resize(std::max(parameters, padded.arguments.size()));  // those left to their defaults
 
   HostLaunch launch{program.text.files[call->place.file].path, call->place.line};
   Names scalars;
   for (const Argument& argument : signature.arguments) {
-    const Passed* passed = argument.is_buffer ? nullptr : passed_for(padded, argument);
+    const Passed* passed = argument.is_buffer ? nullptr : passed_for(*call, argument);
     if (passed == nullptr || !passed->number || passed->bytes || argument.type.fields.empty()) continue;
     const bool is_whole = !is_float(argument.type.fields[0].scalar);
     const Term number = is_whole ? converted(passed->number, "long") : passed->number;
@@ -215,7 +213,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     launch.grid.at(axis) = text.find('/') == std::string::npos ? plain.spell(call->grid.at(axis)) : text;
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
-  add_buffers(launch, padded, signature, scalars);
+  add_buffers(launch, *call, signature, scalars);
   forget_first_sizes(launch, scalars);
   return launch;
 }
