@@ -111,6 +111,7 @@ void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, const 
 // Those that the file sizes by guessed scalars, which differ.
 void orient_guesses(Setup& setup, const analysis::Program& program, const Probe& probe) {
   const Setup before = setup;
+  std::set<std::string> oriented;
   for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
     const std::string& name = program.code.regions[region].name;
     if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() < 2) continue;
@@ -121,7 +122,9 @@ void orient_guesses(Setup& setup, const analysis::Program& program, const Probe&
     if (!run) continue;
     if (shape.size() == 2 && std::ranges::all_of(shape, is_scalar)) orient(shape, *run, region, variables_of(setup));
     straighten(shape, *run, region, variables_of(setup));
+    oriented.insert(name);
   }
+  turn_matrices(setup, oriented, program, probe);
 }
 
 }  // namespace

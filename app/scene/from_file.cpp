@@ -10,6 +10,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -231,9 +232,17 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   return sides;
 }
 
-// Floats are better off with the usual random fill, which is made on the device.
-bool suits_range(const std::string& fill, const DataType& type) {
-  if (!names_indices(fill) || (is_float(type.fields[0].scalar) && !fill.starts_with("list"))) return false;
+// As a histogram does, to find a bin.
+bool rounds_floats(const analysis::Program& program) {
+  return std::ranges::any_of(program.ptx, [](const analysis::PtxLine& line) {
+    return has_any(line.text, {"cvt.rzi.s", "cvt.rzi.u", "cvt.rmi.s", "cvt.rni.s"});
+  });
+}
+
+// Other floats are better off with the usual random fill, which is made on the device.
+bool suits_range(const std::string& fill, const DataType& type, const analysis::Program& program) {
+  if (!names_indices(fill)) return false;
+  if (is_float(type.fields[0].scalar) && !fill.starts_with("list") && !rounds_floats(program)) return false;
   try {
     return index_fill(fill, type, {1}, {}).bytes.size() == type.bytes;
   } catch (const Error&) {
@@ -241,16 +250,19 @@ bool suits_range(const std::string& fill, const DataType& type) {
   }
 }
 
-void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type) {
+void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type,
+               const analysis::Program& program) {
   const auto number = parse_number(fill);
-  const bool suits = number == 0 || (type.fields.size() == 1 && (number ? fits(type.fields[0].scalar, *number)
-                                                                        : fill == "iota" || suits_range(fill, type)));
+  const bool suits =
+      number == 0 || (type.fields.size() == 1 && (number ? fits(type.fields[0].scalar, *number)
+                                                         : fill == "iota" || suits_range(fill, type, program)));
   if (!suits || !setup.buffers[name].fill.empty()) return;
   setup.buffers[name].fill = number == 0 ? "zeros" : fill;
   note_taken(setup, contents_key(name));
 }
 
-void take_buffers(Setup& setup, const HostLaunch& host, const Signature& signature, const Axes& axes) {
+void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
+  const Signature& signature = program.signature;
   Variables variables = variables_of({.arguments = setup.arguments});
   for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
   for (const Argument& argument : signature.arguments) {
@@ -258,7 +270,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const Signature& signatu
     if (found == host.buffers.end() || !setup.buffers[argument.name].shape.empty() ||
         setup.guessed.contains(argument.name))
       continue;
-    take_fill(setup, argument.name, found->second.fill, argument.type);
+    take_fill(setup, argument.name, found->second.fill, argument.type, program);
     const Expressions& factors = found->second.factors;
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];
@@ -269,7 +281,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const Signature& signatu
   }
   for (const Variable& variable : signature.variables) {
     if (host.buffers.contains(variable.name))
-      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type);
+      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type, program);
   }
 }
 
@@ -323,7 +335,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
     if (host.shared != "0" || dynamic_shared(program) != nullptr) setup.shared = host.shared;
     if (!setup.shared.empty()) note(setup, "shared", rests_on_guess(setup, {host.shared}));
   }
-  take_buffers(setup, host, program.signature, axes);
+  take_buffers(setup, host, program, axes);
 }
 
 }  // namespace warplens::app

@@ -45,6 +45,10 @@ void restrain_scalars(Setup& setup, const analysis::Program& program, const Prob
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
 
+// Swaps the two scalars of these buffers' shapes where the first proves to be the length of a row.
+void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const analysis::Program& program,
+                   const Probe& probe);
+
 // Best first: sizes that the kernel's indices, template arguments and shared arrays suggest, then the usual ones.
 std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& program, const Axes& axes);
 

@@ -136,6 +136,26 @@ void separate_blocks(Setup& setup, const Program& program, const Probe& probe) {
   }
 }
 
+// Blocks that step by a scalar overlap if it is smaller than what each takes.
+void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
+  std::vector<std::string> tiles = integer_names(setup, program.signature);
+  std::erase_if(tiles,
+                [&](const std::string& name) { return role_of(name) != Role::kTile || !setup.guessed.contains(name); });
+  if (tiles.empty() || has_site(program, SiteKind::kAtomic) || !has_rival_writers(setup, probe)) return;
+  for (const uint32_t times : {1, 2, 4, 8}) {
+    Setup trial = setup;
+    for (const std::string& name : tiles) trial.arguments[name] = std::to_string(times * setup.block->x);
+    // Past the end of a row, a kernel with no guard would meet the next.
+    for (const std::string& side : setup.fit) {
+      if (setup.guessed.contains(side)) trial.arguments[side] = std::to_string(4 * times * setup.block->x);
+    }
+    trial.grid = Dim3{2, setup.block->y > 1 ? 2U : 1U};
+    if (has_rival_writers(trial, probe)) continue;
+    for (const std::string& name : tiles) setup.arguments[name] = trial.arguments[name];
+    return;
+  }
+}
+
 }  // namespace
 
 // A kernel with no guard relies on sizes that the blocks divide.
@@ -189,6 +209,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   if (needs_block && has_fixed_limits(program))
     choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);
   if (needs_grid && !setup.grid) {
+    separate_tiles(setup, program, probe);
     refine_fit(setup, program, axes, probe);
     fit_to_tiles(setup, program, axes, probe);
     if (uses_shared_memory(program)) allow_for_halos(setup, axes, probe);

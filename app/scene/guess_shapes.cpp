@@ -13,6 +13,8 @@ namespace {
 using analysis::Run;
 using Expressions = std::vector<std::string>;
 
+constexpr double kMostSkew = 0.1;  // a stencil has some at its edges
+
 Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, const Variables& variables) {
   const auto is_dimension = [](const std::string& name) {
     return is_size(role_of(name)) && role_of(name) != Role::kChannels;
@@ -45,10 +47,11 @@ Expressions in_rows(const std::string& size, Expressions scalars, const Run& run
     return std::pair(variables.at(name), role_of(name) == Role::kWidth);
   });
   const std::vector<analysis::Owners> owners = leading_owners(run, region);
-  const auto row = std::ranges::find_if(scalars, [&](const std::string& name) {
-    return count > 2 * variables.at(name) && lies_straight(owners, variables.at(name), run.geometry());
-  });
-  if (row == scalars.end()) return {size};
+  const auto skew_of = [&](const std::string& name) {
+    return count > 2 * variables.at(name) ? skew(owners, variables.at(name), run.geometry()) : 1;
+  };
+  const auto row = std::ranges::min_element(scalars, {}, skew_of);
+  if (row == scalars.end() || skew_of(*row) > kMostSkew) return {size};
   const int64_t rows = ceil_div(count, variables.at(*row));
   const auto height = std::ranges::find_if(scalars, [&](const std::string& name) {
     return role_of(name) == Role::kHeight && variables.at(name) >= rows && variables.at(name) < 2 * rows;
@@ -113,6 +116,7 @@ void guess_textures(Setup& setup, const Signature& signature) {
 
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe) {
   const Setup unshaped = setup;
+  std::set<std::string> shaped;
   uint32_t region = 0;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer) continue;
@@ -120,10 +124,12 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& p
       const std::optional<Run> run = probe.trace_roomily(unshaped);
       shape = run ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
       if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
-      setup.guessed.insert(argument.name);
+      shaped.insert(argument.name);
     }
     ++region;
   }
+  setup.guessed.insert(shaped.begin(), shaped.end());
+  turn_matrices(setup, shaped, program, probe);
 }
 
 }  // namespace warplens::app

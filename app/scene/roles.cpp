@@ -20,7 +20,7 @@ const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
     {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel"}, {"dilation"}},
     {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
-    {Role::kTile, {}, {"tilewidth", "tilesize", "tiledim"}},
+    {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},
     {Role::kBatch, {"b", "bs", "nh", "nhead", "numhead", "qkvhead"}, {"batch", "heads", "images"}},

@@ -32,24 +32,6 @@ std::array<int64_t, 3> position_of(uint32_t thread, const Geometry& geometry) {
   return position;
 }
 
-// The share of elements where the step from the thread above differs from that of the element before. 1 if no rows
-// meet.
-double skew(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
-  uint64_t corners = 0, askew = 0;
-  for (uint64_t at = row + 1; at < owners.size(); ++at) {
-    const std::array square{owners[at], owners[at - row], owners[at - 1], owners[at - row - 1]};
-    if (at % row == 0 || std::ranges::count(square, 0U, &analysis::Owners::count) > 0) continue;
-    std::array<int64_t, 3> twist{};
-    for (size_t corner = 0; corner < square.size(); ++corner) {
-      const std::array<int64_t, 3> position = position_of(square.at(corner).lowest, geometry);
-      for (size_t axis = 0; axis < 3; ++axis) twist.at(axis) += (corner % 3 == 0 ? 1 : -1) * position.at(axis);
-    }
-    ++corners;
-    askew += twist == std::array<int64_t, 3>{} ? 0 : 1;
-  }
-  return corners == 0 ? 1 : static_cast<double>(askew) / static_cast<double>(corners);
-}
-
 // Those outside brackets; the size itself if it is a sum or a quotient.
 std::vector<std::string> factors_of(const std::string& size) {
   std::vector<std::string> factors(1);
@@ -69,7 +51,7 @@ uint64_t row_of_threads(const std::vector<analysis::Owners>& owners, const Geome
   const size_t across = position_of(owners[1].lowest, geometry)[1] == first[1] ? 1 : 0;
   for (uint64_t at = 2; at < owners.size(); ++at) {
     if (owners[at].count > 0 && position_of(owners[at].lowest, geometry).at(across) != first.at(across))
-      return lies_straight(owners, at, geometry) ? at : 0;
+      return skew(owners, at, geometry) == 0 ? at : 0;
   }
   return 0;
 }
@@ -106,8 +88,20 @@ uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count) {
   return 0;
 }
 
-bool lies_straight(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
-  return skew(owners, row, geometry) == 0;
+double skew(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
+  uint64_t corners = 0, askew = 0;
+  for (uint64_t at = row + 1; at < owners.size(); ++at) {
+    const std::array square{owners[at], owners[at - row], owners[at - 1], owners[at - row - 1]};
+    if (at % row == 0 || std::ranges::count(square, 0U, &analysis::Owners::count) > 0) continue;
+    std::array<int64_t, 3> twist{};
+    for (size_t corner = 0; corner < square.size(); ++corner) {
+      const std::array<int64_t, 3> position = position_of(square.at(corner).lowest, geometry);
+      for (size_t axis = 0; axis < 3; ++axis) twist.at(axis) += (corner % 3 == 0 ? 1 : -1) * position.at(axis);
+    }
+    ++corners;
+    askew += twist == std::array<int64_t, 3>{} ? 0 : 1;
+  }
+  return corners == 0 ? 1 : static_cast<double>(askew) / static_cast<double>(corners);
 }
 
 void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables) {

@@ -16,8 +16,9 @@ std::vector<analysis::Owners> leading_owners(const analysis::Run& run, uint32_t 
 // The length of a buffer's rows that a 2D launch suggests. It divides `count`; 0 if there is none.
 uint64_t row_length(const analysis::Run& run, uint32_t region, uint64_t count);
 
-// Whether, in rows this long, neighboring elements have threads that are neighbors in one and the same way.
-bool lies_straight(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry);
+// In rows this long, the share of elements where the step from the thread above differs from that of the element
+// before. 0 where the threads lie straight; 1 if no rows meet.
+double skew(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry);
 
 // Names suggest which of two factors is the row length; the trace overrules them if the other gives clearly tidier
 // blocks.

@@ -184,7 +184,8 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
 
 // The same on both engines, so that a file opens alike on both.
 void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
-  const Cost budget{INFINITY, kSmall[static_cast<int>(EngineKind::kCpu)].instructions};
+  const Cost budget{kLargest[static_cast<int>(EngineKind::kCpu)].elements,
+                    kSmall[static_cast<int>(EngineKind::kCpu)].instructions};
   Variables sizes = variables_of({.arguments = setup.arguments});
   std::erase_if(sizes, [&](const auto& entry) {
     return !setup.guessed.contains(entry.first) || role_of(entry.first) > Role::kPitch || entry.second <= kSmallestSize;

@@ -72,7 +72,11 @@ std::vector<Diagnostic> read_diagnostics(std::string_view log, const std::vector
     const std::string_view line = take_line(log);
     std::optional<Diagnostic> heading = read_heading(line);
     if (!heading) {
-      if (!found.empty()) follow_instantiation(line, files, found.back());
+      if (found.empty()) continue;
+      follow_instantiation(line, files, found.back());
+      if (const std::string_view detail = trimmed(line);
+          detail.starts_with("operand types are: ") || detail.starts_with("argument types are: "))
+        found.back().message += fmt::format("; {}", detail);
       continue;
     }
     const File* file = user_file(files, heading->file);

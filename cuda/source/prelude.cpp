@@ -16,6 +16,12 @@ namespace {
 
 using namespace tables;
 
+// Before CUDA 6.5, a file had to add its own shuffles for 64 bits. A macro cannot be overloaded.
+constexpr std::string_view kOverloadedShuffle = R"(#undef {0}
+template <class T>
+__device__ T {0}(T value, int lane, int width = 32) {{ return {0}_sync(__activemask(), value, lane, width); }}
+)";
+
 bool lists(std::string_view names, std::string_view word) {
   while (!names.empty()) {
     const std::string_view name = names.substr(0, names.find(' '));
@@ -149,6 +155,9 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
   for (const std::string& header : needs.includes) text += fmt::format("#include <{}>\n", header);
   for (const std::string& definition : needs.globals) text += definition + '\n';
   if (std::ranges::any_of(words, is_legacy_warp_function)) text += kLegacyWarpFunctions;
+  for (const std::string& word : declared) {
+    if (word.starts_with("__shfl") && is_legacy_warp_function(word)) text += fmt::format(kOverloadedShuffle, word);
+  }
   if (words.contains(std::string(kSkippedLaunch))) text += kDeviceRuntime;
   text += "namespace std {\n";
   for (const std::string& definition : needs.in_std) text += definition + '\n';

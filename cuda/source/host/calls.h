@@ -33,6 +33,7 @@ struct Call {
   std::vector<std::map<std::string, Passed>> arguments;  // for each parameter, by path: "" or ".width"
   std::map<std::string, std::string> variables;          // the fills of device variables
   bool is_usual = false;                                 // made by the program when it is started without arguments
+  bool is_in_uncalled_lambda = false;
 
   bool has_one_thread() const;
 };

@@ -187,7 +187,7 @@ Operand Reader::primary(Range& range) {
   return number(literal(tokens_[range.begin++]));
 }
 
-// Its body is read where it stands, as code that may or may not run.
+// Code that is not seen may call it, so its body is also read where it stands, as code that may or may not run.
 Operand Reader::lambda(Range& range) {
   take_brackets(range);
   const Range parameters = peek(range) == "(" ? take_brackets(range) : Range{};
@@ -195,6 +195,9 @@ Operand Reader::lambda(Range& range) {
   if (peek(range) != "{") return {};
   const Range body = take_brackets(range);
   const std::optional<Value> result = frames_.back().result;
+  const std::string name = fmt::format("[{}]", body.begin);
+  lambdas_[name] = {parameters, body, frames_.back().scopes};
+  const bool was_defining = std::exchange(is_defining_lambda_, true);
   frames_.back().scopes.emplace_back();
   for (const Range parameter : items_of(parameters)) bind(parameter, nullptr);
   any_of({[&] {
@@ -204,7 +207,8 @@ Operand Reader::lambda(Range& range) {
           [] { return Flow::kNext; }});
   frames_.back().scopes.pop_back();
   frames_.back().result = result;
-  return {};
+  is_defining_lambda_ = was_defining;
+  return {{.function = name}};
 }
 
 Operand Reader::named(Range& range) {

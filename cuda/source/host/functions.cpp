@@ -22,6 +22,8 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
   store_ = {};
   globals_.clear();
   device_fills_.clear();
+  lambdas_.clear();
+  is_defining_lambda_ = false;
   frames_.clear();
   frames_.emplace_back();
   for (const Declaration& global : program_.outline.declarations) {
@@ -47,6 +49,8 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
 }
 
 Value Reader::call(const Value& function, const Operands& arguments) {
+  if (lambdas_.contains(function.function) && frames_.size() < kMaxFrames)
+    return enter(Lambda(lambdas_.at(function.function)), arguments);
   const Declaration* chosen = nullptr;
   int best = -1;
   for (auto [found, last] = functions_.equal_range(function.function); found != last; ++found) {
@@ -104,6 +108,17 @@ Value Reader::enter(const Declaration& function, const std::vector<std::string>&
   return result;
 }
 
+Value Reader::enter(const Lambda& lambda, const Operands& arguments) {
+  frames_.push_back({lambda.captured});
+  frames_.back().scopes.emplace_back();
+  const std::vector<Range> parameters = items_of(lambda.parameters);
+  for (size_t i = 0; i < parameters.size(); ++i) bind(parameters[i], i < arguments.size() ? &arguments[i] : nullptr);
+  statements(lambda.body);
+  Value result = frames_.back().result.value_or(Value{});
+  frames_.pop_back();
+  return result;
+}
+
 void Reader::bind(Range parameter, const Operand* argument) {
   Range declared = take_until(parameter, "=");
   Range first = declared;
@@ -151,7 +166,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   Call call{.kernel = kernel.function,
             .template_arguments = kernel.template_arguments,
             .place = tokens_[at].place,
-            .variables = device_fills_};
+            .variables = device_fills_,
+            .is_in_uncalled_lambda = is_defining_lambda_};
   for (int which = 0; which < 2; ++which) {
     Value size = constructed({"dim3"}, {geometry[which]}, false);
     for (int axis = 0; axis < 3; ++axis) {
@@ -165,16 +181,21 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
   }
-  for (const Operand& argument : arguments) {
+  for (const Operand& argument : is_defining_lambda_ ? Operands() : arguments) {
     store_.spoil(argument.value);
     const Value* pointed = pointed_struct(argument.value);
     for (const auto& [name, member] : (pointed != nullptr ? *pointed : argument.value).members) store_.spoil(*member);
   }
-  const bool is_known = std::ranges::any_of(calls_, [&](const Call& other) {
+  const auto known = std::ranges::find_if(calls_, [&](const Call& other) {
     return other.kernel == call.kernel && other.template_arguments == call.template_arguments &&
            other.arguments.size() == call.arguments.size();
   });
-  if (!is_known && calls_.size() < kMaxCalls) calls_.push_back(std::move(call));
+  if (known == calls_.end()) {
+    if (calls_.size() < kMaxCalls) calls_.push_back(std::move(call));
+  } else if (known->is_in_uncalled_lambda && !call.is_in_uncalled_lambda) {
+    call.is_usual = known->is_usual;
+    *known = std::move(call);
+  }
 }
 
 // cudaLaunchKernel(kernel, grid, block, pointers to its arguments, shared bytes, stream).

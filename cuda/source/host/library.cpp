@@ -15,6 +15,12 @@ const std::pair<const char*, std::vector<int64_t>> kCommonProperties[] = {{"warp
                                                                           {"maxThreadsDim", {1024, 1024, 64}},
                                                                           {"maxGridSize", {INT32_MAX, 65535, 65535}}};
 
+bool is_accessor(std::string_view method) {
+  return method.starts_with("get") || method.starts_with("num") ||
+         is_one_of(method, {"data", "ptr", "size", "length", "empty", "width", "height", "rows", "cols", "channels",
+                            "total", "c_str"});
+}
+
 }  // namespace
 
 std::optional<Value> Reader::library_call(const Value& function, const Operands& arguments) {
@@ -108,6 +114,10 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
     memory->count = name == "resize" && !arguments.empty() ? number_of(arguments[0]) : unknown();
     memory->bytes = apply("*", memory->count, size_of(object.value.type.substr(0, object.value.type.rfind('*'))));
     store_.spoil(object.value);
+  }
+  if (memory == nullptr && object.cell != nullptr && arguments.empty() && is_accessor(name)) {
+    Value* answer = store_.member(*object.cell, fmt::format("{}()", name));  // the same each time
+    return {.number = number_of({*answer, answer})};
   }
   if (memory == nullptr && object.cell != nullptr && !object.cell->members.empty()) store_.forget(object.cell);
   for (const Operand& argument : arguments) store_.spoil(argument.value);

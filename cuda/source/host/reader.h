@@ -45,6 +45,12 @@ class Reader {
     std::optional<Value> result;
   };
 
+  struct Lambda {
+    Range parameters;
+    Range body;
+    std::vector<Scope> captured;
+  };
+
   struct Type {
     std::string name;
     std::string element;  // of a container
@@ -99,6 +105,7 @@ class Reader {
   Value call(const Value& function, const Operands& arguments);
   Value enter(const Declaration& function, const std::vector<std::string>& template_arguments,
               const Operands& arguments);
+  Value enter(const Lambda& lambda, const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
   Operands with_defaults(const std::string& kernel, const Operands& arguments);
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
@@ -120,6 +127,8 @@ class Reader {
   Scope globals_;
   std::deque<Frame> frames_;
   std::map<std::string, std::string> device_fills_;
+  std::map<std::string, Lambda> lambdas_;  // by the name in Value::function
+  bool is_defining_lambda_ = false;
   bool has_exited_ = false;
   size_t steps_ = 0;
   size_t step_limit_ = 0;

@@ -412,5 +412,37 @@ TEST(FromFile, OneBlockOverHugeDataOpensSmaller) {
   EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.accesses, 256);
 }
 
+TEST(FromFile, FloatsThatChooseABinKeepTheirRange) {
+  expect_exact_cover(opened(R"(
+    __global__ void k(const float* values, int* bins, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) atomicAdd(&bins[(int)(values[i] / 10)], 1);
+    }
+    int main() {
+      float* values;
+      int* bins;
+      cudaMallocManaged(&values, 2000 * sizeof(float));
+      cudaMallocManaged(&bins, 8 * sizeof(int));
+      for (int i = 0; i < 2000; ++i) values[i] = rand() % 80;
+      k<<<8, 256>>>(values, bins, 2000);
+    })"));
+}
+
+TEST(FromFile, AGuessedSideKeepsItsMatrixSmall) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* matrix, int n) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) matrix[i * n] = 0;
+    }
+    int main() {
+      int n;
+      float* matrix;
+      scanf("%d", &n);
+      cudaMalloc(&matrix, sizeof(float) * n * n);
+      k<<<10, 1024>>>(matrix, n);
+    })");
+  EXPECT_EQ(traced.run().geometry().grid.x, 10);
+  EXPECT_LE(element_count(traced.run().shape_of(0)), 1 << 25);
+}
+
 }  // namespace
 }  // namespace warplens::testing

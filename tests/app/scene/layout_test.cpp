@@ -84,5 +84,40 @@ TEST(Layout, AnIndexThatSpellsTheBlockGetsThatBlock) {
   expect_exact_cover(traced);
 }
 
+TEST(Layout, ARowIsToldFromAMultipleOfIt) {
+  for (const auto& [row, column] : {std::pair{'x', 'y'}, {'y', 'x'}}) {
+    const Traced traced = opened(fmt::format(R"(
+      __global__ void k(int N, int M, int K, const float* A, const float* B, float* C) {{
+        __shared__ float kept[16][16];
+        int row = blockIdx.{0} * blockDim.{0} + threadIdx.{0}, column = blockIdx.{1} * blockDim.{1} + threadIdx.{1};
+        if (row >= N || column >= M) return;
+        float& sum = kept[threadIdx.y][threadIdx.x] = 0;
+        for (int i = 0; i < K; ++i) sum += A[row * K + i] * B[i * M + column];
+        C[row * M + column] = sum;
+      }})",
+                                             row, column));
+    EXPECT_THAT(traced.setup.buffers.at("A").shape, ElementsAre("N", "K"));
+    EXPECT_THAT(traced.setup.buffers.at("B").shape, ElementsAre("K", "M"));
+    EXPECT_THAT(traced.setup.buffers.at("C").shape, ElementsAre("N", "M"));
+  }
+}
+
+TEST(Layout, ATileThatIsPassedHoldsAllThatABlockWrites) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* out, int M, int N, int BM, int BN) {
+      int row = blockIdx.y * BM + threadIdx.y, column = blockIdx.x * BN + threadIdx.x;
+      for (int i = 0; i < 4; ++i) out[(row + i / 2 * blockDim.y) * N + column + i % 2 * blockDim.x] = i;
+    })");
+  EXPECT_EQ(number(traced, "BN"), 2 * traced.setup.block->x);
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, AMirroredEdgeLeavesTheRowsAsTheyAre) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int width, int height) {" + kPixel + R"(
+    for (int i = 0; i < 9; ++i) out[y * width + x] += in[abs(y + i / 3 - 1) * width + abs(x + i % 3 - 1)];
+  })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height") + 2, number(traced, "width")));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -81,7 +81,7 @@ TEST(Gaps, AClassKeepsItsLayoutAroundTheHostsContainers) {
 }
 
 TEST(Gaps, AKernelCannotUseTheHostsContainers) {
-  for (const std::string code : {"std::vector<int> mine;", "given.size();"}) {
+  for (const std::string code : {"std::vector<int> mine;", "given.size();", "given[0] = 1;"}) {
     EXPECT_THAT(errors_of(input_of("__global__ void k(std::vector<int> given) {\n" + code + "}")),
                 Contains(is_at("test.cu", 2, "for host code")));
   }
@@ -91,6 +91,16 @@ TEST(Gaps, ThrustSwapsTwoTypes) {
   EXPECT_THAT(
       errors_of(input_of("__global__ void k(int* a, unsigned* b) { thrust::swap(*a, *b); thrust::swap(a[1], a[2]); }")),
       IsEmpty());
+}
+
+TEST(Gaps, AnOldFileMayAddItsOwnShuffleForDoubles) {
+  EXPECT_THAT(errors_of(input_of(R"(
+    __device__ double __shfl_down(double value, int by, int width = 32) {
+      return __hiloint2double(__shfl_down(__double2hiint(value), by, width),
+                              __shfl_down(__double2loint(value), by, width));
+    }
+    __global__ void k(double* a) { a[threadIdx.x] = __shfl_down(a[threadIdx.x], 1) + __shfl(1.f, 0); })")),
+              IsEmpty());
 }
 
 }  // namespace

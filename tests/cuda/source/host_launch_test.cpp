@@ -135,5 +135,33 @@ TEST(HostLaunch, KnowsSimpleContents) {
     EXPECT_THAT(fill_after(std::string("for (int i = 0; i < n; i++) ") + value), IsEmpty()) << value;
 }
 
+TEST(HostLaunch, FollowsALambdaToWhereItIsCalled) {
+  const HostLaunch launch = launch_in(R"(
+    template <class Work> void timed(Work work, int size) { work(size); }
+    int main() {
+      float* d;
+      int threads = 0;
+      auto blocks = [](int count, int each) { return (count + each - 1) / each; };
+      auto run = [&](int count) { k<<<blocks(count, threads), threads>>>(d, count, 3); };
+      threads = 64;
+      timed(run, 300);
+    })");
+  EXPECT_THAT(launch.arguments, ElementsAre(Pair("m", "3"), Pair("n", "300")));
+  EXPECT_EQ(launch.block[0], "64");
+  EXPECT_EQ(launch.grid[0], "((n+block.x)-1)/block.x");
+}
+
+TEST(HostLaunch, AnAccessorGivesTheSameSizeEachTime) {
+  const HostLaunch launch = launch_in(R"(
+    int main() {
+      Image image("in.png");
+      float* d;
+      cudaMalloc(&d, sizeof(float) * image.width() * image.height);
+      cudaMemcpy(d, image.data(), 4, cudaMemcpyHostToDevice);
+      k<<<1, 1>>>(d, image.width(), image.height);
+    })");
+  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n", "m"));
+}
+
 }  // namespace
 }  // namespace warplens::source
