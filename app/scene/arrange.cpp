@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "app/scene/from_file.h"
@@ -15,6 +17,8 @@ bool has_repeats(Expressions names) {
   std::ranges::sort(names);
   return std::ranges::adjacent_find(names) != names.end();
 }
+
+Expressions names_of(const Expressions& shape) { return names_in(fmt::format("{}", fmt::join(shape, "*"))); }
 
 // The same launch with small sizes that all differ, so that a trace tells them apart.
 std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& program, const Axes& axes,
@@ -48,7 +52,7 @@ void adopt(Setup& setup, const Setup& sketch) {
     };
     const bool is_open = buffer.shape.size() == 1 || has_repeats(buffer.shape) ||
                          std::ranges::none_of(buffer.shape, follows_scalars) ||
-                         std::ranges::is_permutation(buffer.shape, traced.shape);
+                         std::ranges::is_permutation(names_of(buffer.shape), names_of(traced.shape));
     if (!is_open || traced.shape.size() < std::max<size_t>(buffer.shape.size(), 2) ||
         !std::ranges::all_of(traced.shape, follows_scalars))
       continue;

@@ -25,6 +25,9 @@ struct Search {
   void consider(const Formula& formula, double value, double complexity) {
     const double cost = value / size + complexity;
     if (value < size || cost >= best_cost) return;
+    // The launch's own numbers have products near any size, so only an exact one means anything.
+    const auto is_of_launch = [](const std::string& name) { return name.starts_with("threads") || name == "blocks"; };
+    if (value > size && formula.factors.size() > 1 && std::ranges::all_of(formula.factors, is_of_launch)) return;
     best = formula;
     best_cost = cost;
   }

@@ -66,8 +66,8 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path) {
   return *std::ranges::max_element(kernels, {}, [&](const source::Kernel& kernel) {
-    return std::tuple(!kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched, !kernel.is_serial,
-                      kernel.file == path, !kernel.guessed_template_arguments);
+    return std::tuple(!kernel.is_broken, !kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched,
+                      !kernel.is_serial, kernel.file == path, !kernel.guessed_template_arguments);
   });
 }
 

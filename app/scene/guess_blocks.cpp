@@ -75,12 +75,16 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   }
   for (const Region& region : program.code.regions) {
     if (region.space != Space::kShared || region.shape.empty()) continue;
+    if (dimensions == 1 && region.shape.size() == 2 && region.shape[0] >= kWarpSize && region.shape[1] < 16)
+      sides.push_back(std::bit_floor(region.shape[0]));  // a few numbers for each thread
     const double side = region.shape.size() >= static_cast<size_t>(dimensions) && dimensions > 1
                             ? static_cast<double>(std::ranges::min(region.shape))
                             : std::pow(static_cast<double>(element_count(region.shape)), 1.0 / dimensions) + 1e-6;
     for (const uint32_t divisor : {1, 2, 4}) sides.push_back(std::bit_floor(static_cast<uint32_t>(side)) / divisor);
   }
   std::erase_if(sides, [&](uint32_t side) { return std::pow(side, dimensions) < 8; });
+  // A shared array that is shorter than a warp mostly holds bins, or a number for each warp.
+  if (dimensions == 1 && !sides.empty() && sides[0] < kWarpSize) sides.insert(sides.begin(), 128);
   sides.push_back(dimensions == 1 ? (axes.has_grid() ? 128 : 256) : (dimensions == 2 ? 16 : 4));
   for (const uint32_t side : dimensions == 1 ? std::vector{32U, 64U, 256U} : std::vector{8U, 4U}) sides.push_back(side);
 

@@ -65,7 +65,9 @@ void refine_fit(Setup& setup, const Program& program, const Axes& axes, const Pr
   std::vector<uint64_t> values;
   values.reserve(names.size());
   for (const std::string& name : names) values.push_back(variables.at(name));
-  const uint64_t wanted = axes.dimensions() == 1 ? element_count(values) : std::ranges::max(values);
+  uint64_t wanted = axes.dimensions() == 1 ? element_count(values) : std::ranges::max(values);
+  // So many sizes are those of several arrays.
+  if (names.size() > 4) wanted = std::min(wanted, kMostInspected / 4);
   if (std::pow(static_cast<double>(wanted), axes.dimensions()) > kMostInspected) return;
 
   Setup trial = setup;

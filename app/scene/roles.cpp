@@ -37,7 +37,7 @@ const Rule kRules[] = {
     {Role::kWidth,
      {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
-    {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common"}, {}},
+    {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
      {"n", "l", "sz", "nnz", "e", "v", "end"},
      {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
@@ -58,6 +58,7 @@ Role role_of(std::string_view name) {
     if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
   }
   name.remove_prefix(name.rfind('.') + 1);
+  if (name == "T") return Role::kHeight;  // the tokens of a language model; t is a time
   std::string word = lowercase(name);
   // Ax and By are the sides of the matrices A and B.
   if (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z' && (word[1] == 'x' || word[1] == 'y'))

@@ -135,17 +135,24 @@ std::vector<Variable> variables_of(std::string_view ptx, const Entries& entries,
   return variables;
 }
 
-std::vector<Argument> arguments_of(const Entries& entries, const std::string& symbol, bool follows_pointers) {
+std::vector<const Entry*> parameters_of(const Entries& entries, const std::string& symbol) {
   const auto function = std::ranges::find_if(entries, [&](const auto& item) {
     return item.second.tag == Tag::kFunction && item.second.linkage_name == symbol;
   });
   if (function == entries.end()) refuse("the compiler's debug information does not describe {}", demangle(symbol));
+  std::vector<const Entry*> parameters;
+  for (const uint64_t child : function->second.children) {
+    if (entries.at(child).tag == Tag::kParameter) parameters.push_back(&entries.at(child));
+  }
+  return parameters;
+}
+
+std::vector<Argument> arguments_of(const Entries& entries, const std::string& symbol, bool follows_pointers) {
   std::vector<Argument> arguments;
   std::set<std::string> names;
   uint32_t index = 0;
-  for (const uint64_t child : function->second.children) {
-    const Entry& parameter = entries.at(child);
-    if (parameter.tag != Tag::kParameter) continue;
+  for (const Entry* entry : parameters_of(entries, symbol)) {
+    const Entry& parameter = *entry;
     // The parameters of a pack share one name.
     std::string name = parameter.name;
     if (name.empty() || name.starts_with("__T") || !names.insert(name).second) name = fmt::format("arg{}", index);
@@ -183,6 +190,22 @@ Signature describe(std::string_view ptx, const std::string& entry, const Program
                       .variables = variables_of(ptx, entries, program)};
   describe_textures(signature.arguments, entries, program.text.tokens);
   return signature;
+}
+
+std::vector<Argument> structs_as_numbers(std::string_view ptx, const Signature& signature) {
+  std::vector<Argument> found;
+  std::optional<Entries> entries;
+  for (Argument argument : signature.arguments) {
+    if (!argument.is_buffer || argument.type.fields.size() < kMaxFields || !argument.holder.empty()) continue;
+    if (!entries) entries = dwarf::read(ptx);
+    const Entry* parameter = parameters_of(*entries, signature.entry).at(argument.parameter);
+    const std::optional<Elements> numbers = numbers_behind(*entries, parameter->type);
+    if (!numbers) continue;
+    argument.type = numbers->type;
+    argument.inner_shape = numbers->shape;
+    found.push_back(std::move(argument));
+  }
+  return found;
 }
 
 std::vector<LocalBinding> local_bindings(std::string_view ptx, const Program& program) {

@@ -24,4 +24,7 @@ std::vector<FrameArray> frame_arrays(std::string_view ptx, const Program& progra
 
 std::string without_debug_sections(std::string_view ptx);
 
+// As Unit::structs_as_numbers.
+std::vector<Argument> structs_as_numbers(std::string_view ptx, const Signature& signature);
+
 }  // namespace warplens::source

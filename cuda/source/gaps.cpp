@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/log.h"
 #include "cuda/trace/text.h"
@@ -13,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMakefileLevels = 3;
+constexpr size_t kMostSwitches = 4;
 
 // The number after `prefix` and before a space or the like; with $(NAME) or ${NAME}, the one that NAME is set to.
 std::string number_after(std::string_view text, const std::string& prefix, bool follows_variables) {
@@ -36,16 +38,28 @@ std::string number_after(std::string_view text, const std::string& prefix, bool 
   return "";
 }
 
-// The value, and the name of the file that gives it with -D.
-std::pair<std::string, std::string> from_makefile(const std::string& name, const std::string& input) {
+struct Makefile {
+  std::string name;
+  std::string text;
+};
+
+// The nearest first.
+std::vector<Makefile> makefiles_of(const std::string& input) {
+  std::vector<Makefile> found;
   std::error_code ignored;
   fs::path folder = fs::absolute(input, ignored).lexically_normal().parent_path();
   for (int level = 0; level < kMakefileLevels && fs::exists(input, ignored); ++level, folder = folder.parent_path()) {
-    for (const char* file : {"Makefile", "makefile", "CMakeLists.txt"}) {
-      const std::string text = start_of_file(folder / file);
-      for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC "}) {
-        if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
-      }
+    for (const char* file : {"Makefile", "makefile", "CMakeLists.txt"})
+      found.push_back({file, start_of_file(folder / file)});
+  }
+  return found;
+}
+
+// The value, and the name of the file that gives it with -D.
+std::pair<std::string, std::string> from_makefile(const std::string& name, const std::string& input) {
+  for (const auto& [file, text] : makefiles_of(input)) {
+    for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC "}) {
+      if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
     }
   }
   return {};
@@ -138,6 +152,33 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector
     guesses.push_back({fmt::format("{}={}", name, value), {error.file, error.line, false, std::move(message)}});
   }
   return guesses;
+}
+
+std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input) {
+  std::vector<GuessedMacro> guesses;
+  const std::vector<Makefile> makefiles = makefiles_of(input.path);
+  const std::string text = decode_text(std::string_view(input.text).substr(0, kMaxSourceBytes));
+  std::set<std::string> seen;
+  std::string_view rest = text;
+  for (uint32_t number = 1; !rest.empty() && guesses.size() < kMostSwitches; ++number) {
+    const std::string_view line = trimmed(take_line(rest));
+    if (!line.starts_with('#')) continue;
+    Tokens words = tokenize(line.substr(1));
+    std::erase_if(words, [](const Token& token) { return is_one_of(token.text, {"defined", "(", ")"}); });
+    if (words.size() != 2 || !is_one_of(words[0].text, {"if", "ifdef"}) || !words[1].is_word()) continue;
+    const std::string& name = words[1].text;
+    if (program.text.macros.contains(name) || name.starts_with("__CUDA") || !seen.insert(name).second) continue;
+    const auto defines = [&](const Makefile& makefile) { return has_any(makefile.text, {"-D" + name}); };
+    if (!has_any(name, {"GPU", "CUDA"}) && std::ranges::none_of(makefiles, defines)) continue;
+    guesses.push_back({name + "=1",
+                       {program.text.files[0].path, number, false,
+                        fmt::format("{} is not defined, and is taken as 1, since no kernel opens without it", name)}});
+  }
+  return guesses;
+}
+
+bool lacks_surroundings(const Diagnostic& error) {
+  return has_any(error.message, {"was not found, and is taken as empty", "which CUDA 12 removed"});
 }
 
 }  // namespace warplens::source

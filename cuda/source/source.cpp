@@ -88,11 +88,13 @@ struct Unit::State {
   std::vector<GuessedMacro> macros;
   bool may_have_gaps = true;
   std::map<size_t, std::vector<Instance>> instances;  // by definition
-  Cache<int, std::vector<Kernel>> kernels;
+  Cache<bool, std::vector<Kernel>> kernels;           // by whether broken ones are spared
   Cache<std::string, Target> targets;
   Cache<std::pair<std::string, Build>, Compiled> compiled;
   Cache<std::pair<std::string, uint32_t>, Resources> resources;
   std::map<std::string, uint32_t> architectures;  // that each kernel's PTX is for
+  std::map<std::string, std::vector<Argument>> numbers;
+  std::optional<Diagnostic> spared;  // why some kernels are broken, once the others are opened all the same
   std::vector<host::Call> calls = host::read_calls(builder.program());
   std::map<std::string, std::optional<HostLaunch>> host_launches;
 
@@ -191,18 +193,18 @@ struct Unit::State {
   }
 
   const std::vector<Kernel>& list() {
-    return kernels.get(0, [&] {
+    return kernels.get(spared.has_value(), [&] {
       const Program& program = builder.program();
       if (builder.definitions().empty()) {
         if (const std::vector<Diagnostic> lost = lost_kernels(program, text); !lost.empty()) throw CompileError(lost);
       }
-      check_file();
+      if (!spared) check_file();
       std::vector<Kernel> found;
       for (size_t i = 0; i < builder.definitions().size(); ++i) {
         const Declaration& declaration = program.outline.declarations[builder.definitions()[i].declaration];
         const Place first = program.text.tokens[declaration.name].place;
         const Place last = program.text.tokens[declaration.range.end - 1].place;
-        for (const Instance& instance : instances_of(i)) {
+        for (const Instance& instance : spared ? likely_instances(i) : instances_of(i)) {
           found.push_back({name_of({i, instance.arguments}), program.text.files[first.file].path, first.line,
                            std::max(first.line, last.line), instance.is_guessed});
           Kernel& kernel = found.back();
@@ -212,10 +214,21 @@ struct Unit::State {
           kernel.is_launched = launch != calls.end();
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
+          kernel.is_broken = spared && (found.size() > kMaxSingleChecks || !compiles({i, instance.arguments}));
         }
       }
       return found;
     });
+  }
+
+  // Where the errors are no slips of the user's, the kernels without any are opened.
+  void spare_broken_kernels(const std::vector<Diagnostic>& errors) {
+    const auto first = std::ranges::find_if(errors, &Diagnostic::is_error);
+    if (first == errors.end() || builder.definitions().size() < 2 || !lacks_surroundings(*first)) return;
+    spared = {first->file, first->line, false, "not every kernel compiles: " + first->message};
+    compiled = {};
+    if (std::ranges::all_of(list(), [](const Kernel& kernel) { return kernel.is_broken || kernel.is_empty; }))
+      spared.reset();
   }
 
   // A name without its namespace will do where it fits one kernel only.
@@ -270,7 +283,9 @@ struct Unit::State {
                     .frame_arrays = frame_arrays(built.output.ptx, *built.program),
                     .launches_kernels = built.launches_kernels};
     result.signature.kernel = name;
+    numbers[name] = source::structs_as_numbers(built.output.ptx, result.signature);
     align_frame_arrays(result);
+    if (spared) result.warnings.push_back(*spared);
     std::ranges::transform(macros, std::back_inserter(result.warnings), &GuessedMacro::warning);
     std::ranges::copy(lost_launches(*built.program), std::back_inserter(result.warnings));
     for (const File& file : built.program->text.files) {
@@ -288,16 +303,35 @@ Unit::~Unit() = default;
 const std::vector<std::string>& Unit::headers() const { return state_->headers; }
 
 const std::vector<Kernel>& Unit::kernels() {
+  if (!std::exchange(state_->may_have_gaps, false)) return state_->list();
   try {
-    return state_->list();
+    if (state_->list().empty()) try_switches();
   } catch (const CompileError& error) {
-    if (std::exchange(state_->may_have_gaps, false)) fill_gaps(error.diagnostics);
+    if (!fill_gaps(error.diagnostics) && !try_switches()) state_->spare_broken_kernels(error.diagnostics);
   }
+  state_->may_have_gaps = false;
   return state_->list();
 }
 
-// All stays as it was unless the file then compiles.
-void Unit::fill_gaps(std::vector<Diagnostic> errors) {
+// Here and below, all stays as it was unless the file then compiles.
+bool Unit::try_switches() {
+  for (const GuessedMacro& macro : guess_switches(state_->builder.program(), state_->builder.input())) {
+    Input input = state_->builder.input();
+    input.defines.push_back(macro.definition);
+    auto trial = std::make_unique<State>(std::move(input));
+    trial->macros = {macro};
+    try {
+      if (trial->list().empty()) continue;
+    } catch (const CompileError&) {
+      continue;
+    }
+    state_ = std::move(trial);
+    return true;
+  }
+  return false;
+}
+
+bool Unit::fill_gaps(std::vector<Diagnostic> errors) {
   std::unique_ptr<State> trial;
   for (int round = 0; round < kMaxGapRounds; ++round) {
     const State& last = trial ? *trial : *state_;
@@ -308,17 +342,18 @@ void Unit::fill_gaps(std::vector<Diagnostic> errors) {
       for (const GuessedMacro& macro : guess_macros(last.builder.program(), errors))
         input.defines.push_back(macros.emplace_back(macro).definition);
     }
-    if (input == last.builder.input()) return;
+    if (input == last.builder.input()) return false;
     trial = std::make_unique<State>(std::move(input));
     trial->macros = std::move(macros);
     try {
       trial->list();
       state_ = std::move(trial);
-      return;
+      return true;
     } catch (const CompileError& error) {
       errors = error.diagnostics;
     }
   }
+  return false;
 }
 
 std::vector<std::string> Unit::guessed_macros() const {
@@ -329,6 +364,10 @@ std::vector<std::string> Unit::guessed_macros() const {
 
 const Compiled& Unit::compile(const std::string& kernel, Build build) {
   return state_->compile(state_->find(kernel), build);
+}
+
+const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel) {
+  return state_->numbers.at(compile(kernel, Build::kWritten).signature.kernel);
 }
 
 const std::optional<HostLaunch>& Unit::host_launch(const Signature& signature) {

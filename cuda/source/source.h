@@ -50,6 +50,7 @@ struct Kernel {
   bool is_launched = false;                 // by the file's host code, in a run without arguments if that launches any
   bool is_serial = false;                   // the file launches it with one thread
   bool is_empty = false;                    // as an exercise may leave it
+  bool is_broken = false;                   // it needs a header that is missing, or what CUDA has removed
 };
 
 struct Compiled {
@@ -84,6 +85,9 @@ class Unit {
   // Throws CompileError, or Error where the file has no such kernel.
   const Compiled& compile(const std::string& kernel, Build build);
 
+  // The kernel's buffers of large structs that hold numbers of one type, each as a buffer of those numbers.
+  const std::vector<Argument>& structs_as_numbers(const std::string& kernel);
+
   // Compiled for the nearest architecture that the toolkit knows, which the result names.
   Resources resources(const std::string& kernel, uint32_t architecture);
 
@@ -92,7 +96,8 @@ class Unit {
 
  private:
   struct State;
-  void fill_gaps(std::vector<Diagnostic> errors);
+  bool try_switches();
+  bool fill_gaps(std::vector<Diagnostic> errors);
 
   std::unique_ptr<State> state_;
 };

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "cuda/source/tokens.h"
+#include "cuda/trace/launch.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -13,7 +16,6 @@ using dwarf::Entries;
 using dwarf::Entry;
 using dwarf::Tag;
 
-constexpr size_t kMaxFields = 64;
 constexpr size_t kMaxArguments = 1024;  // a kernel's parameters take 4 KiB in common use
 constexpr int kMaxDepth = 64;
 constexpr uint64_t kGuessedRowLength = 1024;  // behind a pointer to pointers
@@ -148,7 +150,42 @@ DataType data_type_of(const Entries& entries, const Bare& bare) {
   return type;
 }
 
+// The type of all the numbers in a type, if they have one and nothing else lies between them.
+std::optional<Bare> only_number_in(const Entries& entries, const Bare& type, int depth) {
+  if (type.is_pointer() || type.is(Tag::kUnion) || depth > kMaxDepth) return std::nullopt;
+  if (scalar_of(entries, type)) return type;
+  std::optional<Bare> number;
+  uint64_t bytes = 0;
+  for (const uint64_t child : type.entry->children) {
+    const Entry& member = entries.at(child);
+    if (member.tag != Tag::kMember || member.is_declaration) continue;
+    Shape shape;
+    const Bare element = strip_arrays(entries, member.type, shape);
+    const std::optional<Bare> own = member.is_bit_field ? std::nullopt : only_number_in(entries, element, depth + 1);
+    if (!own || (number && scalar_of(entries, *number) != scalar_of(entries, *own))) return std::nullopt;
+    number = own;
+    bytes += element_count(shape) * bytes_in(element);
+  }
+  return bytes == bytes_in(type) ? number : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Elements> numbers_behind(const Entries& entries, uint64_t type) {
+  const Bare pointer = strip(entries, type);
+  const Bare record = pointer.is_pointer() ? strip(entries, pointer.entry->type) : Bare();
+  const std::optional<Bare> number = record.entry != nullptr ? only_number_in(entries, record, 0) : std::nullopt;
+  if (!number || bytes_in(record) / bytes_in(*number) <= kMaxFields) return std::nullopt;
+  std::set<uint64_t> rows;
+  for (const uint64_t child : record.entry->children) {
+    if (entries.at(child).tag != Tag::kMember || entries.at(child).is_declaration) continue;
+    Shape shape;
+    const Bare element = strip_arrays(entries, entries.at(child).type, shape);
+    rows.insert((shape.empty() ? 1 : shape.back()) * bytes_in(element));
+  }
+  const bool has_rows = rows.size() == 1 && *rows.begin() > bytes_in(*number);
+  return Elements{data_type_of(entries, *number), {(has_rows ? *rows.begin() : bytes_in(record)) / bytes_in(*number)}};
+}
 
 Elements elements_of(const Entries& entries, uint64_t type) {
   Elements elements;

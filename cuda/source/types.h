@@ -10,6 +10,8 @@
 
 namespace warplens::source {
 
+inline constexpr size_t kMaxFields = 64;  // of a DataType
+
 // A type with its array dimensions taken off.
 struct Elements {
   DataType type;
@@ -22,6 +24,10 @@ Elements elements_of(const dwarf::Entries& entries, uint64_t type);
 // One argument for each number and each pointer in a parameter. Their `parameter` is left 0, and a texture
 // is taken for a row of floats.
 std::vector<Argument> arguments_in(const dwarf::Entries& entries, uint64_t type, const std::string& name);
+
+// For a pointer to a struct that has more numbers than a DataType holds, all of one type, as a struct of arrays does:
+// those numbers, with the length of a row as their shape.
+std::optional<Elements> numbers_behind(const dwarf::Entries& entries, uint64_t type);
 
 // Where the parameter points to pointers, or to a struct with pointers in it: an argument for what each leads to, and
 // for each of the struct's whole numbers, which are likely to be their sizes.

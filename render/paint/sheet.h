@@ -27,6 +27,7 @@ struct Sheet {
   int64_t tiles = 1, tiles_across = 1;
   int64_t gap = 0;  // in cells, between tiles
   Lineup lineup = Lineup::kNone;
+  bool is_line = false;  // its rows are not the array's own
 
   WARPLENS_SHARED int64_t all_columns() const { return tiles_across * (tile_columns + gap) - gap; }
   WARPLENS_SHARED int64_t all_rows() const { return ceil_div(tiles, tiles_across) * (tile_rows + gap) - gap; }

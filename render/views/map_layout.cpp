@@ -5,13 +5,13 @@
 #include <glm/vec3.hpp>
 
 #include "render/paint/solid.h"
+#include "render/views/map_hues.h"
 #include "render/views/map_sheet.h"
 
 namespace warplens::render {
 namespace {
 
 constexpr double kLargestFittedCell = 80, kLargestCell = 140;
-constexpr double kSmallestHueBand = 5;  // units
 
 Vector to_solid(const glm::vec3& vector) { return {vector.x, vector.y, vector.z}; }
 glm::vec3 from_solid(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
@@ -54,19 +54,6 @@ void place_sheet(PaintJob& job, const Camera& camera, float ratio) {
   };
   job.left = origin(camera.x, columns, job.width);
   job.top = origin(camera.y, rows, job.height);
-}
-
-// Far out, blocks are thinner than a pixel and their hues would blend to gray.
-Dim3 hue_shift_for(const PaintJob& job, const TouchSurvey& survey, float ratio) {
-  const double band = kSmallestHueBand * ratio / job.cell_pixels;  // in cells
-  const auto shift = [](double blocks) {
-    return blocks > 1 ? static_cast<uint32_t>(std::min(std::ceil(std::log2(blocks)), 31.0)) : 0;
-  };
-  if (job.cell_pixels >= 2 * ratio || job.solid.is_shown) return {0, 0, 0};
-  if (job.sheet.lineup == Lineup::kByPlace)
-    return {shift(band / job.geometry.block.x), shift(band / job.geometry.block.y), 0};
-  if (job.sheet.lineup != Lineup::kById || survey.touched == 0) return {0, 0, 0};
-  return {shift(band * static_cast<double>(job.sheet.width) / static_cast<double>(job.geometry.block.volume())), 0, 0};
 }
 
 void point_at_data(PaintJob& job, const analysis::ArrayMap& map, Direction direction, const analysis::Run& run) {
@@ -124,7 +111,7 @@ MapFrame place_map(const Rect& room, float ratio, const analysis::ArrayMap& map,
   } else {
     place_sheet(job, subject.view.camera, ratio);
   }
-  job.hue_shift = hue_shift_for(job, map.trace.survey.of(direction), ratio);
+  job.hue_shift = hue_shift_for(job, map, direction, ratio);
   const float width = static_cast<float>(job.width) / ratio;
   frame.area = {std::round((room.x + (room.w - width) / 2) * ratio) / ratio, std::round(room.y * ratio) / ratio, width,
                 static_cast<float>(job.height) / ratio};

@@ -156,9 +156,10 @@ void label_blocks(Pen& pen, const MapFrame& frame, const analysis::Run& run) {
 
 }  // namespace
 
-void draw_axes(Pen& pen, const MapFrame& frame, bool is_line) {
+void draw_axes(Pen& pen, const MapFrame& frame) {
   const PaintJob& job = frame.job();
   const Sheet& sheet = job.sheet;
+  const bool is_line = sheet.is_line;
   if (job.solid.is_shown) return draw_solid_axes(pen, frame);
   if (sheet.depth > 1) return draw_slice_names(pen, frame);
   if (sheet.has_bands()) return draw_band_names(pen, frame);

@@ -6,7 +6,7 @@
 
 namespace warplens::render {
 
-void draw_axes(Pen& pen, const MapFrame& frame, bool is_line);
+void draw_axes(Pen& pen, const MapFrame& frame);
 
 bool has_cell_labels(const MapFrame& frame);
 
@@ -24,6 +24,7 @@ struct LegendFacts {
   std::string framed;
   bool has_labels = false;
   bool scales_differ = false;
+  bool groups_differ = false;  // of blocks that share a hue
   uint64_t ghosts = 0;
 
   void add(const MapFrame& frame, const analysis::ArrayMap& map, Direction direction, bool is_first);

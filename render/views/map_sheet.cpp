@@ -72,19 +72,26 @@ void arrange_slices(Sheet& sheet, float aspect) {
   }
 }
 
-}  // namespace
+// The first threads may line up with the elements only because they are the lowest of many, as at a histogram's bins.
+Lineup lineup_of(const analysis::ArrayMap& map, Direction direction, bool is_line) {
+  const TouchSurvey& survey = map.trace.survey.of(direction);
+  const Lineup lineup =
+      !survey.off_grid && !is_line ? Lineup::kByPlace : (survey.off_ids ? Lineup::kNone : Lineup::kById);
+  if (survey.touched < 2 || lineup == Lineup::kNone) return Lineup::kNone;
+  if (survey.crowded < survey.touched) return lineup;
+  const analysis::Owners last = map.owners(direction, std::min(survey.end, map.layout.elements) - 1, 1)[0];
+  return last.highest == last.lowest ? lineup : Lineup::kNone;
+}
 
-Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room) {
+Sheet lay_out(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room, bool is_line) {
   const float aspect = room.x / room.y;
   Extent extent = extent_of(map.info.shape);
-  const bool is_line = map.info.shape.size() == 1 || map.layout.elements == 0;
   if (is_line) extent = {static_cast<uint64_t>(row_length(map.layout.elements, aspect)), 1, 1};
   if (is_line) extent.y = std::max<uint64_t>(ceil_div(map.layout.elements, extent.x), 1);
   Sheet sheet{static_cast<int64_t>(map.layout.elements), static_cast<int64_t>(extent.x), static_cast<int64_t>(extent.y),
               static_cast<int64_t>(extent.z)};
-  const TouchSurvey& survey = map.trace.survey.of(direction);
-  if (survey.touched > 1 && !survey.off_ids) sheet.lineup = Lineup::kById;
-  if (survey.touched > 1 && !survey.off_grid && !is_line) sheet.lineup = Lineup::kByPlace;
+  sheet.is_line = is_line;
+  sheet.lineup = lineup_of(map, direction, is_line);
   add_surroundings(sheet, map, subject.geometry, subject.view.color < ColorBy::kSm);
   if (const auto slice = subject.view.slice; slice && sheet.depth > 1) {
     sheet.first_slice = std::min<int64_t>(*slice, sheet.depth - 1);
@@ -94,6 +101,24 @@ Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subjec
   if (sheet.slices > 1) arrange_slices(sheet, aspect);
   if (sheet.depth == 1 && !is_line) cut_into_bands(sheet, room);
   return sheet;
+}
+
+}  // namespace
+
+Sheet sheet_for(const analysis::ArrayMap& map, Direction direction, const Subject& subject, Point room) {
+  constexpr double kHairline = 6;
+  const Sheet sheet = lay_out(map, direction, subject, room, map.info.shape.size() == 1 || map.layout.elements == 0);
+  if (sheet.is_line || sheet.depth > 1 || !is_thin(map.info.shape)) return sheet;
+  const double cell =
+      std::min(room.x / static_cast<double>(sheet.all_columns()), room.y / static_cast<double>(sheet.all_rows()));
+  const bool is_hairline = cell * static_cast<double>(std::min(sheet.rows, sheet.columns)) < kHairline;
+  return is_hairline ? lay_out(map, direction, subject, room, true) : sheet;
+}
+
+bool is_thin(const Shape& shape) {
+  constexpr uint64_t kThin = 64;
+  const Extent extent = extent_of(shape);
+  return extent.z == 1 && std::max(extent.x, extent.y) / kThin >= std::min(extent.x, extent.y);
 }
 
 }  // namespace warplens::render

@@ -58,6 +58,7 @@ std::optional<Shown> prepare(const Subject& subject, const ArrayInfo& array) {
 
 float axis_width(const ArrayMap& map) {
   const Shape& shape = map.info.shape;
+  if (is_thin(shape)) return 10 + 7 * static_cast<float>(std::to_string(map.layout.elements).size());
   return shape.size() > 2 ? 0
                           : 10 + 7 * static_cast<float>(std::to_string(shape[0]).size() + (shape.size() == 2 ? 1 : 0));
 }
@@ -158,7 +159,7 @@ void mark_own_part(Pen& pen, const MapFrame& frame, const Shown& shown, const Su
   const ArrayInfo* result = main_buffer({subject.insight, any_array});
   const Shape& shape = shown.map.info.shape;
   if (!shown.lit || subject.view.selection.scope != Scope::kBlock || result == nullptr || result->shape != shape ||
-      shape.size() != 2 || frame.sheet().lineup == Lineup::kByPlace)
+      shape.size() != 2 || frame.sheet().is_line || frame.sheet().lineup == Lineup::kByPlace)
     return;
   const TouchSurvey& writes = subject.run.trace.buffers[result->region].survey.writes;
   if (writes.touched == 0 || writes.off_grid) return;
@@ -190,7 +191,7 @@ MapFrame draw_one(Pen& pen, const Rect& area, const Shown& shown, const Subject&
   const float left = std::max(std::min(frame.area.x, area.right() - caption_width), area.x);
   draw_caption(pen, {left, area.y, area.right() - left, kCaptionHeight}, shown, subject);
   pen.canvas.map(frame.area, frame.painting);
-  draw_axes(pen, frame, shown.map.info.shape.size() == 1);
+  draw_axes(pen, frame);
   pen.canvas.push_clip(frame.area.inset(-2));
   draw_labels(pen, frame, shown.map, shown.direction, subject);
   mark_own_part(pen, frame, shown, subject);
@@ -240,9 +241,18 @@ void draw_pin_notes(Pen& pen, Rect& area, const Subject& subject) {
 void draw_maps(Pen& pen, Rect area, const Subject& subject) {
   const ArrayInfo* only = subject.insight.array_named(subject.view.array);
   std::vector<Shown> all;
+  // A constant that is one number would take as much room as an array.
+  const auto is_constant = [&](const ArrayInfo& array) {
+    return array.space == Space::kConstant && element_count(array.shape) == 1 && &array != pinned_array(subject);
+  };
+  size_t left_out = 0;
   for (const ArrayInfo& array : subject.insight.arrays) {
-    if ((only != nullptr && only != &array) || all.size() == kMostArrays) continue;
-    if (auto shown = prepare(subject, array)) all.push_back(std::move(*shown));
+    if (only != nullptr && only != &array) continue;
+    if (all.size() == kMostArrays || (!all.empty() && is_constant(array))) {
+      ++left_out;
+    } else if (auto shown = prepare(subject, array)) {
+      all.push_back(std::move(*shown));
+    }
   }
   if (subject.insight.arrays.empty())
     return pen.message(area, "This kernel has no buffer to map. The Grid view shows its threads.");
@@ -250,10 +260,8 @@ void draw_maps(Pen& pen, Rect area, const Subject& subject) {
 
   draw_pin_notes(pen, area, subject);
   Rect legend = area.take_bottom(kLegendHeight);
-  if (only == nullptr && subject.insight.arrays.size() > kMostArrays) {
-    legend.take_right(pen.text_in(legend, analysis::counted(subject.insight.arrays.size() - kMostArrays, "more array"),
-                                  pen.note(), Align::kRight));
-  }
+  if (left_out > 0)
+    legend.take_right(pen.text_in(legend, analysis::counted(left_out, "more array"), pen.note(), Align::kRight));
   const size_t columns = best_columns(area, all, subject), rows = ceil_div(all.size(), columns);
   const auto slot = [&](size_t index) { return area.cell(index, columns, rows, kGap); };
 

@@ -2,7 +2,7 @@
 
 #include "render/paint/pixel.h"
 #include "render/views/map_layout.h"
-#include "tests/app/support/launches.h"
+#include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
 namespace {
@@ -65,7 +65,7 @@ TEST(Paint, AThinMatrixIsCutIntoBandsThatHoldEveryCell) {
 
 TEST(Paint, OneFaultShowsInBandsOfCellsSmallerThanAPixel) {
   const Traced traced = trace(
-      {.input = "lesson:vector-add", .arguments = {"n=800001"}, .buffers = {"a=800001", "b=800001", "c=100000x8"}});
+      {.input = "lesson:vector-add", .arguments = {"n=800001"}, .buffers = {"a=800001", "b=800001", "c=12500x64"}});
   const render::MapFrame frame = placed(traced, "c", {.color = render::ColorBy::kCount});
   ASSERT_TRUE(frame.sheet().has_bands() && frame.cell_size() < 1);
   EXPECT_EQ(painted(frame).count(render::kFault), 1);
@@ -132,6 +132,33 @@ TEST(Paint, TheGpuAndTheCpuGiveTheSamePicture) {
           << size << render::kColorNames.at(index);
     }
   }
+}
+
+TEST(Paint, AMatrixOfTwoLongRowsIsWrapped) {
+  const Traced traced = trace({.input = "lesson:vector-add", .arguments = {"n=16384"}, .buffers = {"c=2x8192"}});
+  const render::MapFrame frame = placed(traced, "c", {});
+  EXPECT_GE(frame.cell_size() * frame.cell_size() * 16384, 400 * 300 / 4);
+  for (const uint64_t element : {0, 8191, 8192, 16383}) {
+    const render::Cell cell = frame.cell_of(element);
+    EXPECT_EQ(frame.cell_at(frame.rect_of(cell.x, cell.y, 0).center()).index, element);
+  }
+}
+
+TEST(Paint, BlocksThatTakeARowEachKeepAHueFromAfar) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a) { for (int i = threadIdx.x; i < 900; i += 64) a[blockIdx.x * 900 + i] = 1; })",
+                               {.grid = "900", .block = "64", .buffers = {"a=900x900"}});
+  const Image image = painted(placed(traced, "a", {.color = render::ColorBy::kBlock}));
+  size_t pure = 0;
+  for (uint32_t index = 0; index < render::kHues; ++index) pure += image.count(render::hue(index));
+  EXPECT_GT(pure, image.pixels.size() * 3 / 4);
+}
+
+TEST(Paint, ThreadsThatShareTheBinsAreNotShownAsIdle) {
+  const Traced traced =
+      opened("__global__ void k(int* bins) { if (threadIdx.x < 7) atomicAdd(bins + threadIdx.x, 1); }",
+             {.grid = "3", .block = "32", .buffers = {"bins=7"}});
+  EXPECT_EQ(placed(traced, "bins", {}).sheet().all_rows(), 1);
 }
 
 }  // namespace

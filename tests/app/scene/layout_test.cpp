@@ -119,5 +119,54 @@ TEST(Layout, AMirroredEdgeLeavesTheRowsAsTheyAre) {
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height") + 2, number(traced, "width")));
 }
 
+const std::string kStructOfArrays = R"(
+  struct Points { float x[300], y[300]; };
+  __global__ void k(Points* points) { points->y[threadIdx.x] = points->x[threadIdx.x]; }
+  int main() { Points* points; cudaMalloc(&points, sizeof(Points)); k<<<1, 300>>>(points); })";
+
+TEST(Layout, AStructOfArraysHasARowForEach) {
+  const Traced traced = opened(kStructOfArrays);
+  EXPECT_EQ(traced.array("points").type.name, "float");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(2, 300));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, AShapeThatCountsStructsKeepsThem) {
+  const Traced traced = opened(kStructOfArrays, {.buffers = {"points=1"}});
+  EXPECT_EQ(traced.array("points").type.name, "Points");
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, TheFilesChannelsMayBePlanes) {
+  const Traced traced = opened("__global__ void k(float* a, int width, int height, int channels) {" + kPixel + R"(
+      a[(threadIdx.z * height + y) * width + x] = 1;
+    }
+    int main() {
+      int width = 18, height = 22, channels = 6;
+      float* a;
+      cudaMalloc(&a, width * height * channels * sizeof(float));
+      k<<<dim3(3, 3), dim3(8, 8, channels)>>>(a, width, height, channels);
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(6, 22, 18));
+}
+
+TEST(Layout, AConstantSizeIsNoProductOfTheLaunch) {
+  expect_exact_cover(opened(R"(
+    __global__ void k(float* a) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 240000; i += gridDim.x * blockDim.x) a[i] = 1;
+    })"));
+}
+
+TEST(Layout, AFlatLaunchCoversTheMatricesInStructs) {
+  const Traced traced = opened(R"(
+    struct Matrix { int width, height; float* at; };
+    __global__ void k(Matrix sum, Matrix a, Matrix b) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < sum.width * sum.height) sum.at[i] = a.at[i] + b.at[i];
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "sum.height"), number(traced, "sum.width")));
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

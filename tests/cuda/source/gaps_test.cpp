@@ -103,5 +103,24 @@ TEST(Gaps, AnOldFileMayAddItsOwnShuffleForDoubles) {
               IsEmpty());
 }
 
+TEST(Gaps, KernelsBehindASwitchForTheGpuAreFound) {
+  Unit unit(input_of("#ifdef USE_CUDA\n__global__ void k(int* a) { *a = 1; }\n#endif"));
+  EXPECT_EQ(unit.kernels().size(), 1);
+  EXPECT_THAT(unit.guessed_macros(), testing::ElementsAre("USE_CUDA=1"));
+}
+
+TEST(Gaps, AKernelThatLacksItsSurroundingsDoesNotBlockAnother) {
+  const std::string whole = "\n__global__ void whole(float* a) { *a = 1; }";
+  for (const std::string broken : {"texture<float> t;\n__global__ void k(float* a) { *a = tex1Dfetch(t, 0); }",
+                                   "#include \"gone.h\"\n__global__ void k(float* a) { *a = gone(); }"}) {
+    Unit unit(input_of(broken + whole));
+    ASSERT_EQ(unit.kernels().size(), 2);
+    EXPECT_TRUE(unit.kernels()[0].is_broken && !unit.kernels()[1].is_broken);
+    EXPECT_THAT(unit.compile("whole", Build::kWritten).warnings, Contains(is_at("test.cu", 2, "not every kernel")));
+    EXPECT_THROW(unit.compile("k", Build::kWritten), CompileError);
+  }
+  EXPECT_THROW(Unit(input_of("__global__ void k(float* a) { *a = slip; }" + whole)).kernels(), CompileError);
+}
+
 }  // namespace
 }  // namespace warplens::source
