@@ -147,9 +147,36 @@ void spell_inputs(Setup& setup, const analysis::Program& program) {
   }
 }
 
+// A size in constant memory that the host would have set becomes what the launch covers, unless that adds trouble.
+void size_constants(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  const Geometry geometry = geometry_of(setup);
+  Setup trial = setup;
+  for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
+    const Region& region = program.code.regions[index];
+    const Role role = role_of(region.name);
+    const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount;
+    if (!is_size || !region.is_users || region.space != Space::kConstant || !region.initial.empty() ||
+        element_count(region.shape) != 1 || region.type.fields.size() != 1 || is_float(region.type.fields[0].scalar))
+      continue;
+    const int axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
+    const uint64_t size = uint64_t{geometry.grid[axis]} * geometry.block[axis];
+    if (!trial.buffers[region.name].fill.empty()) continue;
+    trial.buffers[region.name].fill = std::to_string(size);
+    trial.guessed.insert(contents_key(region.name));
+  }
+  if (trial.guessed == setup.guessed) return;
+  const auto trouble_with = [&](const Setup& one) {
+    const std::optional<Run> run = probe.trace_roomily(one);
+    return run ? trouble_of(*run) : SIZE_MAX;
+  };
+  const size_t before = trouble_with(setup);
+  if (trouble_with(trial) <= before) setup = trial;
+}
+
 }  // namespace
 
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  size_constants(setup, program, probe);
   sort_inputs(setup, program);
   spell_inputs(setup, program);
   note_null_pointers(setup, program, probe);

@@ -138,6 +138,22 @@ void separate_blocks(Setup& setup, const Program& program, const Probe& probe) {
   }
 }
 
+// Or more, to fill those rows. Where there is no loop to make it costly, the matrix is taken to be square.
+void fill_rows(Setup& setup, const Program& program, const Probe& probe) {
+  const uint64_t longest = has_site(program, SiteKind::kLoop) ? 256 : 1024;
+  const std::optional<Run> run = setup.grid->y > 1 && setup.grid->z == 1 ? probe.trace_roomily(setup) : std::nullopt;
+  if (!run) return;
+  for (const uint32_t region : run->buffers()) {
+    const TouchSurvey& writes = run->trace.buffers[region].survey.writes;
+    const uint64_t row = writes.touched < writes.end ? row_length(*run, region, 0) : 0;
+    if (row <= uint64_t{setup.grid->x} * setup.block->x || row > longest) continue;
+    Setup trial = setup;
+    trial.grid = Dim3{ceil_div<uint32_t>(row, setup.block->x), ceil_div<uint32_t>(row, setup.block->y)};
+    if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
+    return;
+  }
+}
+
 // Blocks that step by a scalar overlap if it is smaller than what each takes.
 void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
   std::vector<std::string> tiles = integer_names(setup, program.signature);
@@ -223,6 +239,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     choose_within_limits(setup.shared, options, std::string(kTrialShared), setup, program, probe);
   }
   if (has_no_size) separate_blocks(setup, program, probe);
+  if (has_no_size) fill_rows(setup, program, probe);
   if (needs_shared) setup.guessed.insert("shared");
   if (needs_grid) setup.guessed.insert("grid");
 }

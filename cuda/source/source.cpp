@@ -95,6 +95,7 @@ struct Unit::State {
   std::map<std::string, uint32_t> architectures;  // that each kernel's PTX is for
   std::map<std::string, std::vector<Argument>> numbers;
   std::optional<Diagnostic> spared;  // why some kernels are broken, once the others are opened all the same
+  std::vector<Diagnostic> spared_errors;
   std::vector<host::Call> calls = host::read_calls(builder.program());
   std::map<std::string, std::optional<HostLaunch>> host_launches;
 
@@ -192,6 +193,15 @@ struct Unit::State {
     });
   }
 
+  // An instance goes by its template's first.
+  bool is_broken(size_t index, const Kernel& kernel) {
+    const auto is_inside = [&](const Diagnostic& error) {
+      return error.is_error && error.file == kernel.file && error.line >= kernel.line && error.line <= kernel.last_line;
+    };
+    return index >= kMaxSingleChecks || std::ranges::any_of(spared_errors, is_inside) ||
+           !compiles({index, likely_instances(index)[0].arguments});
+  }
+
   const std::vector<Kernel>& list() {
     return kernels.get(spared.has_value(), [&] {
       const Program& program = builder.program();
@@ -214,7 +224,7 @@ struct Unit::State {
           kernel.is_launched = launch != calls.end();
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
-          kernel.is_broken = spared && (found.size() > kMaxSingleChecks || !compiles({i, instance.arguments}));
+          kernel.is_broken = spared && is_broken(i, kernel);
         }
       }
       return found;
@@ -226,6 +236,7 @@ struct Unit::State {
     const auto first = std::ranges::find_if(errors, &Diagnostic::is_error);
     if (first == errors.end() || builder.definitions().size() < 2 || !lacks_surroundings(*first)) return;
     spared = {first->file, first->line, false, "not every kernel compiles: " + first->message};
+    spared_errors = errors;
     compiled = {};
     if (std::ranges::all_of(list(), [](const Kernel& kernel) { return kernel.is_broken || kernel.is_empty; }))
       spared.reset();
@@ -313,17 +324,18 @@ const std::vector<Kernel>& Unit::kernels() {
   return state_->list();
 }
 
-// Here and below, all stays as it was unless the file then compiles.
+// All stays as it was unless the file then compiles, or has kernels where it had none.
 bool Unit::try_switches() {
   for (const GuessedMacro& macro : guess_switches(state_->builder.program(), state_->builder.input())) {
     Input input = state_->builder.input();
     input.defines.push_back(macro.definition);
     auto trial = std::make_unique<State>(std::move(input));
     trial->macros = {macro};
+    if (trial->builder.definitions().empty()) continue;
     try {
-      if (trial->list().empty()) continue;
+      trial->list();
     } catch (const CompileError&) {
-      continue;
+      if (!state_->builder.definitions().empty()) continue;
     }
     state_ = std::move(trial);
     return true;
@@ -331,6 +343,7 @@ bool Unit::try_switches() {
   return false;
 }
 
+// All stays as it was unless the file then compiles.
 bool Unit::fill_gaps(std::vector<Diagnostic> errors) {
   std::unique_ptr<State> trial;
   for (int round = 0; round < kMaxGapRounds; ++round) {

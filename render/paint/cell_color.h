@@ -172,11 +172,12 @@ WARPLENS_SHARED Color shade_many(const PaintJob& job, int x, int y) {
 
   bool has_gap = false;
   Cell touched;
+  const int64_t from = job.sheet.past_gap(larger<int64_t>(left, 0));
   for (int64_t row = top; row < top + rows; ++row) {
-    const Cell first = job.sheet.locate(larger<int64_t>(left, 0), row);
+    const Cell first = job.sheet.locate(from, row);
     if (!first.has_index) continue;
     const int64_t in_row = smaller(job.sheet.width - first.x, job.sheet.columns_left(first.x));
-    const int64_t end = first.index + smaller(left + columns - larger<int64_t>(left, 0), in_row);
+    const int64_t end = first.index + smaller(left + columns - from, in_row);
     for (int64_t index = first.index; index < end; ++index) {
       const bool is_inside = index >= 0 && index < job.sheet.elements;
       if (is_inside ? is_wrong(job, index) : was_refused(job, index)) return kFault;

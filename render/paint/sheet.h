@@ -57,6 +57,12 @@ struct Sheet {
     return column < columns && row < rows ? at(column, row - rows_above, slice) : Cell{};
   }
 
+  // The column itself if it is on a tile, else the next tile's first.
+  WARPLENS_SHARED int64_t past_gap(int64_t column) const {
+    const int64_t within = tiles > 1 ? column % (tile_columns + gap) : 0;
+    return within < tile_columns ? column : column - within + tile_columns + gap;
+  }
+
   // The other way, for a cell that is on a tile.
   WARPLENS_SHARED int64_t tile_of(int64_t x, int64_t y, int64_t z) const {
     return x / tile_columns + (rows_above + y) / tile_rows + z - first_slice;

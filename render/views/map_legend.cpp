@@ -18,12 +18,12 @@ void ramp_key(Pen& pen, Rect& row, const std::string& text) {
   pen.key(row, swatches(25, [](uint32_t step) { return ramp(static_cast<float>(step) / 24); }), text);
 }
 
-void owner_keys(Pen& pen, Rect& row, const PaintJob& job, bool groups_differ) {
-  const Dim3& shift = job.hue_shift;
-  const uint64_t group = uint64_t{1} << (shift.x + shift.y);
-  pen.key(row, swatches(std::min<uint64_t>(job.geometry.grid.volume(), 4), hue),
-          groups_differ ? "block, or several where they are small"
-                        : (group == 1 ? "block" : "each " + analysis::counted(group, "block")));
+void owner_keys(Pen& pen, Rect& row, const LegendFacts& facts) {
+  const PaintJob& job = facts.job;
+  const std::string group = analysis::counted(facts.largest_group, "block");
+  pen.key(
+      row, swatches(std::min<uint64_t>(job.geometry.grid.volume(), 4), hue),
+      facts.largest_group == 1 ? "block" : (facts.smallest_group < facts.largest_group ? "up to " : "each ") + group);
   const uint32_t warps = warps_per_block(job.geometry.block);
   const auto threads = static_cast<uint32_t>(job.geometry.block.volume());
   if (job.color_by == ColorBy::kThread) {
@@ -43,8 +43,7 @@ void color_keys(Pen& pen, Rect& row, const LegendFacts& facts, const Subject& su
     return pen.key(row, swatches(std::min(subject.run.trace.blocks.highest_sm + 1, kHues), sm_color),
                    is_measured ? "SM, measured" : "SM, modeled for the " + subject.run.card.title);
   }
-  if (job.color_by != ColorBy::kCount && job.color_by != ColorBy::kValue)
-    return owner_keys(pen, row, job, facts.groups_differ);
+  if (job.color_by != ColorBy::kCount && job.color_by != ColorBy::kValue) return owner_keys(pen, row, facts);
   if (facts.scales_differ)
     return ramp_key(
         pen, row,
@@ -63,7 +62,9 @@ void LegendFacts::add(const MapFrame& frame, const analysis::ArrayMap& map, Dire
   scales_differ = scales_differ || (job.color_by == ColorBy::kCount ? job.max_count != more.max_count
                                                                     : job.lowest_value != more.lowest_value ||
                                                                           job.highest_value != more.highest_value);
-  groups_differ = groups_differ || job.hue_shift != more.hue_shift;
+  const uint64_t group = uint64_t{1} << (more.hue_shift.x + more.hue_shift.y);
+  smallest_group = std::min(smallest_group, group);
+  largest_group = std::max(largest_group, group);
   const TouchSurvey& survey = map.trace.survey.of(direction);
   has_untouched =
       has_untouched || (survey.touched < map.layout.elements && (more.color_by != ColorBy::kValue || map.is_replayed));

@@ -24,7 +24,7 @@ struct LegendFacts {
   std::string framed;
   bool has_labels = false;
   bool scales_differ = false;
-  bool groups_differ = false;  // of blocks that share a hue
+  uint64_t smallest_group = UINT64_MAX, largest_group = 1;  // of blocks that share a hue
   uint64_t ghosts = 0;
 
   void add(const MapFrame& frame, const analysis::ArrayMap& map, Direction direction, bool is_first);

@@ -64,11 +64,13 @@ TEST(Paint, AThinMatrixIsCutIntoBandsThatHoldEveryCell) {
 }
 
 TEST(Paint, OneFaultShowsInBandsOfCellsSmallerThanAPixel) {
-  const Traced traced = trace(
-      {.input = "lesson:vector-add", .arguments = {"n=800001"}, .buffers = {"a=800001", "b=800001", "c=12500x64"}});
-  const render::MapFrame frame = placed(traced, "c", {.color = render::ColorBy::kCount});
-  ASSERT_TRUE(frame.sheet().has_bands() && frame.cell_size() < 1);
-  EXPECT_EQ(painted(frame).count(render::kFault), 1);
+  for (const std::string shape : {"12500x64", "16000x50", "10000x80"}) {
+    const Traced traced = trace(
+        {.input = "lesson:vector-add", .arguments = {"n=800001"}, .buffers = {"a=800001", "b=800001", "c=" + shape}});
+    const render::MapFrame frame = placed(traced, "c", {.color = render::ColorBy::kCount});
+    ASSERT_TRUE(frame.sheet().has_bands() && frame.cell_size() < 1);
+    EXPECT_EQ(painted(frame).count(render::kFault), 1) << shape;
+  }
 }
 
 TEST(Paint, TheSolidSeenHeadOnIsItsFirstSlice) {

@@ -168,5 +168,19 @@ TEST(Layout, AFlatLaunchCoversTheMatricesInStructs) {
   expect_exact_cover(traced);
 }
 
+TEST(Layout, TheGridFillsRowsOfAConstantLength) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a) { a[(blockIdx.y * blockDim.y + threadIdx.y) * 320 + blockIdx.x * blockDim.x + threadIdx.x] = 1; })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(320, 320));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, SizesInConstantMemoryFollowTheLaunch) {
+  const Traced traced =
+      opened("__constant__ int width, height; __global__ void k(float* a) {" + kPixel + "a[y * width + x] = 1; }",
+             {.grid = "9,8", .block = "16,16"});
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(8 * 16, 9 * 16));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -23,13 +23,13 @@ TEST(Kernels, AreTheDefinitionsThatAreCompiled) {
     MAKE(int) MAKE(float)
     __global__ void later(int*) {})"));
   EXPECT_THAT(unit.kernels(),
-              ElementsAre(FieldsAre("bounded", "test.cu", 6, 7, false, testing::_, false, testing::_),
-                          FieldsAre("a::b::inner", "test.cu", 8, 8, false, testing::_, false, testing::_),
-                          FieldsAre("unnamed", "test.cu", 9, 9, false, testing::_, false, testing::_),
-                          FieldsAre("plain", "test.cu", 10, 10, false, testing::_, false, testing::_),
-                          FieldsAre("fill_int", "test.cu", 12, 12, false, testing::_, false, testing::_),
-                          FieldsAre("fill_float", "test.cu", 12, 12, false, testing::_, false, testing::_),
-                          FieldsAre("later", "test.cu", 13, 13, false, testing::_, false, testing::_)));
+              ElementsAre(FieldsAre("bounded", "test.cu", 6, 7, false, testing::_, false, testing::_, false),
+                          FieldsAre("a::b::inner", "test.cu", 8, 8, false, testing::_, false, testing::_, false),
+                          FieldsAre("unnamed", "test.cu", 9, 9, false, testing::_, false, testing::_, false),
+                          FieldsAre("plain", "test.cu", 10, 10, false, testing::_, false, testing::_, false),
+                          FieldsAre("fill_int", "test.cu", 12, 12, false, testing::_, false, testing::_, false),
+                          FieldsAre("fill_float", "test.cu", 12, 12, false, testing::_, false, testing::_, false),
+                          FieldsAre("later", "test.cu", 13, 13, false, testing::_, false, testing::_, false)));
   for (const Kernel& kernel : unit.kernels()) {
     const Signature& signature = unit.compile(kernel.name, Build::kWritten).signature;
     EXPECT_EQ(signature.kernel, kernel.name);
@@ -110,10 +110,11 @@ TEST(Templates, AreGuessedWhereNothingNamesThem) {
   Unit unit(input_of(R"(template <class T, int BLOCK, int TILE, bool kFast> __global__ void a(T* p) {}
     template <class T> __global__ void b(T* p) { *p <<= 1; }
     template <int BLOCK> __global__ void c() { __shared__ float s[BLOCK][BLOCK]; })"));
-  EXPECT_THAT(unit.kernels(),
-              ElementsAre(FieldsAre("a<float,256,16,false>", "test.cu", 1, 1, true, testing::_, false, testing::_),
-                          FieldsAre("b<int>", "test.cu", 2, 2, true, testing::_, false, testing::_),
-                          FieldsAre("c<16>", "test.cu", 3, 3, true, testing::_, false, testing::_)));
+  EXPECT_THAT(
+      unit.kernels(),
+      ElementsAre(FieldsAre("a<float,256,16,false>", "test.cu", 1, 1, true, testing::_, false, testing::_, false),
+                  FieldsAre("b<int>", "test.cu", 2, 2, true, testing::_, false, testing::_, false),
+                  FieldsAre("c<16>", "test.cu", 3, 3, true, testing::_, false, testing::_, false)));
 }
 
 TEST(Templates, CompileAsTheUserTypesThem) {
