@@ -10,7 +10,7 @@
 namespace warplens::app {
 namespace {
 
-constexpr size_t kMostFactors = 4, kMostNames = 12;
+constexpr size_t kMostFactors = 4, kMostNames = 14;
 constexpr double kWorstCost = 1.6;
 constexpr int64_t kLargestExtra = 64;
 constexpr double kLargestCubed = 64;

@@ -142,6 +142,15 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
   }
 }
 
+// A guess that the file passes as the block's size too must make a block.
+void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
+  const std::optional<Dim3> block = size_from(host.block, variables_of({.arguments = setup.arguments}));
+  if (!block || block->volume() <= kLargestBlock) return;
+  for (const std::string& side : host.block) {
+    if (open.contains(side)) setup.arguments[side] = block->y == 1 ? "256" : (block->z == 1 ? "16" : "8");
+  }
+}
+
 // The scalars that the file works out from guessed ones.
 void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
@@ -223,6 +232,11 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   if (sides.size() < 2 || sides.size() > 4 || (axes.dimensions() == 1 && !are_named && !is_square))
     return {product(factors)};
   const auto is_number = [](const std::string& side) { return names_in(side).empty(); };
+  // Two numbers and a name are mostly a matrix whose height is a product.
+  if (axes.dimensions() == 2 && sides.size() == 3 && std::ranges::count_if(sides, is_number) == 2) {
+    std::ranges::stable_partition(sides, is_number);
+    sides = {product({sides[0], sides[1]}), sides[2]};
+  }
   // In width * height * 6, the number counts layers.
   if (are_named || (sides.size() == 3 && std::ranges::count_if(sides, is_number) == 1))
     std::ranges::stable_sort(sides, {},
@@ -261,6 +275,22 @@ void take_fill(Setup& setup, const std::string& name, const std::string& fill, c
   note_taken(setup, contents_key(name));
 }
 
+// The rows of B are a variable of their own that equals the columns of A. Unless it follows that scalar, it stays
+// behind when the launch is made smaller.
+Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
+  const auto is_number = [](const std::string& text) { return names_in(text).empty(); };
+  const bool has_fixed_axis =
+      std::ranges::any_of(host.grid, [&](const std::string& blocks) { return is_number(blocks) && blocks != "1"; });
+  if (has_fixed_axis || factors.size() != 2 || is_number(factors[0]) == is_number(factors[1])) return factors;
+  std::string& number = factors[is_number(factors[0]) ? 0 : 1];
+  Expressions equals;
+  for (const auto& [name, value] : host.arguments) {
+    if (value == number && role_of(name) <= Role::kCount) equals.push_back(name);
+  }
+  if (equals.size() == 1 && std::ranges::count(factors, equals[0]) == 0) number = equals[0];
+  return factors;
+}
+
 void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
   const Signature& signature = program.signature;
   Variables variables = variables_of({.arguments = setup.arguments});
@@ -271,7 +301,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
         setup.guessed.contains(argument.name))
       continue;
     take_fill(setup, argument.name, found->second.fill, argument.type, program);
-    const Expressions& factors = found->second.factors;
+    const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];
     if (try_evaluate(found->second.start, variables) >= 0) buffer.start = found->second.start;
@@ -324,6 +354,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   for (const std::string& name : integer_names({.arguments = setup.arguments}, program.signature)) {
     if (!known.contains(name)) open.insert(name);
   }
+  if (!setup.block) size_as_block(setup, host, open);
   derive_guesses(setup, host, open);
   take_block();
   suit_guesses(setup, host, open);

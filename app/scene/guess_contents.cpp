@@ -32,8 +32,12 @@ std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
   if (survey.reads.max_count < 2 || survey.writes.accesses > 0 || !has_site(*run.program, SiteKind::kLoop)) return "";
   const std::vector<std::string> names = integer_names(setup, run.program->signature);
   const Variables variables = variables_of(setup);
-  const auto rows = std::ranges::find(
-      names, survey.reads.end, [&](const std::string& name) { return static_cast<uint64_t>(variables.at(name)) + 1; });
+  // A search reads only those of its frontier, which may lack the last few.
+  const int64_t slack = holds_offsets(run.code().regions[region].name) ? 16 : 0;
+  const auto rows = std::ranges::find_if(names, [&](const std::string& name) {
+    const int64_t unread = variables.at(name) + 1 - static_cast<int64_t>(survey.reads.end);
+    return unread >= 0 && unread <= std::min(slack, variables.at(name) / 16);
+  });
   const auto entries = std::ranges::find_if(
       names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
   if (rows != names.end()) return entries != names.end() ? *entries : "4*" + *rows;
@@ -147,6 +151,12 @@ void spell_inputs(Setup& setup, const analysis::Program& program) {
   }
 }
 
+bool is_search_level(const Region& region, const Signature& signature) {
+  const auto is_current = [](const Argument& one) { return !one.is_buffer && has_any(lowercase(one.name), {"level"}); };
+  return lowercase(region.name).starts_with("level") && region.type.fields.size() == 1 &&
+         std::ranges::any_of(signature.arguments, is_current);
+}
+
 // A size in constant memory that the host would have set becomes what the launch covers, unless that adds trouble.
 void size_constants(Setup& setup, const analysis::Program& program, const Probe& probe) {
   const Geometry geometry = geometry_of(setup);
@@ -196,6 +206,10 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
       setup.guessed.insert(contents_key(region.name));
     } else if (has_any(lowercase(region.name), {"perm"}) && region.type.fields.size() == 1) {
       setup.buffers[region.name].fill = "iota";  // random numbers repeat, which a permutation's do not
+      setup.guessed.insert(contents_key(region.name));
+    } else if (is_search_level(region, program.signature)) {
+      // A third of the vertices are not yet visited, and a third are the frontier.
+      setup.buffers[region.name].fill = is_signed(region.type.fields[0].scalar) ? "random(-1,2)" : "random(2)";
       setup.guessed.insert(contents_key(region.name));
     } else {
       open.push_back(index);

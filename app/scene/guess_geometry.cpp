@@ -15,6 +15,8 @@ using analysis::Program;
 using analysis::Run;
 
 constexpr uint64_t kMostInspected = 1 << 20;
+constexpr uint64_t kWidestRow = 2048;
+constexpr double kMostInstructions = 1e7;  // of warps
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
 
@@ -138,20 +140,35 @@ void separate_blocks(Setup& setup, const Program& program, const Probe& probe) {
   }
 }
 
-// Or more, to fill those rows. Where there is no loop to make it costly, the matrix is taken to be square.
-void fill_rows(Setup& setup, const Program& program, const Probe& probe) {
-  const uint64_t longest = has_site(program, SiteKind::kLoop) ? 256 : 1024;
+// In threads: where a guard stops a very wide launch, or else the length of rows that are left unfinished. 0 if
+// neither.
+uint64_t constant_width(const Setup& setup, const Run& run, const Probe& probe) {
+  const std::vector<uint32_t> buffers = run.buffers();
+  const auto gapped = std::ranges::find_if(buffers, [&](uint32_t region) {
+    const TouchSurvey& writes = run.trace.buffers[region].survey.writes;
+    return writes.touched < writes.end;
+  });
+  if (gapped == buffers.end()) return 0;
+  const uint64_t row = row_length(run, *gapped, 0);
+  Setup wide = setup;
+  wide.grid = Dim3{static_cast<uint32_t>(ceil_div<uint64_t>(kWidestRow + 1, setup.block->x))};
+  const std::optional<Run> other = probe.trace_roomily(wide);
+  const uint64_t reach = other ? reach_of_writers(*other)[0] : 0;
+  return reach > 0 && reach <= kWidestRow ? reach : (row <= kWidestRow ? row : 0);
+}
+
+// Or more, to fill those rows: a square of them, as far as that is cheap.
+void fill_rows(Setup& setup, const Probe& probe) {
   const std::optional<Run> run = setup.grid->y > 1 && setup.grid->z == 1 ? probe.trace_roomily(setup) : std::nullopt;
-  if (!run) return;
-  for (const uint32_t region : run->buffers()) {
-    const TouchSurvey& writes = run->trace.buffers[region].survey.writes;
-    const uint64_t row = writes.touched < writes.end ? row_length(*run, region, 0) : 0;
-    if (row <= uint64_t{setup.grid->x} * setup.block->x || row > longest) continue;
-    Setup trial = setup;
-    trial.grid = Dim3{ceil_div<uint32_t>(row, setup.block->x), ceil_div<uint32_t>(row, setup.block->y)};
-    if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
-    return;
-  }
+  if (!run || run->trace.ending != Ending::kFinished) return;
+  const double blocks = kMostInstructions * static_cast<double>(setup.grid->volume()) / instructions_in(*run);
+  const uint64_t width = constant_width(setup, *run, probe);
+  const auto across = static_cast<uint32_t>(ceil_div<uint64_t>(width, setup.block->x));
+  if (across <= setup.grid->x || blocks < 2.0 * across) return;
+  Setup trial = setup;
+  trial.grid =
+      Dim3{across, static_cast<uint32_t>(std::min<double>(ceil_div<uint64_t>(width, setup.block->y), blocks / across))};
+  if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
 }
 
 // Blocks that step by a scalar overlap if it is smaller than what each takes.
@@ -239,7 +256,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     choose_within_limits(setup.shared, options, std::string(kTrialShared), setup, program, probe);
   }
   if (has_no_size) separate_blocks(setup, program, probe);
-  if (has_no_size) fill_rows(setup, program, probe);
+  if (has_no_size) fill_rows(setup, probe);
   if (needs_shared) setup.guessed.insert("shared");
   if (needs_grid) setup.guessed.insert("grid");
 }

@@ -59,14 +59,31 @@ Expressions in_rows(const std::string& size, Expressions scalars, const Run& run
   return {height != scalars.end() ? *height : fmt::format("({0}+{1}-1)/{1}", size, *row), *row};
 }
 
+// The sides of a filter that is given by its radius, and of what a filter leaves of an image.
+Expressions derived_sides(const Expressions& scalars, const Signature& signature) {
+  Expressions sides;
+  for (const std::string& filter : scalars) {
+    if (role_of(filter) == Role::kRadius) sides.push_back(fmt::format("(2*{}+1)", filter));
+    if (filter != "K" || !is_layer(signature.arguments)) continue;
+    for (const std::string& side : scalars) {
+      if (role_of(side) == Role::kHeight && side != "M") sides.push_back(fmt::format("({}-K+1)", side));
+      if (role_of(side) == Role::kWidth) sides.push_back(fmt::format("({}-K+1)", side));
+    }
+  }
+  return sides;
+}
+
 Expressions guess_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const uint64_t inner = element_count(argument.inner_shape);
   const uint64_t size =
       ceil_div(std::max({survey.reads.end, survey.writes.end, uint64_t{1}}), std::max<uint64_t>(inner, 1));
-  const Variables variables = variables_of(setup);
+  Variables variables = variables_of(setup);
   const Expressions scalars = integer_names(setup, run.program->signature);
   Expressions names = scalars;
+  for (const std::string& side : derived_sides(scalars, run.program->signature)) {
+    if (const int64_t value = evaluate(side, variables); value > 1) variables[names.emplace_back(side)] = value;
+  }
   for (const char* name : {"threads", "blocks", "threads_per_block"}) names.emplace_back(name);
 
   // A misaligned access is not made, so it says nothing of the size. The trial's size keeps it from being out of bounds

@@ -46,6 +46,8 @@ const Rule kRules[] = {
 }  // namespace
 
 Role role_of(std::string_view name) {
+  if (name.starts_with("(2*")) return Role::kFilter;
+  if (name.starts_with('(')) return role_of(name.substr(1, name.find('-') - 1));
   // The last letter of dim.x, pixels_x, image_h and kernel.w names a side of what stands before it.
   if (name.size() > 2 && (name[name.size() - 2] == '.' || name[name.size() - 2] == '_')) {
     const std::string_view whole = name.substr(0, name.size() - 2);

@@ -25,6 +25,7 @@ enum class Role {
   kOther
 };
 
+// Also of the sides (H-K+1) and (2*r+1).
 Role role_of(std::string_view name);
 
 inline bool is_size(Role role) { return role <= Role::kBins; }

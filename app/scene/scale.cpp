@@ -44,10 +44,7 @@ double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
   trial.timeout_seconds = std::min(trial.timeout_seconds, kTrialSeconds);
   const std::optional<analysis::Run> run = probe.trace(trial);
   if (!run) return 0;
-  double count = run->trace.ending == Ending::kTimedOut ? INFINITY : 0;
-  for (size_t i = 0; i < run->trace.segments.size(); ++i)
-    count += static_cast<double>(run->trace.segments[i].executions) * run->code().segments[i].instructions();
-  return count;
+  return run->trace.ending == Ending::kTimedOut ? INFINITY : instructions_in(*run);
 }
 
 // From one or two blocks, with small buffers.

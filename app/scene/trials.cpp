@@ -24,6 +24,13 @@ std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
   return regions;
 }
 
+double instructions_in(const analysis::Run& run) {
+  double count = 0;
+  for (size_t i = 0; i < run.trace.segments.size(); ++i)
+    count += static_cast<double>(run.trace.segments[i].executions) * run.code().segments[i].instructions();
+  return count;
+}
+
 std::optional<analysis::Run> Probe::trace(const Setup& setup) const {
   last_.reset();  // so that its memory serves this one
   return tracer_(setup);

@@ -33,6 +33,8 @@ class Probe {
   mutable std::optional<std::pair<Setup, std::optional<analysis::Run>>> last_;
 };
 
+double instructions_in(const analysis::Run& run);  // of warps
+
 // The arguments that were accessed past their end, but below element `limit`.
 std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit);
 

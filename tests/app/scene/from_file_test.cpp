@@ -444,5 +444,52 @@ TEST(FromFile, AGuessedSideKeepsItsMatrixSmall) {
   EXPECT_LE(element_count(traced.run().shape_of(0)), 1 << 25);
 }
 
+TEST(FromFile, AGuessThatIsTheBlocksSizeMakesABlock) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int n) { a[blockIdx.x * n + threadIdx.x] = __shfl_xor_sync(~0U, 1.f, 1); }
+    void launch(float* a, int blocks, int threads) { k<<<blocks, threads>>>(a, threads); })");
+  EXPECT_EQ(traced.setup.arguments.at("n"), std::to_string(traced.setup.block->x));
+  expect_exact_cover(traced);
+}
+
+TEST(FromFile, AHeightThatIsAProductStaysOneSide) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int width) { a[(blockIdx.y * 8 + threadIdx.y) * width + threadIdx.x] = 1; }
+    int main() {
+      int tile = 8, width = 24, height = 5 * tile;
+      float* a;
+      cudaMalloc(&a, width * height * sizeof(float));
+      k<<<dim3(1, height / tile), dim3(width, tile)>>>(a, width);
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ::testing::ElementsAre(40, 24));
+}
+
+TEST(FromFile, ASideThatEqualsAScalarFollowsIt) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* b, int inner, int columns) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int i = 0; i < inner && x < columns; ++i) b[i * columns + x] = 1;
+    }
+    int main() {
+      int a_columns = 30, b_rows = 30, b_columns = 50;
+      float* b;
+      cudaMalloc(&b, b_rows * b_columns * sizeof(float));
+      k<<<(b_columns + 31) / 32, 32>>>(b, a_columns, b_columns);
+    })",
+                               {.arguments = {"inner=12"}});
+  expect_exact_cover(traced);
+}
+
+TEST(FromFile, ASearchGetsAFrontier) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* starts, const int* targets, const int* levels, int* found, int n, int level) {
+      int v = blockIdx.x * blockDim.x + threadIdx.x;
+      if (v >= n || levels[v] != level - 1) return;
+      for (int e = starts[v]; e < starts[v + 1]; ++e) atomicAdd(found, levels[targets[e]] == -1);
+    })");
+  EXPECT_GT(traced.run().trace.buffers[3].survey.writes.accesses, std::stoull(traced.setup.arguments.at("n")) / 2);
+  EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -182,5 +182,23 @@ TEST(Layout, SizesInConstantMemoryFollowTheLaunch) {
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(8 * 16, 9 * 16));
 }
 
+TEST(Layout, AGuardShowsAConstantWidth) {
+  const Traced traced = opened("const int width = 200, height = 200; __global__ void k(char* rgb) {" + kPixel +
+                               "for (int c = 0; c < 3; ++c) rgb[(y * width + x) * 3 + c] = 1; }");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(200, 600));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, ALayersOutputLacksTheFiltersEdge) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* out, int C, int H, int W, int K) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+      int rows = H - K + 1, columns = W - K + 1;
+      for (int c = 0; c < C && x < columns && y < rows; ++c) out[(c * rows + y) * columns + x] = 1;
+    })");
+  EXPECT_THAT(traced.setup.buffers.at("out").shape, ElementsAre("C", "(H-K+1)", "(W-K+1)"));
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing
