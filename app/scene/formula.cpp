@@ -15,6 +15,10 @@ constexpr double kWorstCost = 1.6;
 constexpr int64_t kLargestExtra = 64;
 constexpr double kLargestCubed = 64;
 
+bool is_of_launch(const std::string& name) {
+  return name == "threads" || name == "threads_per_block" || name == "blocks";
+}
+
 struct Search {
   double size;
   const std::vector<std::string>& names;
@@ -25,9 +29,10 @@ struct Search {
   void consider(const Formula& formula, double value, double complexity) {
     const double cost = value / size + complexity;
     if (value < size || cost >= best_cost) return;
-    // The launch's own numbers have products near any size, so only an exact one means anything.
-    const auto is_of_launch = [](const std::string& name) { return name.starts_with("threads") || name == "blocks"; };
-    if (value > size && formula.factors.size() > 1 && std::ranges::all_of(formula.factors, is_of_launch)) return;
+    // With the launch's own numbers or a derived side, a product is near any size. Only an exact one means anything.
+    const auto is_loose = [](const std::string& name) { return is_of_launch(name) || name[0] == '('; };
+    if (value > size && formula.factors.size() > 1 && std::ranges::any_of(formula.factors, is_loose)) return;
+    if (value > size && formula.factors.size() > 2 && formula.times > 1) return;
     best = formula;
     best_cost = cost;
   }
@@ -39,7 +44,7 @@ struct Search {
       }
       const auto extra = static_cast<int64_t>(size - product);
       const bool is_fence = extra == 1 && formula.factors.size() == 1;  // n rows have n + 1 starts
-      if (extra > 0 && extra <= kLargestExtra && product > 4.0 * extra)
+      if (extra > 0 && extra <= std::max(kLargestExtra, static_cast<int64_t>(product / 16)) && product > 4.0 * extra)
         consider({formula.factors, 1, extra}, size, complexity + (is_fence ? 0.02 : 0.12));
     }
     if (formula.factors.size() == kMostFactors || product >= size) return;
@@ -49,8 +54,9 @@ struct Search {
       formula.factors.back() = names[index];
       const Role role = role_of(names[index]);
       const auto uses = std::ranges::count(formula.factors, names[index]);
-      // Earlier names win a tie, and sizes win over other numbers.
-      const double price = (is_size(role) ? 0.02 : 0.05) + 1e-4 * static_cast<double>(index);
+      // Earlier names win a tie, sizes win over other numbers, and three of them over the launch's threads.
+      const double price =
+          (names[index] == "threads" ? 0.065 : (is_size(role) ? 0.02 : 0.05)) + 1e-4 * static_cast<double>(index);
       // A power of two is the cube of too many things.
       if (uses > 2 && value > kLargestCubed) continue;
       // Where a width equals a height, their product is likelier than the square of one.

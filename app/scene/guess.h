@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/scene/roles.h"
 #include "app/scene/trials.h"
 #include "cuda/ptx/kernel.h"
 
@@ -45,7 +46,7 @@ void restrain_scalars(Setup& setup, const analysis::Program& program, const Prob
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
 
-// Swaps the two scalars of these buffers' shapes where the first proves to be the length of a row.
+// Where the last scalar of such a buffer's shape proves to count its rows or planes, it goes first.
 void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const analysis::Program& program,
                    const Probe& probe);
 
@@ -55,6 +56,7 @@ std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& 
 bool uses_shared_memory(const analysis::Program& program);
 // Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.
 bool is_layer(const std::vector<Argument>& arguments);
+Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments);
 
 bool is_texture(const std::string& name, const Signature& signature);
 bool has_site(const analysis::Program& program, SiteKind kind);

@@ -6,6 +6,7 @@
 
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
+#include "cuda/source/evaluate.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
@@ -16,22 +17,38 @@ using analysis::Program;
 using source::text_at;
 using source::Tokens;
 
-// Of a number, or of a name that is defined as one; else 0.
-uint64_t value_of(const std::string& word, const Setup& setup, const Program& program) {
-  if (const uint64_t number = number_at(word)) return number;
-  for (const std::string& definition : guessed_macros(setup)) {
-    if (definition.starts_with(word + '=')) return number_at(definition.substr(word.size() + 1));
-  }
-  for (const std::vector<std::string>& lines : program.sources) {
-    for (const std::string& line : lines) {
-      if (line.find(word) == std::string::npos || !has_any(line, {"define", "const"})) continue;
-      Tokens tokens = source::tokenize(line.substr(line.find(word)));
-      std::erase_if(tokens,
-                    [](const source::Token& token) { return source::is_one_of(token.text, {"=", "(", ")", ";"}); });
-      if (tokens.size() == 2 && tokens[0].text == word) return number_at(tokens[1].text);
+// What -D, #define or a constant's declaration gives a name; empty if none does.
+Tokens definition_of(const std::string& name, const Setup& setup, const Program& program) {
+  std::vector<std::string> lines = guessed_macros(setup);
+  std::ranges::copy(setup.input.defines, std::back_inserter(lines));
+  for (const std::vector<std::string>& file : program.sources) {
+    for (const std::string& line : file) {
+      if (has_any(line, {name}) && has_any(line, {"define", "const"})) lines.push_back(line);
     }
   }
-  return 0;
+  for (const std::string& line : lines) {
+    const Tokens tokens = source::tokenize(line);
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      const bool is_assigned = text_at(tokens, at + 1) == "=";
+      if (tokens[at].text != name || (!is_assigned && text_at(tokens, at - 1) != "define")) continue;
+      const auto first = tokens.begin() + static_cast<ptrdiff_t>(at) + (is_assigned ? 2 : 1);
+      return {first, std::ranges::find(first, tokens.end(), ";", &source::Token::text)};
+    }
+  }
+  return {};
+}
+
+// Of a number, or of a name that is defined through numbers; else 0.
+uint64_t value_of(const std::string& word, const Setup& setup, const Program& program, int depth = 0) {
+  constexpr int kDeepest = 3;
+  constexpr size_t kLongest = 16;
+  if (const uint64_t number = number_at(word)) return number;
+  Tokens tokens = depth < kDeepest ? definition_of(word, setup, program) : Tokens();
+  if (tokens.empty() || tokens.size() > kLongest) return 0;
+  for (source::Token& token : tokens) {
+    if (token.is_word()) token = source::tokenize(std::to_string(value_of(token.text, setup, program, depth + 1)))[0];
+  }
+  return std::max<int64_t>(source::evaluate(tokens).value_or(0), 0);
 }
 
 // A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side.

@@ -89,15 +89,6 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
   return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
 }
 
-// The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.
-Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments) {
-  const bool has_sides = has_named(arguments, "R") && has_named(arguments, "S");
-  if (name == "K") return has_sides ? Role::kChannels : Role::kFilter;
-  if (name == "R" || name == "S") return has_sides ? Role::kFilter : Role::kOne;
-  if (name == "N") return Role::kBatch;
-  return name == "C" || name == "M" || has_any(lowercase(name), {"map"}) ? Role::kChannels : role_of(name);
-}
-
 std::string float_for(const std::string& name) {
   const std::string word = lowercase(name.substr(name.rfind('.') + 1));
   if (word.starts_with("cos")) return "0.866";
@@ -117,6 +108,15 @@ bool is_layer(const std::vector<Argument>& arguments) {
   };
   return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_named(arguments, "C")) &&
          has_named(arguments, "K");
+}
+
+// The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.
+Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments) {
+  const bool has_sides = has_named(arguments, "R") && has_named(arguments, "S");
+  if (name == "K") return has_sides ? Role::kChannels : Role::kFilter;
+  if (name == "R" || name == "S") return has_sides ? Role::kFilter : Role::kOne;
+  if (name == "N") return Role::kBatch;
+  return name == "C" || name == "M" || has_any(lowercase(name), {"map"}) ? Role::kChannels : role_of(name);
 }
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {

@@ -21,10 +21,12 @@ Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, 
   };
   Expressions shape, within_row;
   // A layer's tensors have a plane for each channel.
-  const auto is_side = [](const std::string& name) {
-    return role_of(name) == Role::kHeight || role_of(name) == Role::kWidth;
+  const std::vector<Argument>& arguments = run.program->signature.arguments;
+  const auto is_side = [&](const std::string& name) {
+    const Role role = role_in_layer(name, arguments);
+    return role == Role::kHeight || role == Role::kWidth || role == Role::kFilter;
   };
-  if (is_layer(run.program->signature.arguments) && formula.times == 1 && formula.extra == 0 &&
+  if (is_layer(arguments) && formula.times == 1 && formula.extra == 0 &&
       std::ranges::count_if(formula.factors, is_side) >= 2) {
     shape = formula.factors;
     std::ranges::stable_partition(shape, std::not_fn(is_side));

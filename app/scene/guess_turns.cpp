@@ -1,5 +1,5 @@
-// Tells the rows of a matrix from its columns. More rows leave each element with the thread that had it; longer rows
-// move nearly all.
+// Tells the rows of a matrix from its columns, and planes from interleaved channels. More rows or planes leave each
+// element with the thread that had it; longer rows move nearly all.
 
 #include <algorithm>
 
@@ -24,6 +24,12 @@ uint64_t moved(const Owners& before, const Owners& after) {
   return count;
 }
 
+// "channels" of "width*channels".
+std::string last_factor(const std::string& size) {
+  const size_t star = size.rfind('*');
+  return star == std::string::npos || size.find_first_of("+-/%(") != std::string::npos ? size : size.substr(star + 1);
+}
+
 Dim3 first_blocks(Dim3 grid) {
   const uint32_t side = grid.y * grid.z == 1 ? kMostBlocks : (grid.z == 1 ? 4 : 2);
   return {std::min(grid.x, side), std::min(grid.y, side), std::min(grid.z, side)};
@@ -41,9 +47,10 @@ void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const ana
     const std::string& name = program.code.regions[region].name;
     if (!buffers.contains(name) || is_texture(name, program.signature)) continue;
     std::vector<std::string>& shape = setup.buffers[name].shape;
-    if (shape.size() != 2 || shape[0] == shape[1] || !std::ranges::all_of(shape, is_scalar)) continue;
+    if (shape.size() != 2 || shape[0] == shape[1] || !is_scalar(shape[0]) || !is_scalar(last_factor(shape[1])))
+      continue;
     shapes[region] = &shape;
-    sides.insert(shape.begin(), shape.end());
+    sides.insert({shape[0], last_factor(shape[1])});
   }
   if (shapes.empty()) return;
 
@@ -67,7 +74,10 @@ void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const ana
     for (const auto& [region, owners] : before) moves[{region, side}] = moved(owners, after.at(region));
   }
   for (const auto& [region, shape] : shapes) {
-    if (kClearly * moves[{region, shape->back()}] < moves[{region, shape->front()}]) std::ranges::reverse(*shape);
+    const std::string row = shape->back(), outermost = last_factor(row);
+    if (kClearly * moves[{region, outermost}] >= moves[{region, shape->front()}]) continue;
+    *shape = {outermost, shape->front()};
+    if (outermost != row) shape->push_back(row.substr(0, row.rfind('*')));
   }
 }
 

@@ -200,5 +200,22 @@ TEST(Layout, ALayersOutputLacksTheFiltersEdge) {
   expect_exact_cover(traced);
 }
 
+TEST(Layout, PlanesAreFoundUnderAStencil) {
+  const Traced traced =
+      opened("__global__ void k(const float* in, float* out, int width, int height, int channels) {" + kPixel + R"(
+    for (int c = 0; c < channels; ++c)
+      for (int i = 0; i < 9; ++i)
+        out[y * width + x] += in[(c * height + min(y + i / 3, height - 1)) * width + min(x + i % 3, width - 1)];
+  })");
+  EXPECT_THAT(traced.setup.buffers.at("in").shape, ElementsAre("channels", "height", "width"));
+}
+
+TEST(Layout, TheSpelledBlockMayBeAnExpressionOverADefinition) {
+  const Traced traced =
+      opened("const int kSide = WARPS * 32;\n__global__ void k(float* a) { a[blockIdx.x * kSide + threadIdx.x] = 1; }",
+             {.defines = {"WARPS=3"}});
+  EXPECT_EQ(traced.setup.block->x, 96);
+}
+
 }  // namespace
 }  // namespace warplens::testing
