@@ -6,7 +6,6 @@
 
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
-#include "cuda/source/evaluate.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
