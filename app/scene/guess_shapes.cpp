@@ -78,8 +78,6 @@ Expressions derived_sides(const Expressions& scalars, const Signature& signature
 Expressions guess_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const uint64_t inner = element_count(argument.inner_shape);
-  const uint64_t size =
-      ceil_div(std::max({survey.reads.end, survey.writes.end, uint64_t{1}}), std::max<uint64_t>(inner, 1));
   Variables variables = variables_of(setup);
   const Expressions scalars = integer_names(setup, run.program->signature);
   Expressions names = scalars;
@@ -93,7 +91,10 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   const bool is_misaligned = std::ranges::any_of(run.trace.faults, [&](const Fault& fault) {
     return fault.verdict == Verdict::kMisaligned && region_of(fault.address, run.code().region_count) == region;
   });
-  if (is_misaligned) return {std::to_string(run.trace.layout.regions[region].elements)};
+  if (is_misaligned && inner == 1) return {std::to_string(run.trace.layout.regions[region].elements)};
+  const uint64_t end =
+      is_misaligned ? run.trace.layout.regions[region].elements : std::max(survey.reads.end, survey.writes.end);
+  const uint64_t size = ceil_div(std::max<uint64_t>(end, 1), std::max<uint64_t>(inner, 1));
   // A trial that was stopped has not shown all.
   if (run.trace.ending == Ending::kTimedOut && inner == 1 && size < run.threads()) return {"threads"};
   Expressions shape{std::to_string(size)};
@@ -110,7 +111,6 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
     shape = row != 0 ? Expressions{std::to_string(ceil_div(size, row)), std::to_string(row)}
                      : in_rows(shape[0], scalars, run, region, variables);
   }
-  for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
   return shape;
 }
 
@@ -142,6 +142,7 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& p
     if (Expressions& shape = setup.buffers[argument.name].shape; shape.empty()) {
       const std::optional<Run> run = probe.trace_roomily(unshaped);
       shape = run ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
+      for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
       if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
       shaped.insert(argument.name);
     }

@@ -5,7 +5,6 @@
 #include <functional>
 #include <set>
 
-#include "app/scene/data_file.h"
 #include "app/scene/files.h"
 #include "cuda/ptx/listing_by_line.h"
 #include "cuda/source/compiler.h"
@@ -57,12 +56,6 @@ std::vector<Location> removed_branches(const Compile& compile, const Code& code,
     if (!kept.contains(line) && file < code.files.size()) removed.push_back({static_cast<uint32_t>(file), line.second});
   }
   return removed;
-}
-
-// As opposed to rows of their numbers.
-bool counts_structs(const BufferChoice& buffer, const Argument& numbers) {
-  if (buffer.shape.empty()) return names_data_file(buffer.fill);
-  return buffer.shape.size() < 2 || buffer.shape.back() != std::to_string(numbers.inner_shape.back());
 }
 
 // `finish` adds the resources, the sources and the kernel's lines.
@@ -144,11 +137,10 @@ source::Unit& Builds::open(const source::Input& input, const std::string& record
 }
 
 Built Builds::compile(const std::string& kernel, Build build, uint32_t architecture,
-                      const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded,
-                      const std::vector<Argument>& numbers) {
+                      const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, bool as_numbers) {
   const Compile compile = [&](Build wanted) {
     source::Compiled compiled = unit_->compile(kernel, wanted);
-    for (const Argument& argument : numbers)
+    for (const Argument& argument : as_numbers ? unit_->structs_as_numbers(kernel) : std::vector<Argument>())
       *std::ranges::find(compiled.signature.arguments, argument.name, &Argument::name) = argument;
     if (recorded != nullptr) {
       // The program's own pointers stand in for those that a scene would lay in a struct.
@@ -187,14 +179,8 @@ std::optional<Built> Builds::reuse(const RecordedLaunch& recorded, Build build, 
 }
 
 Built& Builds::get(const std::string& kernel, Build build, uint32_t architecture,
-                   const std::vector<source::Kernel>& listed, const std::map<std::string, BufferChoice>& buffers) {
-  std::vector<Argument> numbers = recorded_.empty() ? unit_->structs_as_numbers(kernel) : std::vector<Argument>();
-  std::erase_if(numbers, [&](const Argument& argument) {
-    return buffers.contains(argument.name) && counts_structs(buffers.at(argument.name), argument);
-  });
-  std::vector<std::string> names;
-  std::ranges::transform(numbers, std::back_inserter(names), &Argument::name);
-  const auto key = std::tuple(kernel, build, architecture, names);
+                   const std::vector<source::Kernel>& listed, bool as_numbers) {
+  const auto key = std::tuple(kernel, build, architecture, as_numbers);
   if (const auto found = built_.find(key); found != built_.end()) return found->second;
   std::optional<RecordedLaunch> launch;
   std::optional<Built> built;
@@ -202,8 +188,9 @@ Built& Builds::get(const std::string& kernel, Build build, uint32_t architecture
     launch = load_recorded_launch(recorded_);
     if (launch->kernel == kernel) built = reuse(*launch, build, architecture);
   }
-  if (!built) built = compile(kernel, build, architecture, listed, launch ? &*launch : nullptr, numbers);
+  if (!built) built = compile(kernel, build, architecture, listed, launch ? &*launch : nullptr, as_numbers);
   built->id = ++last_id_;
+  built->as_numbers = as_numbers;
   built->recorded = std::move(launch);
   return built_.emplace(key, std::move(*built)).first->second;
 }

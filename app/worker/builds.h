@@ -19,6 +19,7 @@ struct Built {
   Axes axes;
   std::optional<RecordedLaunch> recorded;
   uint32_t texture_slots = 0;
+  bool as_numbers = false;
 
   Executable& executable(Engine& engine);
 
@@ -43,22 +44,21 @@ class Builds {
   // With Setup::recorded, its kernel is the program's own build for as long as the source is unchanged.
   source::Unit& open(const source::Input& input, const std::string& recorded = {});
 
-  // Of the source that was opened last. `listed` gives the kernel's lines, if it is known. A struct of arrays becomes
-  // its numbers, unless `buffers` counts it in structs.
+  // Of the source that was opened last. `listed` gives the kernel's lines, if it is known. `as_numbers` applies
+  // Unit::structs_as_numbers.
   Built& get(const std::string& kernel, Build build, uint32_t architecture, const std::vector<source::Kernel>& listed,
-             const std::map<std::string, BufferChoice>& buffers = {});
+             bool as_numbers = false);
 
  private:
   Built compile(const std::string& kernel, Build build, uint32_t architecture,
-                const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded,
-                const std::vector<Argument>& numbers);
+                const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, bool as_numbers);
   std::optional<Built> reuse(const RecordedLaunch& recorded, Build build, uint32_t architecture);
   std::vector<std::string> header_stamps() const;
 
   source::Input input_;
   std::vector<std::string> stamps_;
   std::unique_ptr<source::Unit> unit_;
-  std::map<std::tuple<std::string, Build, uint32_t, std::vector<std::string>>, Built> built_;
+  std::map<std::tuple<std::string, Build, uint32_t, bool>, Built> built_;
   std::string recorded_;
   uint64_t last_id_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "app/worker/session.h"
 
+#include "app/worker/struct_form.h"
+
 #include <algorithm>
 #include <chrono>
 
@@ -95,7 +97,7 @@ std::vector<Expected> Session::expect(const Setup& setup, const Built& built, En
                                       const Answer& answer) {
   std::vector<Expected> expected = expected_from_files(setup, built.kernel->code, launch);
   if (setup.reference.empty()) return expected;
-  Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, setup.buffers);
+  Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.as_numbers);
   const Reference reference(*built.program, *other.program);
   Launch same = plan(reference.setup(setup, launch), other, answer.card);
   reference.give_buffers(same, launch);
@@ -146,7 +148,8 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
 
   choose_engine(request.engine, 0, answer);
   answer.card = card_for(setup.gpu, !answer.device.empty());
-  Built& built = builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, setup.buffers);
+  const bool as_numbers = setup.recorded.empty() && counts_numbers(setup, unit.structs_as_numbers(setup.kernel));
+  Built& built = builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, as_numbers);
   Engine& engine = choose_engine(request.engine, built.kernel->architecture, answer);
   answer.diagnostics = built.compiled->warnings;
   reply.program_id = built.id;

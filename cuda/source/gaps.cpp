@@ -154,7 +154,7 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector
   return guesses;
 }
 
-std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input) {
+std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names) {
   std::vector<GuessedMacro> guesses;
   const std::vector<Makefile> makefiles = makefiles_of(input.path);
   const std::string text = decode_text(std::string_view(input.text).substr(0, kMaxSourceBytes));
@@ -168,8 +168,11 @@ std::vector<GuessedMacro> guess_switches(const Program& program, const Input& in
     if (words.size() != 2 || !is_one_of(words[0].text, {"if", "ifdef"}) || !words[1].is_word()) continue;
     const std::string& name = words[1].text;
     if (program.text.macros.contains(name) || name.starts_with("__CUDA") || !seen.insert(name).second) continue;
-    const auto defines = [&](const Makefile& makefile) { return has_any(makefile.text, {"-D" + name}); };
-    if (!has_any(name, {"GPU", "CUDA"}) && std::ranges::none_of(makefiles, defines)) continue;
+    const auto defines = [&](const Makefile& makefile) {
+      return std::ranges::any_of(std::string_view(" =)\"\r\n"),
+                                 [&](char after) { return has_any(makefile.text, {"-D" + name + after}); });
+    };
+    if (!(goes_by_names && has_any(name, {"GPU", "CUDA"})) && std::ranges::none_of(makefiles, defines)) continue;
     guesses.push_back({name + "=1",
                        {program.text.files[0].path, number, false,
                         fmt::format("{} is not defined, and is taken as 1, since no kernel opens without it", name)}});
@@ -177,8 +180,15 @@ std::vector<GuessedMacro> guess_switches(const Program& program, const Input& in
   return guesses;
 }
 
-bool lacks_surroundings(const Diagnostic& error) {
-  return has_any(error.message, {"was not found, and is taken as empty", "which CUDA 12 removed"});
+bool lacks_surroundings(const Program& program, const Diagnostic& error) {
+  if (!has_any(error.message, {"was not found, and is taken as empty", "which CUDA 12 removed"})) return false;
+  // Headers give functions, types and macros. A variable that is undefined is more likely a slip.
+  const std::string name = undefined_name(error.message);
+  const Tokens& tokens = program.text.tokens;
+  const auto use = std::ranges::find_if(
+      tokens, [&](const Token& token) { return token.text == name && token.place.line == error.line; });
+  if (use == tokens.end() || use + 1 == tokens.end() || lowercase(name) != name) return true;
+  return use[1].is_word() || use[1] == "(" || use[1] == "::";
 }
 
 }  // namespace warplens::source

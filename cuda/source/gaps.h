@@ -22,10 +22,10 @@ std::vector<std::string> missing_folders(const Program& program, const Input& in
 // For the undefined names among `errors`. Values come from a makefile, or from what the names suggest.
 std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors);
 
-// The undefined names in the input's #if lines that a makefile defines, or that are named for the GPU.
-std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input);
+// The undefined names in the input's #if lines that a makefile defines, or that are named for the GPU if names count.
+std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names);
 
 // Whether an error is put down to a missing header, or to a reference that CUDA has removed.
-bool lacks_surroundings(const Diagnostic& error);
+bool lacks_surroundings(const Program& program, const Diagnostic& error);
 
 }  // namespace warplens::source

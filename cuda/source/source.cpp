@@ -13,6 +13,7 @@
 #include "cuda/source/gaps.h"
 #include "cuda/source/host/calls.h"
 #include "cuda/source/log.h"
+#include "cuda/trace/launch.h"
 
 namespace warplens::source {
 namespace {
@@ -234,7 +235,8 @@ struct Unit::State {
   // Where the errors are no slips of the user's, the kernels without any are opened.
   void spare_broken_kernels(const std::vector<Diagnostic>& errors) {
     const auto first = std::ranges::find_if(errors, &Diagnostic::is_error);
-    if (first == errors.end() || builder.definitions().size() < 2 || !lacks_surroundings(*first)) return;
+    if (first == errors.end() || builder.definitions().size() < 2 || !lacks_surroundings(builder.program(), *first))
+      return;
     spared = {first->file, first->line, false, "not every kernel compiles: " + first->message};
     spared_errors = errors;
     compiled = {};
@@ -318,7 +320,9 @@ const std::vector<Kernel>& Unit::kernels() {
   try {
     if (state_->list().empty()) try_switches();
   } catch (const CompileError& error) {
-    if (!fill_gaps(error.diagnostics) && !try_switches()) state_->spare_broken_kernels(error.diagnostics);
+    const bool has_slip = std::ranges::any_of(
+        error.diagnostics, [](const Diagnostic& one) { return one.is_error && one.message.starts_with("expected "); });
+    if (!fill_gaps(error.diagnostics) && !has_slip && !try_switches()) state_->spare_broken_kernels(error.diagnostics);
   }
   state_->may_have_gaps = false;
   return state_->list();
@@ -326,7 +330,8 @@ const std::vector<Kernel>& Unit::kernels() {
 
 // All stays as it was unless the file then compiles, or has kernels where it had none.
 bool Unit::try_switches() {
-  for (const GuessedMacro& macro : guess_switches(state_->builder.program(), state_->builder.input())) {
+  for (const GuessedMacro& macro :
+       guess_switches(state_->builder.program(), state_->builder.input(), state_->builder.definitions().empty())) {
     Input input = state_->builder.input();
     input.defines.push_back(macro.definition);
     auto trial = std::make_unique<State>(std::move(input));
@@ -383,10 +388,25 @@ const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel)
   return state_->numbers.at(compile(kernel, Build::kWritten).signature.kernel);
 }
 
-const std::optional<HostLaunch>& Unit::host_launch(const Signature& signature) {
+std::optional<HostLaunch> Unit::host_launch(const Signature& signature) {
+  // The file counts in structs.
+  Signature written = signature;
+  std::map<std::string, uint64_t> counts;
+  for (Argument& argument : written.arguments) {
+    if (std::ranges::count(state_->numbers[signature.kernel], argument) == 0) continue;
+    counts[argument.name] = element_count(argument.inner_shape);
+    argument.type = {.bytes = static_cast<uint32_t>(argument.type.bytes * counts[argument.name])};
+  }
   const auto [entry, is_new] = state_->host_launches.try_emplace(signature.kernel);
-  if (is_new) entry->second = host::launch_of(state_->calls, signature, state_->builder.program());
-  return entry->second;
+  if (is_new) entry->second = host::launch_of(state_->calls, written, state_->builder.program());
+  std::optional<HostLaunch> launch = entry->second;
+  for (const auto& [name, count] : counts) {
+    if (!launch || !launch->buffers.contains(name)) continue;
+    HostBuffer& buffer = launch->buffers.at(name);
+    if (!buffer.factors.empty()) buffer.factors.push_back(std::to_string(count));
+    if (!buffer.start.empty()) buffer.start = fmt::format("({})*{}", buffer.start, count);
+  }
+  return launch;
 }
 
 Resources Unit::resources(const std::string& kernel, uint32_t architecture) {

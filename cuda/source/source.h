@@ -92,7 +92,7 @@ class Unit {
   Resources resources(const std::string& kernel, uint32_t architecture);
 
   // The first launch of a compiled kernel that the host code makes, as far as reading it shows.
-  const std::optional<HostLaunch>& host_launch(const Signature& signature);
+  std::optional<HostLaunch> host_launch(const Signature& signature);
 
  private:
   struct State;

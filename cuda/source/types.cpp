@@ -184,7 +184,10 @@ std::optional<Elements> numbers_behind(const Entries& entries, uint64_t type) {
     rows.insert((shape.empty() ? 1 : shape.back()) * bytes_in(element));
   }
   const bool has_rows = rows.size() == 1 && *rows.begin() > bytes_in(*number);
-  return Elements{data_type_of(entries, *number), {(has_rows ? *rows.begin() : bytes_in(record)) / bytes_in(*number)}};
+  const uint64_t row = has_rows ? *rows.begin() : bytes_in(record);
+  Shape shape{row / bytes_in(*number)};
+  if (row < bytes_in(record)) shape.insert(shape.begin(), bytes_in(record) / row);
+  return Elements{data_type_of(entries, *number), shape};
 }
 
 Elements elements_of(const Entries& entries, uint64_t type) {

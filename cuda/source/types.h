@@ -26,7 +26,7 @@ Elements elements_of(const dwarf::Entries& entries, uint64_t type);
 std::vector<Argument> arguments_in(const dwarf::Entries& entries, uint64_t type, const std::string& name);
 
 // For a pointer to a struct that has more numbers than a DataType holds, all of one type, as a struct of arrays does:
-// those numbers, with the length of a row as their shape.
+// those numbers, in the shape of one struct.
 std::optional<Elements> numbers_behind(const dwarf::Entries& entries, uint64_t type);
 
 // Where the parameter points to pointers, or to a struct with pointers in it: an argument for what each leads to, and

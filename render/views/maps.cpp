@@ -59,8 +59,10 @@ std::optional<Shown> prepare(const Subject& subject, const ArrayInfo& array) {
 float axis_width(const ArrayMap& map) {
   const Shape& shape = map.info.shape;
   if (is_thin(shape)) return 10 + 7 * static_cast<float>(std::to_string(map.layout.elements).size());
-  return shape.size() > 2 ? 0
-                          : 10 + 7 * static_cast<float>(std::to_string(shape[0]).size() + (shape.size() == 2 ? 1 : 0));
+  const Extent extent = extent_of(shape);
+  if (extent.z > 1) return 0;
+  return 10 + 7 * static_cast<float>(shape.size() == 1 ? std::to_string(extent.x).size()
+                                                       : std::to_string(extent.y).size() + 1);
 }
 
 Rect map_room(Rect area, const ArrayMap& map) {

@@ -187,16 +187,38 @@ Operand Reader::primary(Range& range) {
   return number(literal(tokens_[range.begin++]));
 }
 
+// The variables in reach, with copies of those that are captured by value.
+std::vector<Reader::Scope> Reader::captured(Range list) {
+  std::map<std::string_view, bool> is_copied;
+  bool copies_others = false;
+  for (Range item : items_of(list)) {
+    copies_others |= peek(item) == "=";
+    const bool is_reference = accept(item, "&");
+    is_copied[peek(item)] = !is_reference;
+  }
+  std::vector<Scope> scopes = frames_.back().scopes;
+  for (Scope& scope : scopes) {
+    for (auto& [name, cell] : scope) {
+      if (!(is_copied.contains(name) ? is_copied.at(name) : copies_others)) continue;
+      const Step step(*this);
+      const Value* original = std::exchange(cell, store_.make_cell(cell->type));
+      *cell = *original;
+      for (auto& [member, part] : cell->members) part = &(*store_.make_cell("") = *part);
+    }
+  }
+  return scopes;
+}
+
 // Code that is not seen may call it, so its body is also read where it stands, as code that may or may not run.
 Operand Reader::lambda(Range& range) {
-  take_brackets(range);
+  const Range captures = take_brackets(range);
   const Range parameters = peek(range) == "(" ? take_brackets(range) : Range{};
   while (is_word(range) || peek(range) == "->") ++range.begin;
   if (peek(range) != "{") return {};
   const Range body = take_brackets(range);
   const std::optional<Value> result = frames_.back().result;
   const std::string name = fmt::format("[{}]", body.begin);
-  lambdas_[name] = {parameters, body, frames_.back().scopes};
+  lambdas_[name] = {parameters, body, captured(captures)};
   const bool was_defining = std::exchange(is_defining_lambda_, true);
   frames_.back().scopes.emplace_back();
   for (const Range parameter : items_of(parameters)) bind(parameter, nullptr);

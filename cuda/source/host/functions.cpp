@@ -16,6 +16,17 @@ void note_passed(std::map<std::string, Passed>& passed, const std::string& path,
     note_passed(passed, fmt::format("{}.{}", path, name), *member, length + 1);
 }
 
+// Reading a lambda where it stands has made its buffers' contents unknown.
+void keep_fills(Call& call, const Call& earlier) {
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    for (auto& [path, passed] : call.arguments[i]) {
+      const auto before = earlier.arguments[i].find(path);
+      if (passed.fill.empty() && before != earlier.arguments[i].end() && before->second.bytes == passed.bytes)
+        passed.fill = before->second.fill;
+    }
+  }
+}
+
 }  // namespace
 
 void Reader::start_at(const Declaration& function, bool knows_arguments) {
@@ -181,7 +192,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
   }
-  for (const Operand& argument : is_defining_lambda_ ? Operands() : arguments) {
+  for (const Operand& argument : arguments) {
     store_.spoil(argument.value);
     const Value* pointed = pointed_struct(argument.value);
     for (const auto& [name, member] : (pointed != nullptr ? *pointed : argument.value).members) store_.spoil(*member);
@@ -194,6 +205,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     if (calls_.size() < kMaxCalls) calls_.push_back(std::move(call));
   } else if (known->is_in_uncalled_lambda && !call.is_in_uncalled_lambda) {
     call.is_usual = known->is_usual;
+    keep_fills(call, *known);
     *known = std::move(call);
   }
 }

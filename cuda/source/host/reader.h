@@ -97,6 +97,7 @@ class Reader {
   Operand primary(Range& range);
   Operand named(Range& range);
   Operand measured(Range& range);
+  std::vector<Scope> captured(Range list);
   Operand lambda(Range& range);
   Operand combine(std::string_view symbol, const Operand& left, const Operand& right);
 

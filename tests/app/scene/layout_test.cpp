@@ -127,14 +127,27 @@ const std::string kStructOfArrays = R"(
 TEST(Layout, AStructOfArraysHasARowForEach) {
   const Traced traced = opened(kStructOfArrays);
   EXPECT_EQ(traced.array("points").type.name, "float");
-  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(2, 300));
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(1, 2, 300));
   expect_exact_cover(traced);
+  EXPECT_THAT(opened(kStructOfArrays, {.block = "301"}).insight.found, ::testing::Not(IsEmpty()));
 }
 
 TEST(Layout, AShapeThatCountsStructsKeepsThem) {
   const Traced traced = opened(kStructOfArrays, {.buffers = {"points=1"}});
   EXPECT_EQ(traced.array("points").type.name, "Points");
   expect_exact_cover(traced);
+}
+
+TEST(Layout, AReferenceCountsAStructOfArraysAsItsKernelDoes) {
+  const std::string text =
+      kStructOfArrays + "__global__ void other(Points* p) { p->y[threadIdx.x] = p->x[threadIdx.x]; }";
+  for (const std::string buffer : {"points=1", "points=2x300"}) {
+    app::Options options{.kernel = "k", .buffers = {buffer}};
+    options.reference = "other";
+    const Traced traced = opened(text, options);
+    EXPECT_EQ(traced.run().trace.comparisons.size(), 1);
+    expect_exact_cover(traced);
+  }
 }
 
 TEST(Layout, TheFilesChannelsMayBePlanes) {

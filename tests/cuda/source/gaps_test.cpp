@@ -119,7 +119,10 @@ TEST(Gaps, AKernelThatLacksItsSurroundingsDoesNotBlockAnother) {
     EXPECT_THAT(unit.compile("whole", Build::kWritten).warnings, Contains(is_at("test.cu", 2, "not every kernel")));
     EXPECT_THROW(unit.compile("k", Build::kWritten), CompileError);
   }
-  EXPECT_THROW(Unit(input_of("__global__ void k(float* a) { *a = slip; }" + whole)).kernels(), CompileError);
+  for (const std::string slip :
+       {"__global__ void k(float* a) { *a = slip; }", "#include \"gone.h\"\n__global__ void k(float* a) { *a = slip; }",
+        "__global__ void k(float* a) {\n#ifdef GPU_DEBUG\n*a = 1;\n#else\n*a = 2\n#endif\n}"})
+    EXPECT_THROW(Unit(input_of(slip + whole)).kernels(), CompileError) << slip;
 }
 
 }  // namespace

@@ -163,5 +163,25 @@ TEST(HostLaunch, AnAccessorGivesTheSameSizeEachTime) {
   EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n", "m"));
 }
 
+TEST(HostLaunch, ALambdaKeepsWhatItCopied) {
+  for (const auto& [captures, n] : {std::pair{"=", "10"}, {"n, d", "10"}, {"&", "20"}, {"=, &n", "20"}}) {
+    HostLaunch launch = launch_in(fmt::format(R"(int main() {{
+      float* d; int n = 10; cudaMalloc(&d, 80); cudaMemset(d, 0, 80);
+      auto run = [{}] {{ k<<<1, 1>>>(d, n, 0); }};
+      n *= 2;
+      run();
+    }})",
+                                              captures));
+    EXPECT_EQ(launch.arguments["n"], n) << captures;
+    EXPECT_EQ(launch.buffers["a"].fill, "0");
+  }
+}
+
+TEST(HostLaunch, ALambdaThatUnseenCodeGetsMayChangeABuffer) {
+  EXPECT_EQ(
+      launch_after("cudaMalloc(&d, 80); cudaMemset(d, 0, 80); timed([&] { other<<<1, 1>>>(d); });").buffers["a"].fill,
+      "");
+}
+
 }  // namespace
 }  // namespace warplens::source
