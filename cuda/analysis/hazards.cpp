@@ -108,6 +108,13 @@ Finding describe_barrier(const Run& run, const Hazard& hazard) {
         "when the whole block arrives: guard the work, and not the barrier.",
         counted(hazard.count, "thread") + (hazard.count == 1 ? " has" : " have"), hazard.count == 1 ? "" : "the first ",
         two);
+  } else if (hazard.kind == kOutsideMask) {
+    finding.severity = Severity::kWarning;
+    finding.other.reset();
+    finding.message = fmt::format(
+        "{} calls this with a mask that lacks its own lane. The result is undefined, and a GPU may stop the kernel. "
+        "Name every lane that calls it: 0xffffffff for the whole warp.",
+        capitalized(one));
   } else if (hazard.kind == kSplitBarrier) {
     finding.message = fmt::format(
         "The threads of a block wait at different barriers: {} on {}, and {} {}. A GPU may hang, or let them go too "

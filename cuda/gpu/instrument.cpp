@@ -227,11 +227,21 @@ class Emitter {
     line("{} {};", instruction.mnemonic(), fmt::join(texts(instruction.operands), ", "));
   }
 
+  // A GPU may trap where a lane is not in its own mask. The check reports that; here the lanes that are present meet.
+  void warp_sync(const Instruction& instruction) {
+    std::vector<std::string> operands = texts(instruction.operands);
+    line("mov.b32 %word, {}; mov.b32 %taken, %lanemask_eq; and.b32 %taken, %taken, %word;",
+         std::exchange(operands.back(), "%word"));
+    line("setp.eq.b32 %flag, %taken, 0; vote.sync.any.pred %flag, %flag, %lanes; @%flag mov.b32 %word, %lanes;");
+    line("{} {};", instruction.mnemonic(), fmt::join(operands, ", "));
+  }
+
   void emit(const Instruction& instruction) {
     const std::string& opcode = instruction.opcode;
     if (opcode == "nop" || opcode == "local") return;
     if (ptx::effect_of(instruction) == ptx::Effect::kAccess) return access(instruction);
     if (ptx::effect_of(instruction) == ptx::Effect::kBarrier) return barrier(instruction);
+    if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync) return warp_sync(instruction);
     const std::vector<std::string> operands = texts(instruction.operands);
     if (opcode == "ld") return line("{} {}, [wl_arguments+{}];", instruction.mnemonic(), operands[0], operands[1]);
     if (opcode == "activemask") return line("mov.b32 {}, %lanes;", operands.at(0));

@@ -45,6 +45,7 @@ struct Hazard {
     kSplitBarrier,   // the two wait at different barriers; count: threads that are not at the first's
     kMissedBarrier,  // the second has exited; count: such threads
     kSplitWarpSync,  // the first waits for the second, which waits elsewhere; count: warps
+    kOutsideMask,    // a thread calls a *_sync with a mask that lacks its lane; count: such calls
   };
   Kind kind = Kind::kRace;
   Party first;

@@ -18,6 +18,14 @@ void Checker::warp_sync(const Warp& warp) {
   order_.sync(warp.core->shadow->order.warps[warp.index], warp.synced, (warp.live & ~warp.synced) == 0);
 }
 
+void Checker::outside_mask(const Warp& warp, uint32_t lanes, Location location) {
+  const Party first{warp.first_thread + std::countr_zero(lanes), location, SiteKind::kBarrier};
+  log_.note({.kind = Hazard::Kind::kOutsideMask,
+             .now = first,
+             .other = first,
+             .count = static_cast<uint64_t>(std::popcount(lanes))});
+}
+
 void Checker::barrier(BlockShadow& block, std::span<const Warp> warps) {
   const auto party = [&](uint32_t thread, uint32_t site) {
     return Party{thread, plan_.sites[site].location, SiteKind::kBarrier};

@@ -41,6 +41,7 @@ class Checker {
   void access(uint32_t site, const Warp& warp, const Access& access);
   void fence(const Warp& warp, Scope scope);
   void warp_sync(const Warp& warp);
+  void outside_mask(const Warp& warp, uint32_t lanes, Location location);
 
   // Before the lanes that wait there go on.
   void barrier(BlockShadow& block, std::span<const Warp> warps);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
+#include "cuda/ptx/opcodes.h"
 #include "cuda/ptx/usage.h"
 
 namespace warplens::cpu {
@@ -49,6 +51,30 @@ void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) 
   }
 }
 
+using Setters = std::multimap<uint32_t, const ptx::Instruction*>;  // by register
+
+bool names_every_caller(const ptx::Operand& mask, const Setters& setters, int depth = 0) {
+  constexpr int kMostCopies = 8;
+  if (!mask.is_register()) return mask.is_literal() && static_cast<uint32_t>(mask.bits) == kAllLanes;
+  if (depth == kMostCopies || setters.count(mask.index) != 1) return false;
+  const ptx::Instruction& setter = *setters.find(mask.index)->second;
+  return setter.opcode == "activemask" ||
+         (setter.opcode == "mov" && names_every_caller(setter.operands[1], setters, depth + 1));
+}
+
+bool has_partial_masks(const ptx::Kernel& kernel) {
+  Setters setters;
+  std::vector<const ptx::Operand*> masks;
+  for (const ptx::Segment& segment : kernel.segments) {
+    for (const ptx::Instruction& instruction : segment.code) {
+      if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync) masks.push_back(&instruction.operands.back());
+      ptx::for_each_result(instruction,
+                           [&](const ptx::Operand& result) { setters.emplace(result.index, &instruction); });
+    }
+  }
+  return !std::ranges::all_of(masks, [&](const ptx::Operand* mask) { return names_every_caller(*mask, setters); });
+}
+
 RegionPlan plan_region(const CheckPlan& plan, const Code& code, const Launch& launch, const Trace& trace,
                        uint32_t index) {
   if (code.regions[index].symbol.starts_with("__warplens_") && code.regions[index].space == Space::kShared)
@@ -80,6 +106,7 @@ CheckPlan plan_check(const ptx::Kernel& kernel, const Launch& launch, const Trac
                      std::span<const FrameArray> locals) {
   CheckPlan plan;
   plan_sites(plan, kernel, trace);
+  plan.has_partial_masks = has_partial_masks(kernel);
   for (uint32_t index = 0; index < kernel.code.regions.size(); ++index) {
     const Region& region = kernel.code.regions[index];
     RegionPlan& planned = plan.regions.emplace_back(plan_region(plan, kernel.code, launch, trace, index));

@@ -45,10 +45,11 @@ struct CheckPlan {
   bool has_global = false;  // blocks must then share a shadow, and run on one core
   bool has_locals = false;
   bool has_barriers = false;
+  bool has_partial_masks = false;  // a *_sync may lack its caller's lane
   bool has_fences = false;
   bool may_wait = false;  // for another block
 
-  bool needs_run() const { return has_shared || has_global || has_locals || has_barriers; }
+  bool needs_run() const { return has_shared || has_global || has_locals || has_barriers || has_partial_masks; }
 };
 
 CheckPlan plan_check(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace,

@@ -18,6 +18,11 @@ const Op* post(const Op* op, Warp& warp) {
     named |= warp.named[lane] = warp.lanes<uint32_t>(op->slots[0])[lane];
     warp.exchange[lane] = warp.lanes<uint64_t>(op->slots[1])[lane];
   });
+  if (warp.core->checker) {
+    uint32_t outside = 0;
+    for_each_lane(warp.active, [&](uint32_t lane) { outside |= ~warp.named[lane] & 1U << lane; });
+    if (outside != 0) warp.core->checker->outside_mask(warp, outside, std::bit_cast<Location>(op->constant));
+  }
   if ((named & warp.live & ~warp.active) != 0) return warp.park(op + 1, Path::State::kAtWarpSync, named);
   warp.synced = warp.active;
   if (warp.core->checker) warp.core->checker->warp_sync(warp);

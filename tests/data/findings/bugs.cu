@@ -248,6 +248,22 @@ __global__ void mask_too_wide(int* data) {
   data[threadIdx.x] = value;
 }
 
+//! mask_without_the_caller --grid 2 --block 64 --buffer data=128
+//!   warning barrier-divergence 640 at __shfl_down_sync says lacks its own lane
+//!   any hint
+__global__ void mask_without_the_caller(int* data) {
+  int index = blockIdx.x * blockDim.x + threadIdx.x, value = data[index];
+  for (int offset = 16; offset > 0; offset /= 2) value += __shfl_down_sync(0, value, offset);
+  data[index] = value;
+}
+
+//! mask_of_half_the_callers --grid 1 --block 32 --buffer data=32
+//!   warning barrier-divergence 16 at __shfl_xor_sync says Thread 16 of block 0 calls
+//!   any hint
+__global__ void mask_of_half_the_callers(int* data) {
+  data[threadIdx.x] = __shfl_xor_sync(0xffff, data[threadIdx.x], 1);
+}
+
 // No end
 
 //! endless_round_a_barrier --grid 2 --block 64 --buffer data=64 --arg step=0 --timeout 0.2
