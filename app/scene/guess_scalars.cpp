@@ -29,7 +29,8 @@ Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_
 
 // What the user has given says more than any default.
 void follow_given(Sizes& sizes, const Setup& setup, const Signature& signature, bool is_flat) {
-  if (setup.grid && setup.block) {
+  // One thread loops over its data.
+  if (setup.grid && setup.block && setup.grid->volume() * setup.block->volume() > 1) {
     const auto along = [&](int axis) { return uint64_t{(*setup.grid)[axis]} * (*setup.block)[axis]; };
     sizes.count = sizes.width = along(0);
     if (along(1) > 1 || is_flat) sizes.height = along(is_flat ? 0 : 1);

@@ -36,9 +36,15 @@ uint32_t architecture_for_tiles(std::string_view code) {
   return 0;
 }
 
+// The compiler stops there. A large library that it cannot read fails so, slowly, and no further try cures that.
+bool is_hopeless(const std::vector<Diagnostic>& diagnostics) {
+  constexpr ptrdiff_t kErrorLimit = 100;
+  return std::ranges::count_if(diagnostics, &Diagnostic::is_error) >= kErrorLimit;
+}
+
 // A newer architecture may bring a missing name, but it cures no syntax error.
 bool may_need_newer(const std::vector<Diagnostic>& diagnostics) {
-  return std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
+  return !is_hopeless(diagnostics) && std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
     return diagnostic.is_error && !diagnostic.message.starts_with("expected ");
   });
 }
@@ -265,7 +271,9 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
       return built;
     }
     if (!first) first = built;
-    if (repairs == kMaxRepairs || !bar_suspects(program, selection, needed, built.diagnostics, barred)) break;
+    if (repairs == kMaxRepairs || is_hopeless(built.diagnostics) ||
+        !bar_suspects(program, selection, needed, built.diagnostics, barred))
+      break;
   }
   explain_undefined(program, first->diagnostics);
   if (std::ranges::none_of(first->diagnostics, &Diagnostic::is_error)) {

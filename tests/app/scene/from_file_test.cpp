@@ -491,5 +491,13 @@ TEST(FromFile, ASearchGetsAFrontier) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
 }
 
+TEST(FromFile, OneThreadGetsMoreThanOneElement) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int n) { for (int i = 0; i < n; ++i) a[i] = 1; }
+    void launch(float* a, int n) { k<<<1, 1>>>(a, n); })");
+  EXPECT_GT(element_count(traced.run().shape_of(0)), kWarpSize);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing
