@@ -208,6 +208,8 @@ void take_grid(Setup& setup, const HostLaunch& host) {
   if (setup.grid || follows) note(setup, "grid", is_guess);
 }
 
+bool is_number(const std::string& expression) { return names_in(expression).empty(); }
+
 Expressions shape_from(const Expressions& factors, const Argument& argument, const Axes& axes) {
   Expressions sides, within_row;
   for (const std::string& factor : factors) {
@@ -231,7 +233,6 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   const bool is_square = sides.size() == 2 && sides[0] == sides[1];
   if (sides.size() < 2 || sides.size() > 4 || (axes.dimensions() == 1 && !are_named && !is_square))
     return {product(factors)};
-  const auto is_number = [](const std::string& side) { return names_in(side).empty(); };
   // Two numbers and a name are mostly a matrix whose height is a product.
   if (axes.dimensions() == 2 && sides.size() == 3 && std::ranges::count_if(sides, is_number) == 2) {
     std::ranges::stable_partition(sides, is_number);
@@ -240,7 +241,7 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   // In width * height * 6, the number counts layers.
   if (are_named || (sides.size() == 3 && std::ranges::count_if(sides, is_number) == 1))
     std::ranges::stable_sort(sides, {},
-                             [&](const std::string& side) { return is_number(side) ? Role::kBatch : role_of(side); });
+                             [](const std::string& side) { return is_number(side) ? Role::kBatch : role_of(side); });
   within_row.insert(within_row.begin(), sides.back());
   sides.back() = product(within_row);
   return sides;
@@ -278,9 +279,8 @@ void take_fill(Setup& setup, const std::string& name, const std::string& fill, c
 // The rows of B are a variable of their own that equals the columns of A. Unless it follows that scalar, it stays
 // behind when the launch is made smaller.
 Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
-  const auto is_number = [](const std::string& text) { return names_in(text).empty(); };
   const bool has_fixed_axis =
-      std::ranges::any_of(host.grid, [&](const std::string& blocks) { return is_number(blocks) && blocks != "1"; });
+      std::ranges::any_of(host.grid, [](const std::string& blocks) { return is_number(blocks) && blocks != "1"; });
   if (has_fixed_axis || factors.size() != 2 || is_number(factors[0]) == is_number(factors[1])) return factors;
   std::string& number = factors[is_number(factors[0]) ? 0 : 1];
   Expressions equals;

@@ -1,13 +1,12 @@
 #include "app/worker/session.h"
 
-#include "app/worker/struct_form.h"
-
 #include <algorithm>
 #include <chrono>
 
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/worker/failure.h"
+#include "app/worker/struct_form.h"
 #include "cuda/cpu/check/check.h"
 #include "cuda/cpu/engine.h"
 #include "cuda/gpu/driver.h"

@@ -45,7 +45,7 @@ bool is_hopeless(const std::vector<Diagnostic>& diagnostics) {
 // A newer architecture may bring a missing name, but it cures no syntax error.
 bool may_need_newer(const std::vector<Diagnostic>& diagnostics) {
   return !is_hopeless(diagnostics) && std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
-    return diagnostic.is_error && !diagnostic.message.starts_with("expected ");
+    return diagnostic.is_error && !is_syntax_error(diagnostic);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cuda/source/encoding.h"
+#include "cuda/source/log.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -206,8 +207,8 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   const auto first = std::ranges::find_if(diagnostics, &Diagnostic::is_error);
   const std::vector<Diagnostic>& missing = program.text.missing_headers;
   const auto names_header = [&](const Diagnostic& one) { return one.message.ends_with(missing.back().message + ')'); };
-  if (first != diagnostics.end() && !missing.empty() && !first->message.starts_with("expected ") &&
-      !first->message.starts_with('"') && std::ranges::none_of(diagnostics, names_header))
+  if (first != diagnostics.end() && !missing.empty() && !is_syntax_error(*first) && !first->message.starts_with('"') &&
+      std::ranges::none_of(diagnostics, names_header))
     first->message += fmt::format(" ({})", missing.back().message);
   return diagnostics;
 }

@@ -56,8 +56,8 @@ std::vector<Makefile> makefiles_of(const std::string& input) {
 }
 
 // The value, and the name of the file that gives it with -D.
-std::pair<std::string, std::string> from_makefile(const std::string& name, const std::string& input) {
-  for (const auto& [file, text] : makefiles_of(input)) {
+std::pair<std::string, std::string> from_makefile(const std::string& name, const std::vector<Makefile>& makefiles) {
+  for (const auto& [file, text] : makefiles) {
     for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC "}) {
       if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
     }
@@ -137,12 +137,13 @@ std::vector<std::string> missing_folders(const Program& program, const Input& in
 std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors) {
   // A whole program with all its headers has nowhere else to get a constant from.
   const bool is_part = !contains(program.text.tokens, "main") || !program.text.missing_headers.empty();
+  const std::vector<Makefile> makefiles = makefiles_of(program.text.files[0].path);
   std::vector<GuessedMacro> guesses;
   std::set<std::string> seen;
   for (const Diagnostic& error : errors) {
     const std::string name = undefined_name(error.message);
     if (name.empty() || !seen.insert(name).second) continue;
-    auto [value, makefile] = from_makefile(name, program.text.files[0].path);
+    auto [value, makefile] = from_makefile(name, makefiles);
     if (value.empty() && is_part && !is_slip(name, program)) value = likely_value(name, program);
     if (value.empty()) continue;
     std::string message = fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,

@@ -108,6 +108,10 @@ Resources read_resources(std::string_view log, std::string_view entry) {
   return {.registers = number_before(line, " register"), .static_shared_bytes = number_before(line, " bytes smem")};
 }
 
+bool is_syntax_error(const Diagnostic& diagnostic) {
+  return diagnostic.is_error && diagnostic.message.starts_with("expected ");
+}
+
 std::string undefined_name(std::string_view message) {
   constexpr std::string_view kStart = "identifier \"";
   const size_t end = message.find("\" is undefined");

@@ -19,4 +19,6 @@ Resources read_resources(std::string_view log, std::string_view entry);
 // X for a message that begins `identifier "X" is undefined`; else empty.
 std::string undefined_name(std::string_view message);
 
+bool is_syntax_error(const Diagnostic& diagnostic);
+
 }  // namespace warplens::source

@@ -95,8 +95,7 @@ struct Unit::State {
   Cache<std::pair<std::string, uint32_t>, Resources> resources;
   std::map<std::string, uint32_t> architectures;  // that each kernel's PTX is for
   std::map<std::string, std::vector<Argument>> numbers;
-  std::optional<Diagnostic> spared;  // why some kernels are broken, once the others are opened all the same
-  std::vector<Diagnostic> spared_errors;
+  std::vector<Diagnostic> spared;  // the errors of broken kernels, once the others are opened all the same
   std::vector<host::Call> calls = host::read_calls(builder.program());
   std::map<std::string, std::optional<HostLaunch>> host_launches;
 
@@ -197,25 +196,26 @@ struct Unit::State {
   // An instance goes by its template's first.
   bool is_broken(size_t index, const Kernel& kernel) {
     const auto is_inside = [&](const Diagnostic& error) {
-      return error.is_error && error.file == kernel.file && error.line >= kernel.line && error.line <= kernel.last_line;
+      return error.file == kernel.file && error.line >= kernel.line && error.line <= kernel.last_line;
     };
-    return index >= kMaxSingleChecks || std::ranges::any_of(spared_errors, is_inside) ||
+    return index >= kMaxSingleChecks || std::ranges::any_of(spared, is_inside) ||
            !compiles({index, likely_instances(index)[0].arguments});
   }
 
   const std::vector<Kernel>& list() {
-    return kernels.get(spared.has_value(), [&] {
+    const bool spares = !spared.empty();
+    return kernels.get(spares, [&] {
       const Program& program = builder.program();
       if (builder.definitions().empty()) {
         if (const std::vector<Diagnostic> lost = lost_kernels(program, text); !lost.empty()) throw CompileError(lost);
       }
-      if (!spared) check_file();
+      if (!spares) check_file();
       std::vector<Kernel> found;
       for (size_t i = 0; i < builder.definitions().size(); ++i) {
         const Declaration& declaration = program.outline.declarations[builder.definitions()[i].declaration];
         const Place first = program.text.tokens[declaration.name].place;
         const Place last = program.text.tokens[declaration.range.end - 1].place;
-        for (const Instance& instance : spared ? likely_instances(i) : instances_of(i)) {
+        for (const Instance& instance : spares ? likely_instances(i) : instances_of(i)) {
           found.push_back({name_of({i, instance.arguments}), program.text.files[first.file].path, first.line,
                            std::max(first.line, last.line), instance.is_guessed});
           Kernel& kernel = found.back();
@@ -225,7 +225,7 @@ struct Unit::State {
           kernel.is_launched = launch != calls.end();
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
-          kernel.is_broken = spared && is_broken(i, kernel);
+          kernel.is_broken = spares && is_broken(i, kernel);
         }
       }
       return found;
@@ -233,15 +233,13 @@ struct Unit::State {
   }
 
   // Where the errors are no slips of the user's, the kernels without any are opened.
-  void spare_broken_kernels(const std::vector<Diagnostic>& errors) {
-    const auto first = std::ranges::find_if(errors, &Diagnostic::is_error);
-    if (first == errors.end() || builder.definitions().size() < 2 || !lacks_surroundings(builder.program(), *first))
-      return;
-    spared = {first->file, first->line, false, "not every kernel compiles: " + first->message};
-    spared_errors = errors;
+  void spare_broken_kernels(std::vector<Diagnostic> errors) {
+    std::erase_if(errors, [](const Diagnostic& one) { return !one.is_error; });
+    if (errors.empty() || builder.definitions().size() < 2 || !lacks_surroundings(builder.program(), errors[0])) return;
+    spared = std::move(errors);
     compiled = {};
     if (std::ranges::all_of(list(), [](const Kernel& kernel) { return kernel.is_broken || kernel.is_empty; }))
-      spared.reset();
+      spared.clear();
   }
 
   // A name without its namespace will do where it fits one kernel only.
@@ -298,7 +296,9 @@ struct Unit::State {
     result.signature.kernel = name;
     numbers[name] = source::structs_as_numbers(built.output.ptx, result.signature);
     align_frame_arrays(result);
-    if (spared) result.warnings.push_back(*spared);
+    if (!spared.empty())
+      result.warnings.push_back(
+          {spared[0].file, spared[0].line, false, "not every kernel compiles: " + spared[0].message});
     std::ranges::transform(macros, std::back_inserter(result.warnings), &GuessedMacro::warning);
     std::ranges::copy(lost_launches(*built.program), std::back_inserter(result.warnings));
     for (const File& file : built.program->text.files) {
@@ -320,8 +320,7 @@ const std::vector<Kernel>& Unit::kernels() {
   try {
     if (state_->list().empty()) try_switches();
   } catch (const CompileError& error) {
-    const bool has_slip = std::ranges::any_of(
-        error.diagnostics, [](const Diagnostic& one) { return one.is_error && one.message.starts_with("expected "); });
+    const bool has_slip = std::ranges::any_of(error.diagnostics, is_syntax_error);
     if (!fill_gaps(error.diagnostics) && !has_slip && !try_switches()) state_->spare_broken_kernels(error.diagnostics);
   }
   state_->may_have_gaps = false;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include "cuda/ptx/opcodes.h"
 #include "cuda/ptx/usage.h"
@@ -34,6 +33,15 @@ SiteRule rule_of(const ptx::Instruction& instruction, const Site& site, const st
   return rule;
 }
 
+bool names_every_caller(const ptx::Operand& mask, const std::vector<ptx::RegisterUsage>& usage, int depth = 0) {
+  constexpr int kMostCopies = 8;
+  if (!mask.is_register()) return mask.is_literal() && static_cast<uint32_t>(mask.bits) == kAllLanes;
+  if (depth == kMostCopies || usage[mask.index].sets != 1) return false;
+  const ptx::Instruction& setter = *usage[mask.index].setter;
+  return setter.opcode == "activemask" ||
+         (setter.opcode == "mov" && names_every_caller(setter.operands[1], usage, depth + 1));
+}
+
 void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) {
   const std::vector<ptx::RegisterUsage> usage = ptx::register_usage(kernel);
   plan.sites.resize(kernel.code.sites.size());
@@ -41,6 +49,9 @@ void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) 
     plan.may_wait = plan.may_wait || kernel.segments[index].loop_may_wait;
     for (const ptx::Instruction& instruction : kernel.segments[index].code) {
       plan.has_fences = plan.has_fences || instruction.opcode == "membar" || instruction.opcode == "fence";
+      if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync &&
+          !names_every_caller(instruction.operands.back(), usage))
+        plan.has_partial_masks = true;
       if (instruction.site == ptx::kNone) continue;
       const SiteRule& rule = plan.sites[instruction.site] =
           rule_of(instruction, kernel.code.sites[instruction.site], usage);
@@ -49,30 +60,6 @@ void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) 
           plan.has_barriers || (rule.kind == SiteKind::kBarrier && trace.segments[index].executions > 0);
     }
   }
-}
-
-using Setters = std::multimap<uint32_t, const ptx::Instruction*>;  // by register
-
-bool names_every_caller(const ptx::Operand& mask, const Setters& setters, int depth = 0) {
-  constexpr int kMostCopies = 8;
-  if (!mask.is_register()) return mask.is_literal() && static_cast<uint32_t>(mask.bits) == kAllLanes;
-  if (depth == kMostCopies || setters.count(mask.index) != 1) return false;
-  const ptx::Instruction& setter = *setters.find(mask.index)->second;
-  return setter.opcode == "activemask" ||
-         (setter.opcode == "mov" && names_every_caller(setter.operands[1], setters, depth + 1));
-}
-
-bool has_partial_masks(const ptx::Kernel& kernel) {
-  Setters setters;
-  std::vector<const ptx::Operand*> masks;
-  for (const ptx::Segment& segment : kernel.segments) {
-    for (const ptx::Instruction& instruction : segment.code) {
-      if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync) masks.push_back(&instruction.operands.back());
-      ptx::for_each_result(instruction,
-                           [&](const ptx::Operand& result) { setters.emplace(result.index, &instruction); });
-    }
-  }
-  return !std::ranges::all_of(masks, [&](const ptx::Operand* mask) { return names_every_caller(*mask, setters); });
 }
 
 RegionPlan plan_region(const CheckPlan& plan, const Code& code, const Launch& launch, const Trace& trace,
@@ -106,7 +93,6 @@ CheckPlan plan_check(const ptx::Kernel& kernel, const Launch& launch, const Trac
                      std::span<const FrameArray> locals) {
   CheckPlan plan;
   plan_sites(plan, kernel, trace);
-  plan.has_partial_masks = has_partial_masks(kernel);
   for (uint32_t index = 0; index < kernel.code.regions.size(); ++index) {
     const Region& region = kernel.code.regions[index];
     RegionPlan& planned = plan.regions.emplace_back(plan_region(plan, kernel.code, launch, trace, index));
