@@ -1,0 +1,30 @@
+#pragma once
+
+// The dimensions of a buffer, as its indices show them: a[(z * height + y) * width + x] has three levels.
+
+#include <optional>
+#include <vector>
+
+#include "cuda/ptx/indexing/indexing.h"
+
+namespace warplens::ptx {
+
+struct Level {
+  Product stride;  // times `bytes`, from one index to the next
+  int64_t bytes = 0;
+  Polynomial index;                  // the part of it that varies; 0 where a flat index is taken apart
+  std::optional<Polynomial> extent;  // one more than the largest index, as far as guards and loops tell
+  bool is_certain = true;            // else the next level may be a mere step, as in a[i * step + j]
+};
+
+// The factors that the upper's stride has beyond the lower's.
+Product side_between(const Level& lower, const Level& upper);
+
+// Where every index into it is one that a guard or a loop bounds as a whole, along one axis: one of those bounds.
+std::optional<Polynomial> vector_length(const Indexing& indexing, uint32_t region);
+
+// The fastest first, whose stride is an element. Only the kernel's arguments make levels: a row of constant length is
+// not told from a tile. Empty if there is only one.
+std::vector<Level> levels_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
+
+}  // namespace warplens::ptx
