@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMakefileLevels = 3;
-constexpr size_t kMostSwitches = 4;
+constexpr size_t kMostSwitches = 4, kLongestCondition = 200;
 
 // The number after `prefix` and before a space or the like; with $(NAME) or ${NAME}, the one that NAME is set to.
 std::string number_after(std::string_view text, const std::string& prefix, bool follows_variables) {
@@ -112,6 +112,17 @@ std::string likely_value(const std::string& name, const Program& program) {
   return is_size || is_one_of(name, {"N", "M", "K", "NX", "NY", "NZ"}) ? by_dimensions("1024", "64", "16") : "";
 }
 
+// The name that an #error asks for, in the line after #ifndef NAME.
+std::string demanded_name(const Diagnostic& error, const Input& input) {
+  if (!error.message.starts_with("#error") || error.line < 2) return "";
+  const std::string text = decode_text(error.file == input.path ? input.text : start_of_file(error.file));
+  std::string_view rest = text;
+  for (uint32_t line = 2; line < error.line; ++line) take_line(rest);
+  Tokens words = tokenize(trimmed(take_line(rest)).substr(0, kLongestCondition));
+  std::erase_if(words, [](const Token& token) { return is_one_of(token.text, {"#", "if", "defined", "(", ")"}); });
+  return words.size() == 2 && is_one_of(words[0].text, {"ifndef", "!"}) ? words[1].text : "";
+}
+
 // A name that is one letter from a macro's is a slip of the hand.
 bool is_slip(std::string_view name, const Program& program) {
   return name.size() > 3 && std::ranges::any_of(program.text.macros, [&](const auto& macro) {
@@ -134,17 +145,21 @@ std::vector<std::string> missing_folders(const Program& program, const Input& in
   return folders;
 }
 
-std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors) {
+std::vector<GuessedMacro> guess_macros(const Program& program, const Input& input,
+                                       const std::vector<Diagnostic>& errors) {
   // A whole program with all its headers has nowhere else to get a constant from.
   const bool is_part = !contains(program.text.tokens, "main") || !program.text.missing_headers.empty();
   const std::vector<Makefile> makefiles = makefiles_of(program.text.files[0].path);
   std::vector<GuessedMacro> guesses;
   std::set<std::string> seen;
   for (const Diagnostic& error : errors) {
-    const std::string name = undefined_name(error.message);
+    const std::string demanded = demanded_name(error, input);
+    const std::string name = demanded.empty() ? undefined_name(error.message) : demanded;
     if (name.empty() || !seen.insert(name).second) continue;
     auto [value, makefile] = from_makefile(name, makefiles);
-    if (value.empty() && is_part && !is_slip(name, program)) value = likely_value(name, program);
+    if (value.empty() && !demanded.empty() && has_any(name, {"BLOCKS"})) value = "4";
+    if (value.empty() && (!demanded.empty() || (is_part && !is_slip(name, program))))
+      value = likely_value(name, program);
     if (value.empty()) continue;
     std::string message = fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
                                       makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value);

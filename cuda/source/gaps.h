@@ -19,8 +19,10 @@ struct GuessedMacro {
 // The folders in the input's project that have headers which were not found.
 std::vector<std::string> missing_folders(const Program& program, const Input& input);
 
-// For the undefined names among `errors`. Values come from a makefile, or from what the names suggest.
-std::vector<GuessedMacro> guess_macros(const Program& program, const std::vector<Diagnostic>& errors);
+// For the names that `errors` find undefined, or that an #error demands. Values come from a makefile, or from what the
+// names suggest.
+std::vector<GuessedMacro> guess_macros(const Program& program, const Input& input,
+                                       const std::vector<Diagnostic>& errors);
 
 // The undefined names in the input's #if lines that a makefile defines, or that are named for the GPU if names count.
 std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "cuda/source/compiler.h"
-#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -63,6 +62,38 @@ fs::path project_of(fs::path folder) {
     if (is_file(folder / "CMakeLists.txt") || is_file(folder / "Makefile")) project = folder;
   }
   return project;
+}
+
+bool is_source(const fs::path& path) { return path.extension() == ".cu" && is_file(path); }
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return !path.filename().string().starts_with('.') && fs::is_directory(path, ignored);
+}
+
+std::set<fs::path> entries_of(const fs::path& folder, bool (*is_wanted)(const fs::path&)) {
+  std::set<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (entries.size() < kMostNeighbors && is_wanted(entry->path())) entries.insert(entry->path());
+  }
+  return entries;
+}
+
+// Where they stand.
+std::vector<size_t> kernel_names(TokenSpan tokens) {
+  std::vector<size_t> names;
+  for (size_t i = 0; i + 1 < tokens.size() && names.size() < kMostNeighbors; ++i) {
+    if (tokens[i] != "__global__") continue;
+    while (i + 1 < tokens.size() && (tokens[i + 1] != "(" || tokens[i].text.starts_with("__"))) ++i;
+    names.push_back(i);
+  }
+  return names;
+}
+
+bool has_body(TokenSpan tokens, size_t name) {
+  return text_at(tokens, name + 1) != "(" || text_at(tokens, closing(tokens, name + 1) + 1) != ";";
 }
 
 }  // namespace
@@ -131,21 +162,10 @@ std::vector<std::string> likely_includers(const Input& input) {
   if ((!is_header && (has_host_code || !is_file(path))) || input.text.size() > kLargestIncluder) return {};
   const Tokens tokens = is_header ? tokenize(input.text) : Tokens();
   std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\""), path.filename().string() + '>'};
-  for (size_t i = 0; i + 1 < tokens.size() && names.size() < kMostNeighbors; ++i) {
-    if (tokens[i] != "__global__") continue;
-    while (i + 1 < tokens.size() && (tokens[i + 1] != "(" || tokens[i].text.starts_with("__"))) ++i;
-    names.push_back(tokens[i].text);
-  }
+  for (const size_t name : kernel_names(tokens)) names.push_back(tokens[name].text);
   std::vector<std::string> includers;
   for (const fs::path& folder : {path.parent_path() / ".", path.parent_path() / ".."}) {
-    std::set<fs::path> neighbors;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-      if (entry->path().extension() == ".cu" && neighbors.size() < kMostNeighbors && is_file(entry->path()))
-        neighbors.insert(entry->path());
-    }
-    for (const fs::path& neighbor : neighbors) {
+    for (const fs::path& neighbor : entries_of(folder, is_source)) {
       const std::string text = start_of_file(neighbor);
       const bool names_it =
           std::ranges::any_of(names, [&](const std::string& name) { return text.find(name) != std::string::npos; });
@@ -153,6 +173,34 @@ std::vector<std::string> likely_includers(const Input& input) {
     }
   }
   return includers;
+}
+
+std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
+  std::set<std::string> wanted;
+  for (const size_t name : kernel_names(tokens)) {
+    if (has_body(tokens, name)) return {};
+    wanted.insert(tokens[name].text);
+  }
+  if (wanted.empty() || !is_file(input.path) || !contains(tokens, "<<<")) return {};
+  const fs::path home = fs::path(input.path).parent_path() / ".";
+  std::vector<fs::path> folders{home};
+  std::ranges::copy(entries_of(home, is_folder), std::back_inserter(folders));
+  folders.push_back(home / "..");
+  std::vector<std::string> definers;
+  size_t opened = 0;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& neighbor : entries_of(folder, is_source)) {
+      if (wanted.empty() || ++opened > kMostNeighbors) return definers;
+      const Tokens text = tokenize(start_of_file(neighbor));
+      if (contains(text, "main")) continue;
+      const size_t before = wanted.size();
+      for (const size_t name : kernel_names(text)) {
+        if (has_body(text, name)) wanted.erase(text[name].text);
+      }
+      if (wanted.size() < before) definers.push_back(neighbor.lexically_normal());
+    }
+  }
+  return definers;
 }
 
 }  // namespace warplens::source

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cuda/source/source.h"
+#include "cuda/source/tokens.h"
 
 namespace warplens::source {
 
@@ -25,5 +26,9 @@ std::string start_of_file(const std::filesystem::path& path);
 // Where the input is a header, or has kernels alone: the .cu files beside it and one folder up that name it, or one of
 // a header's kernels.
 std::vector<std::string> likely_includers(const Input& input);
+
+// Where `tokens` launch kernels and define none: the .cu files without main, beside the input or one folder up or down,
+// that define them.
+std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
 
 }  // namespace warplens::source

@@ -56,6 +56,8 @@ void need_global(const std::string& word, Needs& needs) {
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, definition->text));
   } else if (const Provider* header = provider_of(kHeaders, word)) {
     needs.include(header->text);
+  } else if (lists("PackedTensorAccessor* GenericPackedTensorAccessor", word)) {
+    needs.globals.emplace(embedded_bytes(source_files(), "tensor_accessors.h"));
   } else if (word == "alloca") {
     needs.globals.emplace(kAlloca);
   } else if (const Provider* promotion = provider_of(kPromotions, word)) {

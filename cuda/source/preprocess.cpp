@@ -101,6 +101,8 @@ class Preprocessor {
       count_source(input_.text.size(), {});
       result_.is_in_includer = !includer.empty();
       includer.empty() ? read(input_.text, 0, 0) : read_header(includer, includer, {}, 0);
+      join_launch_brackets(result_.tokens);
+      for (const std::string& definer : likely_definers(input_, result_.tokens)) read_header(definer, definer, {}, 0);
       if (with_companions) read_companions();
       join_launch_brackets(result_.tokens);
       wrap_bare_statements(result_.tokens);

@@ -356,7 +356,7 @@ bool Unit::fill_gaps(std::vector<Diagnostic> errors) {
     std::vector<GuessedMacro> macros = last.macros;
     std::ranges::copy(missing_folders(last.builder.program(), input), std::back_inserter(input.include_dirs));
     if (input == last.builder.input()) {
-      for (const GuessedMacro& macro : guess_macros(last.builder.program(), errors))
+      for (const GuessedMacro& macro : guess_macros(last.builder.program(), last.builder.input(), errors))
         input.defines.push_back(macros.emplace_back(macro).definition);
     }
     if (input == last.builder.input()) return false;

@@ -34,6 +34,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
   globals_.clear();
   device_fills_.clear();
   lambdas_.clear();
+  callbacks_.clear();
   is_defining_lambda_ = false;
   frames_.clear();
   frames_.emplace_back();

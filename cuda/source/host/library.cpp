@@ -30,6 +30,9 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
     return constructed({name.substr(5)}, arguments, false);
   if (name == "rand") return Value{.number = random_number()};
   if (is_one_of(name, {"exit", "abort"})) has_exited_ = true;
+  if (name == "glutMainLoop") {
+    for (const Value& callback : std::exchange(callbacks_, {})) call(callback, {});
+  }
   if (is_one_of(name, {"printf", "fprintf", "assert"}) || arguments.empty()) return Value{};
   const Operand& first = arguments[0];
   if (name.ends_with("_cast") || name == "move") {
@@ -37,6 +40,8 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
     return is_integer_type(type) || is_float_type(type) ? Value{.number = converted(number_of(first), type)}
                                                         : first.value;
   }
+  if (is_one_of(name, {"glutDisplayFunc", "glutIdleFunc"}) && functions_.contains(first.value.function))
+    callbacks_.push_back(first.value);
   // With no arguments on the command line, no option is set.
   if (is_one_of(name, {"checkCmdLineFlag", "getopt", "getopt_long"}) && number_of(first)->value == 1)
     return Value{.number = whole(name[0] == 'c' ? 0 : -1)};

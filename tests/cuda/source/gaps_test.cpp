@@ -125,5 +125,28 @@ TEST(Gaps, AKernelThatLacksItsSurroundingsDoesNotBlockAnother) {
     EXPECT_THROW(Unit(input_of(slip + whole)).kernels(), CompileError) << slip;
 }
 
+TEST(Gaps, AConstantThatAnErrorDemandsIsGuessed) {
+  const std::string program = kTiled + "int main() {}";
+  for (const std::string condition : {"#ifndef TILE", "#if !defined(TILE)"})
+    EXPECT_THAT(guesses_in(input_of(condition + "\n#error give it\n#endif\n" + program)), ElementsAre("TILE=256"));
+  EXPECT_THAT(errors_of(input_of("#ifndef LICENSED\n#error no\n#endif\n#define TILE 4\n" + program)),
+              ElementsAre(is_at("test.cu", 2, "#error no")));
+}
+
+TEST(Gaps, AKernelThatIsOnlyLaunchedComesFromTheFileThatDefinesIt) {
+  const Folder folder;
+  const std::string body = "__global__ void k(float* a) { a[threadIdx.x] = 1; }\n";
+  folder.write("another_program.cu", body + "int main() {}");
+  const std::string definer = folder.write("src/k.cu", body);
+  const std::string prototype = "__global__ void k(float* a);\n";
+  const std::string text = prototype + "int main() { float* a; k<<<3, 64>>>(a); }";
+  Unit unit({folder.write("main.cu", text), text});
+  ASSERT_THAT(unit.kernels(), ElementsAre(testing::Field(&Kernel::file, definer)));
+  EXPECT_EQ(unit.host_launch(unit.compile("k", Build::kWritten).signature).value_or(HostLaunch{}).block[0], "64");
+  // A listing that has lost its body gets no stranger's.
+  EXPECT_THAT(errors_of({folder.write("pasted.cu", prototype), prototype}),
+              Contains(testing::Field(&Diagnostic::message, testing::HasSubstr("has no body"))));
+}
+
 }  // namespace
 }  // namespace warplens::source

@@ -183,5 +183,13 @@ TEST(HostLaunch, ALambdaThatUnseenCodeGetsMayChangeABuffer) {
       "");
 }
 
+TEST(HostLaunch, AWindowsLoopCallsItsDisplayFunctionAfterTheSetUp) {
+  const HostLaunch launch = launch_in(R"(
+    float* pixels; dim3 block;
+    void show() { k<<<2, block>>>(pixels, 1, 2); }
+    int main() { glutDisplayFunc(show); block.x = 96; glutMainLoop(); })");
+  EXPECT_THAT(launch.block, ElementsAre("96", "1", "1"));
+}
+
 }  // namespace
 }  // namespace warplens::source
