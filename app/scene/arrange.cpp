@@ -1,8 +1,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/from_file.h"
+#include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
@@ -30,20 +32,38 @@ std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& prog
   if (std::erase_if(sketch.arguments, is_extent) < 2) return std::nullopt;
   sketch.grid.reset();
   sketch.fit.clear();
-  sketch.buffers.clear();
+  open_buffers(sketch);
   sketch.shared.clear();
   guess_scalars(sketch, program, axes);
   guess_textures(sketch, program.signature);
   guess_geometry(sketch, program, axes, probe);
   if (!sketch.grid) round_unguarded_sizes(sketch, probe);
-  guess_shapes(sketch, program, probe);
+  guess_shapes(sketch, program, axes.usage, probe);
   return sketch;
 }
 
-void adopt(Setup& setup, const Setup& sketch) {
+// Gives the file's buffers the dimensions of their indices, and returns those that got any.
+std::set<std::string> follow_indices(Setup& setup, const Signature& signature, const Usage& usage) {
+  std::set<std::string> done;
+  for (const Argument& argument : signature.arguments) {
+    const std::string& name = argument.name;
+    if (!usage.layouts.contains(name) || argument.texture || !argument.inner_shape.empty()) continue;
+    Expressions& shape = setup.buffers[name].shape;
+    const Origin origin = origin_of(setup, name);
+    if (shape.empty() || origin == Origin::kGiven) continue;
+    Expressions indexed = reshaped(usage.layouts.at(name), shape, variables_of(setup));
+    if (indexed.empty()) continue;
+    shape = std::move(indexed);
+    if (origin == Origin::kFile) note_taken(setup, name);
+    done.insert(name);
+  }
+  return done;
+}
+
+void adopt(Setup& setup, const Setup& sketch, const std::set<std::string>& done) {
   const Variables variables = variables_of(setup);
   for (auto& [name, buffer] : setup.buffers) {
-    if (origin_of(setup, name) != Origin::kFile || !sketch.buffers.contains(name)) continue;
+    if (origin_of(setup, name) != Origin::kFile || !sketch.buffers.contains(name) || done.contains(name)) continue;
     const BufferChoice& traced = sketch.buffers.at(name);
     const auto follows_scalars = [&](const std::string& size) {
       const Expressions names = names_in(size);
@@ -113,12 +133,13 @@ void turn_matrix(Expressions& shape, const Shape& sizes, uint32_t region, const 
 }
 
 // Those that the file sizes by guessed scalars, which differ.
-void orient_guesses(Setup& setup, const analysis::Program& program, const Probe& probe) {
+void orient_guesses(Setup& setup, const std::set<std::string>& done, const analysis::Program& program,
+                    const Probe& probe) {
   const Setup before = setup;
   std::set<std::string> oriented;
   for (uint32_t region = 0; region < program.code.buffer_count; ++region) {
     const std::string& name = program.code.regions[region].name;
-    if (!setup.guessed.contains(name) || setup.buffers[name].shape.size() < 2) continue;
+    if (!setup.guessed.contains(name) || done.contains(name) || setup.buffers[name].shape.size() < 2) continue;
     Expressions& shape = setup.buffers[name].shape;
     const auto is_scalar = [&](const std::string& side) { return setup.arguments.contains(side); };
     const std::optional<analysis::Run> run =
@@ -134,16 +155,20 @@ void orient_guesses(Setup& setup, const analysis::Program& program, const Probe&
 }  // namespace
 
 void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
-  orient_guesses(setup, program, probe);
-  const auto is_from_file = [&](const auto& buffer) { return origin_of(setup, buffer.first) == Origin::kFile; };
-  if (std::ranges::none_of(setup.buffers, is_from_file)) return;
-  if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch);
+  const std::set<std::string> done = follow_indices(setup, program.signature, axes.usage);
+  orient_guesses(setup, done, program, probe);
+  const auto is_open = [&](const std::string& name) {
+    return origin_of(setup, name) == Origin::kFile && !done.contains(name);
+  };
+  const bool is_grid_open = origin_of(setup, "grid") == Origin::kFile && has_repeats(setup.fit);
+  if (!is_grid_open && std::ranges::none_of(setup.buffers | std::views::keys, is_open)) return;
+  if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch, done);
   const auto dimensions = dimensions_used(geometry_of(setup));
   const Variables variables = variables_of(setup);
   const Setup before = setup;
   for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
     const std::string& name = program.code.regions[region].name;
-    if (!program.code.regions[region].is_argument || origin_of(setup, name) != Origin::kFile) continue;
+    if (!program.code.regions[region].is_argument || !is_open(name)) continue;
     BufferChoice& buffer = setup.buffers[name];
     (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);

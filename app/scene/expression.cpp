@@ -108,4 +108,25 @@ std::vector<std::string> names_in(std::string_view expression) {
   return names;
 }
 
+std::vector<std::string> factors_of(const std::string& size) {
+  std::vector<std::string> factors(1);
+  int depth = 0;
+  for (const char letter : size) {
+    depth += letter == '(' ? 1 : (letter == ')' ? -1 : 0);
+    if (depth == 0 && std::string_view("+-/%").find(letter) != std::string_view::npos) return {size};
+    depth == 0 && letter == '*' ? factors.emplace_back() : factors.back() += letter;
+  }
+  return factors;
+}
+
+std::string quotient_up(const std::string& size, const std::string& part) {
+  const auto operand = [](const std::string& text) {
+    return text.find_first_of(kMarks) == std::string::npos ? text : '(' + text + ')';
+  };
+  if (part == "1") return operand(size);
+  if (const auto number = try_evaluate(part, {}); number > 0)
+    return fmt::format("({}+{})/{}", size, *number - 1, *number);
+  return fmt::format("({}+{}-1)/{}", size, part, operand(part));
+}
+
 }  // namespace warplens::app

@@ -20,4 +20,10 @@ std::optional<int64_t> try_evaluate(std::string_view expression, const Variables
 // Each once, in their order.
 std::vector<std::string> names_in(std::string_view expression);
 
+// Those outside brackets; the size itself if it is a sum or a quotient.
+std::vector<std::string> factors_of(const std::string& size);
+
+// An expression for size / part, rounded up, that may be multiplied from the right.
+std::string quotient_up(const std::string& size, const std::string& part);
+
 }  // namespace warplens::app

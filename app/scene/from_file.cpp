@@ -20,7 +20,7 @@ using Expressions = std::vector<std::string>;
 
 constexpr int64_t kMostChannels = 4;
 constexpr int64_t kLargestFactor = 5;  // of the guesses for what is no size, such as a filter's width
-constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512;
+constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512, kWidestMargin = 32;
 
 // The file's scalars, and its block as far as they give it.
 Variables file_variables(const HostLaunch& host) {
@@ -119,7 +119,7 @@ int64_t share_of_block(const std::string& expression, const std::string& name, V
 void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   Variables variables = variables_of({.block = setup.block.value_or(Dim3{16, 16, 16}), .arguments = setup.arguments});
   std::set<std::string> sizes;
-  int64_t tile = 1, size = 0;
+  int64_t tile = 1, size = 0, margin = 0;
   bool needs_tiles = false;
   for (int axis = 0; axis < 3 && setup.block && !setup.grid && setup.fit.empty(); ++axis) {
     Expressions names = names_in(host.grid.at(axis));
@@ -130,12 +130,15 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
     Variables tiny = variables;
     tiny[names[0]] = 1;
     needs_tiles |= share != (*setup.block)[axis] || try_evaluate(host.grid.at(axis), tiny) == 0;
+    // (n - 2) / 32 leaves a border out.
+    for (tiny[names[0]] = share + margin; margin < kWidestMargin && try_evaluate(host.grid.at(axis), tiny) == 0;)
+      tiny[names[0]] = share + ++margin;
     sizes.insert(names[0]);
     tile = std::lcm(tile, share);
     size = std::max(size, variables.at(names[0]));
   }
   if (needs_tiles && tile <= (sizes.size() == 1 ? kLargestShare : kLargestTile)) {
-    size = round_up(std::max(size, 2 * tile), tile);
+    size = round_up(std::max(size, 2 * tile), tile) + margin % kWidestMargin;
     for (const std::string& name : open) {
       if (sizes.contains(name) || role_of(name) == Role::kPitch) setup.arguments[name] = std::to_string(size);
     }
@@ -188,7 +191,7 @@ void take_grid(Setup& setup, const HostLaunch& host) {
     follows |= !names_in(expression).empty();
     for (const std::string& threads : covered_by(expression)) {
       const int64_t count = try_evaluate(threads, then).value_or(0);
-      if (count <= 0 || (blocks != ceil_div(count, side) && blocks != count / side)) continue;
+      if (count <= 0 || (blocks != ceil_div(count, side) && (blocks != count / side || !is_known))) continue;
       // With few blocks, a grid of tiles may equal that by chance.
       if (const int64_t share = then.contains(threads) ? share_of_block(expression, threads, then) : 0;
           share != 0 && share != side)

@@ -4,6 +4,7 @@
 
 #include "app/scene/data_file.h"
 #include "app/scene/from_file.h"
+#include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "cuda/trace/text.h"
 
@@ -28,8 +29,8 @@ bool only_prepares(const std::string& name) {
 
 }  // namespace
 
-Axes axes_of(const ptx::Kernel& kernel) {
-  Axes axes;
+Axes axes_of(const ptx::Kernel& kernel, const Signature& signature) {
+  Axes axes{.usage = usage_of(kernel, signature)};
   for (const ptx::Segment& segment : kernel.segments) {
     for (const ptx::Instruction& instruction : segment.code) {
       for (const ptx::Operand& operand : instruction.operands) {
@@ -90,6 +91,11 @@ bool mentions(const analysis::Program& program, std::initializer_list<std::strin
   });
 }
 
+void open_buffers(Setup& trial) {
+  for (auto& [name, buffer] : trial.buffers)
+    buffer = {.fill = trial.guessed.contains(contents_key(name)) ? buffer.fill : ""};
+}
+
 const Region* dynamic_shared(const analysis::Program& program) {
   const auto found = std::ranges::find_if(program.code.regions, [](const Region& region) {
     return region.space == Space::kShared && region.shape.empty();
@@ -120,15 +126,18 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   }
   guess_scalars(setup, program, axes);
   guess_textures(setup, program.signature);
+  if (lacks_shapes || reads_file) guess_plain_contents(setup, program, axes.usage);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
   if (lacks_scalars) widen_pitches(setup, program, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
+  if (lacks_scalars) relate_sides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (reads_file) arrange_buffers(setup, program, axes, probe);
-  guess_shapes(setup, program, probe);
+  probe.renew();
+  guess_shapes(setup, program, axes.usage, probe);
 }
 
 }  // namespace warplens::app

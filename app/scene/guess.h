@@ -2,23 +2,25 @@
 
 #include "app/scene/roles.h"
 #include "app/scene/trials.h"
-#include "cuda/ptx/kernel.h"
+#include "app/scene/usage.h"
 
 namespace warplens::app {
 
-inline constexpr uint32_t kLargestBlock = 1024;  // threads
+inline constexpr uint32_t kLargestBlock = 1024;                 // threads
+inline constexpr std::string_view kLetters = "random(97,123)";  // a fill of a to z
 
-// The axes along which a kernel asks for its thread's and its block's index.
+// The axes along which a kernel asks for its thread's and its block's index, and what it does along them.
 struct Axes {
   std::array<bool, 3> thread{};
   std::array<bool, 3> block{};
   bool knows_grid = false;  // it asks for gridDim
+  Usage usage;
 
   int dimensions() const { return thread[2] || block[2] ? 3 : (thread[1] || block[1] ? 2 : 1); }
   bool has_grid() const { return block[0] || block[1] || block[2]; }
 };
 
-Axes axes_of(const ptx::Kernel& kernel);
+Axes axes_of(const ptx::Kernel& kernel, const Signature& signature);
 
 // The kernel that is shown if none is asked for. There must be one.
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path);
@@ -35,6 +37,7 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run);
 // The steps of complete_setup, in its order.
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes);
 void guess_textures(Setup& setup, const Signature& signature);
+void guess_plain_contents(Setup& setup, const analysis::Program& program, const Usage& usage);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
@@ -44,7 +47,16 @@ void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
-void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe);
+void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+
+// What the name says; or, where it says little, what the guards do.
+Role role_by_use(const std::string& name, const Axes& axes);
+
+// Makes a guessed row as long as the index within it runs, and a guessed total a whole number of rows.
+void relate_sides(Setup& setup, const Usage& usage);
+
+// The threads that reach the furthest guard along an axis, in blocks of the setup's. Empty if no scalar guards it.
+std::string fit_by_guards(const Setup& setup, const Usage& usage, int axis);
 
 // Where the last scalar of such a buffer's shape proves to count its rows or planes, it goes first.
 void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const analysis::Program& program,
@@ -63,6 +75,12 @@ bool has_site(const analysis::Program& program, SiteKind kind);
 
 // Whether any of these stands in the user's files.
 bool mentions(const analysis::Program& program, std::initializer_list<std::string_view> texts);
+
+// The regions that would be filled with random integers.
+std::vector<uint32_t> random_integers(const Setup& setup, const analysis::Program& program);
+
+// Leaves out the buffers' shapes, and all but their guessed contents, for a trial with other sizes.
+void open_buffers(Setup& trial);
 
 // The extern __shared__ array, or null.
 const Region* dynamic_shared(const analysis::Program& program);

@@ -67,7 +67,7 @@ std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, co
     for (size_t at = 0; at + 9 <= tokens.size() && side == 0; ++at) {
       const std::string text = source::spell(std::span(tokens).subspan(at, 9));
       const std::string &first = tokens[at].text, &fifth = tokens[at + 4].text;
-      if (text_at(tokens, at - 1) == "*" || text_at(tokens, at + 9) == "*") continue;
+      if (text_at(tokens, at - 1) == "*" || source::is_one_of(text_at(tokens, at + 9), {"*", "/", "%"})) continue;
       if (text == fmt::format("blockIdx.{0}*{1}+threadIdx.{0}", "xyz"[axis], fifth))
         side = value_of(fifth, setup, program);
       if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
@@ -108,6 +108,9 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   std::vector<Dim3> blocks;
   if (const auto spelled = spelled_block(setup, program, axes); spelled && spelled->volume() <= most)
     blocks.push_back(*spelled);
+  if (dimensions == 1 && axes.usage.threads >= kWarpSize && axes.usage.threads <= most)
+    blocks.push_back({static_cast<uint32_t>(axes.usage.threads), 1, 1});
+  if (dimensions == 2 && axes.usage.counts_warps && most >= 256) blocks.push_back({2 * kWarpSize, 4, 1});
   // A tile that is a warp wide and not as high mostly has a thread an element.
   const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);
   if (dimensions == 2 && axes.thread[0] && tile != program.code.regions.end() && tile->shape.size() == 2 &&

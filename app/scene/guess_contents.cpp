@@ -1,5 +1,4 @@
-// Random integers are poor indices, offsets, locks and sorted lists. Finds the buffers that hold such, and fills that
-// suit them.
+// Random integers are poor indices and offsets. Trials find the buffers that hold such, and fills that suit them.
 
 #include <algorithm>
 
@@ -21,8 +20,6 @@ constexpr uint64_t kRandomBelow = 100;  // as pattern_value has it
 size_t trouble_of(const Run& run) {
   return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
 }
-
-std::string letters() { return fmt::format("random({:d},{:d})", 'a', 'z' + 1); }
 
 bool holds_offsets(const std::string& name) { return has_any(lowercase(name), {"ptr", "offset", "start"}); }
 
@@ -104,7 +101,7 @@ std::vector<std::string> fills_for(const Region& region, const Setup& setup, con
   for (const std::string& bound : bounds_of(setup, run))
     fills.push_back(fmt::format("{}({})", holds_offsets(region.name) ? "ramp" : "random", bound));
   if (trouble_of(run) == 0) return fills;
-  fills.insert(fills.end(), {letters(), "random(2)", "zeros"});
+  fills.insert(fills.end(), {std::string(kLetters), "random(2)", "zeros"});
   return fills;
 }
 
@@ -126,35 +123,6 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
     if (may_hold_one(code.regions[region]) && run->trace.buffers[region].survey.reads.accesses > 0)
       setup.guessed.insert(contents_key(code.regions[region].name));
   }
-}
-
-// A merge or a binary search goes astray in unsorted data, with no fault to show it.
-void sort_inputs(Setup& setup, const analysis::Program& program) {
-  if (!has_any(lowercase(program.signature.kernel), {"merg", "binarysearch", "binary_search", "bsearch"})) return;
-  for (const Argument& argument : program.signature.arguments) {
-    if (!argument.is_buffer || argument.type.fields.size() != 1 || !setup.buffers[argument.name].fill.empty()) continue;
-    if (!setup.buffers[argument.name].shape.empty() && origin_of(setup, argument.name) == Origin::kGiven) continue;
-    setup.buffers[argument.name].fill = "iota";
-    setup.guessed.insert(contents_key(argument.name));
-  }
-}
-
-// Few random bytes are letters, so a kernel that counts or changes them would do next to nothing.
-void spell_inputs(Setup& setup, const analysis::Program& program) {
-  if (!mentions(program, {"- 'a'", "-'a'"})) return;
-  for (const Argument& argument : program.signature.arguments) {
-    if (!argument.is_buffer || argument.type.bytes != 1 || !argument.type.name.ends_with("char")) continue;
-    BufferChoice& buffer = setup.buffers[argument.name];
-    if (!buffer.fill.empty() || (!buffer.shape.empty() && origin_of(setup, argument.name) == Origin::kGiven)) continue;
-    buffer.fill = letters();
-    setup.guessed.insert(contents_key(argument.name));
-  }
-}
-
-bool is_search_level(const Region& region, const Signature& signature) {
-  const auto is_current = [](const Argument& one) { return !one.is_buffer && has_any(lowercase(one.name), {"level"}); };
-  return lowercase(region.name).starts_with("level") && region.type.fields.size() == 1 &&
-         std::ranges::any_of(signature.arguments, is_current);
 }
 
 // A size in constant memory that the host would have set becomes what the launch covers, unless that adds trouble.
@@ -187,34 +155,8 @@ void size_constants(Setup& setup, const analysis::Program& program, const Probe&
 
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe) {
   size_constants(setup, program, probe);
-  sort_inputs(setup, program);
-  spell_inputs(setup, program);
   note_null_pointers(setup, program, probe);
-  std::vector<uint32_t> open;
-  for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
-    const Region& region = program.code.regions[index];
-    const BufferChoice buffer = setup.buffers.contains(region.name) ? setup.buffers.at(region.name) : BufferChoice{};
-    const bool is_random = region.is_argument || (region.space == Space::kConstant && region.initial.empty());
-    const bool has_integers =
-        std::ranges::any_of(region.type.fields, [](const Field& field) { return !is_float(field.scalar); });
-    const bool is_given =
-        !buffer.fill.empty() || (!buffer.shape.empty() && origin_of(setup, region.name) == Origin::kGiven);
-    if (!region.is_users || !is_random || !has_integers || is_given) continue;
-    // A trial cannot tell a lock that starts taken from a launch that is slow.
-    if (region.name.ends_with("mutex") || region.name == "lock") {
-      setup.buffers[region.name].fill = "zeros";
-      setup.guessed.insert(contents_key(region.name));
-    } else if (has_any(lowercase(region.name), {"perm"}) && region.type.fields.size() == 1) {
-      setup.buffers[region.name].fill = "iota";  // random numbers repeat, which a permutation's do not
-      setup.guessed.insert(contents_key(region.name));
-    } else if (is_search_level(region, program.signature)) {
-      // A third of the vertices are not yet visited, and a third are the frontier.
-      setup.buffers[region.name].fill = is_signed(region.type.fields[0].scalar) ? "random(-1,2)" : "random(2)";
-      setup.guessed.insert(contents_key(region.name));
-    } else {
-      open.push_back(index);
-    }
-  }
+  std::vector<uint32_t> open = random_integers(setup, program);
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
   std::erase_if(open, [&](uint32_t region) { return take_for_row_starts(setup, *run, region, probe); });

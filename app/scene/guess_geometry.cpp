@@ -16,6 +16,7 @@ using analysis::Run;
 
 constexpr uint64_t kMostInspected = 1 << 20;
 constexpr uint64_t kWidestRow = 2048;
+constexpr int64_t kFewestThreads = 512;    // that a launch with no size has anyway
 constexpr double kMostInstructions = 1e7;  // of warps
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
@@ -38,6 +39,31 @@ std::vector<std::string> fit_by_names(const std::vector<std::string>& names, con
     if (!axes.block.at(axis)) fit[axis] = "1";
   }
   return fit;
+}
+
+// The same by the guards, as far as there are any. Returns whether every axis has one.
+bool follow_guards(Setup& setup, const Axes& axes) {
+  std::vector<std::string> fit = setup.fit;
+  fit.resize(axes.dimensions());
+  bool has_all = true;
+  for (int axis = 0; axis < std::ssize(fit); ++axis) {
+    const std::string guarded = axes.block.at(axis) ? fit_by_guards(setup, axes.usage, axis) : "1";
+    has_all &= !guarded.empty();
+    if (!guarded.empty()) fit[axis] = guarded;
+  }
+  if (axes.has_grid() && std::ranges::count(fit, "") == 0) setup.fit = fit;
+  return has_all;
+}
+
+// For if (i < 5000) in a flat kernel, as far as that is cheap.
+std::vector<std::string> fit_by_constant(const Program& program, const Axes& axes) {
+  int64_t end = 0;
+  for (const Usage::Guard& guard : axes.usage.guards[0]) {
+    if (guard.step == "block.x") end = std::max(end, try_evaluate(guard.end, {}).value_or(0));
+  }
+  const int64_t most = has_site(program, SiteKind::kLoop) ? kWidestRow : kMostInspected;
+  if (axes.dimensions() > 1 || axes.knows_grid || end <= kFewestThreads || end > most) return {};
+  return {std::to_string(end)};
 }
 
 // How far along each axis of the grid there are threads that write.
@@ -237,7 +263,10 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     setup.block = blocks[0];
     setup.guessed.insert("block");
   }
-  if (setup.fit.empty()) setup.fit = fit_by_names(integer_names(setup, program.signature), axes);
+  const bool needs_fit = setup.fit.empty();
+  if (needs_fit) setup.fit = fit_by_names(integer_names(setup, program.signature), axes);
+  if (needs_fit) follow_guards(setup, axes);
+  if (needs_grid && setup.fit.empty()) setup.fit = fit_by_constant(program, axes);
   const bool has_no_size = needs_grid && setup.fit.empty();
   if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});
 
@@ -245,8 +274,9 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);
   if (needs_grid && !setup.grid) {
     separate_tiles(setup, program, probe);
-    refine_fit(setup, program, axes, probe);
+    if (!follow_guards(setup, axes)) refine_fit(setup, program, axes, probe);
     fit_to_tiles(setup, program, axes, probe);
+    if (Setup guarded = setup; follow_guards(guarded, axes)) setup = guarded;
     if (uses_shared_memory(program)) allow_for_halos(setup, axes, probe);
   }
   if (needs_shared) {

@@ -123,8 +123,8 @@ Role role_in_layer(const std::string& name, const std::vector<Argument>& argumen
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
   const std::vector<Argument>& arguments = program.signature.arguments;
   const auto count_roles = [&](auto test) {
-    return std::ranges::count_if(arguments,
-                                 [&](const Argument& one) { return is_integer(one) && test(role_of(one.name)); });
+    return std::ranges::count_if(
+        arguments, [&](const Argument& one) { return is_integer(one) && test(role_by_use(one.name, axes)); });
   };
   const auto extents = count_roles([](Role role) { return role >= Role::kDepth && role <= Role::kCount; });
   const bool has_rows = count_roles([](Role role) { return role == Role::kHeight; }) > 0;
@@ -145,11 +145,12 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
 
   const bool has_one_integer =
       std::ranges::count_if(arguments, [&](const Argument& one) {
-        return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(role_of(one.name)));
+        return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(role_by_use(one.name, axes)));
       }) == 1;
+  const size_t known = setup.arguments.size();
   for (const Argument& argument : arguments) {
     if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
-    Role role = in_layer ? role_in_layer(argument.name, arguments) : role_of(argument.name);
+    Role role = in_layer ? role_in_layer(argument.name, arguments) : role_by_use(argument.name, axes);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;
@@ -159,6 +160,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }
+  if (setup.arguments.size() > known) relate_sides(setup, axes.usage);
 }
 
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {

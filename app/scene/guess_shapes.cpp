@@ -2,6 +2,7 @@
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
+#include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
@@ -14,6 +15,7 @@ using analysis::Run;
 using Expressions = std::vector<std::string>;
 
 constexpr double kMostSkew = 0.1;  // a stencil has some at its edges
+constexpr uint64_t kMostInspected = 1 << 22;
 
 Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, const Variables& variables) {
   const auto is_dimension = [](const std::string& name) {
@@ -75,25 +77,66 @@ Expressions derived_sides(const Expressions& scalars, const Signature& signature
   return sides;
 }
 
-Expressions guess_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup) {
+// Those that a size may follow.
+Expressions sizing_scalars(const Setup& setup, const Signature& signature, const Usage& usage) {
+  Expressions scalars = integer_names(setup, signature);
+  std::erase_if(scalars, [&](const std::string& name) { return usage.idle.contains(name) && !is_size(role_of(name)); });
+  return scalars;
+}
+
+uint64_t end_of(const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
+  return std::max(survey.reads.end, survey.writes.end);
+}
+
+// A misaligned access is not made, so it says nothing of the size.
+bool is_misaligned(const Run& run, uint32_t region) {
+  return std::ranges::any_of(run.trace.faults, [&](const Fault& fault) {
+    return fault.verdict == Verdict::kMisaligned && region_of(fault.address, run.code().region_count) == region;
+  });
+}
+
+// Empty if its indices do not show it.
+Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup,
+                          const Usage& usage) {
+  const uint64_t end = end_of(run, region);
+  if (end == 0 || !argument.inner_shape.empty() || is_misaligned(run, region)) return {};
+  const Variables variables = variables_of(setup);
+  if (const auto layout = usage.layouts.find(argument.name); layout != usage.layouts.end())
+    return shape_covering(layout->second, end, sizing_scalars(setup, run.program->signature, usage), variables);
+  const std::string length = usage.vectors.contains(argument.name) ? usage.vectors.at(argument.name) : "";
+  // A product of sizes is mostly a matrix, and n - 1 a stencil's guard.
+  const bool is_plain = length.find_first_of("*-") == std::string::npos;
+  return is_plain && try_evaluate(length, variables) == static_cast<int64_t>(end) ? Expressions{length} : Expressions();
+}
+
+// The rows behind a pointer to pointers lay far apart in the trial, and need only be as long as they are used.
+std::string used_length(uint64_t row, uint32_t region, const Run& run, const Setup& setup, const Usage& usage) {
+  const uint64_t end = end_of(run, region);
+  if (end == 0 || end > kMostInspected || run.trace.ending != Ending::kFinished) return std::to_string(row);
+  uint64_t length = 0;
+  for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
+    const auto owners = analysis::read_owners(run, region, direction, 0, end);
+    for (uint64_t at = 0; at < owners.size(); ++at) length = std::max(length, owners[at].count > 0 ? at % row + 1 : 0);
+  }
+  const auto formula = explain_size(length, sizing_scalars(setup, run.program->signature, usage), variables_of(setup));
+  return formula ? formula->text() : std::to_string(length);
+}
+
+Expressions guess_shape(const Argument& argument, uint32_t region, const Run& run, const Setup& setup,
+                        const Usage& usage) {
   const uint64_t inner = element_count(argument.inner_shape);
   Variables variables = variables_of(setup);
-  const Expressions scalars = integer_names(setup, run.program->signature);
+  const Expressions scalars = sizing_scalars(setup, run.program->signature, usage);
   Expressions names = scalars;
   for (const std::string& side : derived_sides(scalars, run.program->signature)) {
     if (const int64_t value = evaluate(side, variables); value > 1) variables[names.emplace_back(side)] = value;
   }
   for (const char* name : {"threads", "blocks", "threads_per_block"}) names.emplace_back(name);
 
-  // A misaligned access is not made, so it says nothing of the size. The trial's size keeps it from being out of bounds
-  // too.
-  const bool is_misaligned = std::ranges::any_of(run.trace.faults, [&](const Fault& fault) {
-    return fault.verdict == Verdict::kMisaligned && region_of(fault.address, run.code().region_count) == region;
-  });
-  if (is_misaligned && inner == 1) return {std::to_string(run.trace.layout.regions[region].elements)};
-  const uint64_t end =
-      is_misaligned ? run.trace.layout.regions[region].elements : std::max(survey.reads.end, survey.writes.end);
+  // The trial's size keeps a misaligned access from being out of bounds too.
+  const uint64_t end = is_misaligned(run, region) ? run.trace.layout.regions[region].elements : end_of(run, region);
+  if (is_misaligned(run, region) && inner == 1) return {std::to_string(end)};
   const uint64_t size = ceil_div(std::max<uint64_t>(end, 1), std::max<uint64_t>(inner, 1));
   // A trial that was stopped has not shown all.
   if (run.trace.ending == Ending::kTimedOut && inner == 1 && size < run.threads()) return {"threads"};
@@ -106,7 +149,8 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
     if (dimensions_used(run.geometry()) > 2) shape.insert(shape.begin(), "grid.z*block.z");
   }
   const bool follows_scalars = std::ranges::find_first_of(scalars, names_in(shape[0])) != scalars.end();
-  if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2) {
+  if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2 &&
+      !usage.vectors.contains(argument.name)) {
     const uint64_t row = follows_scalars ? 0 : row_length(run, region, 0);
     shape = row != 0 ? Expressions{std::to_string(ceil_div(size, row)), std::to_string(row)}
                      : in_rows(shape[0], scalars, run, region, variables);
@@ -133,23 +177,29 @@ void guess_textures(Setup& setup, const Signature& signature) {
   }
 }
 
-void guess_shapes(Setup& setup, const analysis::Program& program, const Probe& probe) {
+void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Setup unshaped = setup;
-  std::set<std::string> shaped;
-  uint32_t region = 0;
+  std::set<std::string> traced;
+  uint32_t buffers = 0;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer) continue;
-    if (Expressions& shape = setup.buffers[argument.name].shape; shape.empty()) {
-      const std::optional<Run> run = probe.trace_roomily(unshaped);
-      shape = run ? guess_shape(argument, region, *run, setup) : Expressions{"threads"};
-      for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
-      if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
-      shaped.insert(argument.name);
+    const uint32_t region = buffers++;
+    Expressions& shape = setup.buffers[argument.name].shape;
+    if (!shape.empty()) continue;
+    setup.guessed.insert(argument.name);
+    const std::optional<Run> run = probe.trace_roomily(unshaped);
+    if (run) shape = indexed_shape(argument, region, *run, setup, usage);
+    if (!shape.empty()) continue;
+    shape = run ? guess_shape(argument, region, *run, setup, usage) : Expressions{"threads"};
+    for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
+    if (run && argument.name == argument.holder + ".rows" && argument.inner_shape.size() == 1) {
+      shape.back() = used_length(argument.inner_shape[0], region, *run, setup, usage);
+      continue;
     }
-    ++region;
+    if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
+    traced.insert(argument.name);
   }
-  setup.guessed.insert(shaped.begin(), shaped.end());
-  turn_matrices(setup, shaped, program, probe);
+  turn_matrices(setup, traced, program, probe);
 }
 
 }  // namespace warplens::app

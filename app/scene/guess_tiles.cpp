@@ -112,7 +112,7 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   if (name_of(kWide) == names.end() || (is_square && !axes.block[1])) return;
   Setup trial = setup;
   for (const std::string& name : names) trial.arguments[name] = std::to_string(trial_side(name));
-  for (auto& [name, buffer] : trial.buffers) buffer = {};
+  open_buffers(trial);
   const std::vector<Share> shares = axes.block[1]
                                         ? shares_of_tiles(trial, is_square, setup.guessed.contains("block"), probe)
                                         : shares_of_rows(trial, probe);

@@ -32,18 +32,6 @@ std::array<int64_t, 3> position_of(uint32_t thread, const Geometry& geometry) {
   return position;
 }
 
-// Those outside brackets; the size itself if it is a sum or a quotient.
-std::vector<std::string> factors_of(const std::string& size) {
-  std::vector<std::string> factors(1);
-  int depth = 0;
-  for (const char letter : size) {
-    depth += letter == '(' ? 1 : (letter == ')' ? -1 : 0);
-    if (depth == 0 && std::string_view("+-/%").find(letter) != std::string_view::npos) return {size};
-    depth == 0 && letter == '*' ? factors.emplace_back() : factors.back() += letter;
-  }
-  return factors;
-}
-
 // From an element to the next whose thread is in another row or column of the grid, as the first's neighbor is not.
 uint64_t row_of_threads(const std::vector<analysis::Owners>& owners, const Geometry& geometry) {
   if (owners.size() < 4 || owners[0].count == 0 || owners[1].count == 0) return 0;

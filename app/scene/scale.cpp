@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/scene/from_file.h"
+#include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
@@ -49,6 +50,7 @@ double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
 
 // From one or two blocks, with small buffers.
 Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
+  guess_plain_contents(setup, program, axes.usage);
   guess_geometry(setup, program, axes, Probe(program, [](const Setup&) { return std::nullopt; }));
   const Variables variables = variables_of(setup);
   const Geometry geometry = geometry_of(setup);
@@ -63,8 +65,11 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
     BufferChoice& buffer = setup.buffers[argument.name];
     const bool is_own = buffer.shape.empty() || origin_of(setup, argument.name) != Origin::kGiven;
     if (!is_own) continue;
-    cost.elements += static_cast<double>(
-        buffer.shape.empty() ? likely_size : element_count(shape_of(argument.name, buffer, variables)));
+    const auto layout = axes.usage.layouts.find(argument.name);
+    const uint64_t guarded = layout == axes.usage.layouts.end() ? 0 : guarded_count(layout->second, variables);
+    cost.elements +=
+        static_cast<double>(buffer.shape.empty() ? (guarded > 0 ? guarded : likely_size)
+                                                 : element_count(shape_of(argument.name, buffer, variables)));
     buffer.shape = {std::to_string(kTrialElements)};
     if (argument.texture) buffer.shape.assign(argument.texture->dimensions, "32");
   }

@@ -8,7 +8,7 @@ namespace warplens::app {
 namespace {
 
 constexpr uint64_t kSmallestTrial = 1 << 15, kLargestTrial = 1 << 24;
-constexpr double kTrialSeconds = 1;
+constexpr double kTrialSeconds = 1, kMostSeconds = 8;
 
 }  // namespace
 
@@ -41,8 +41,9 @@ std::optional<analysis::Run> Probe::trace_roomily(Setup setup) const {
   setup.guessed.clear();
   setup.file_launch.reset();
   std::erase_if(setup.buffers, [](const auto& entry) { return entry.second == BufferChoice{}; });
-  if (!last_ || last_->first != setup) last_.emplace(setup, grow(setup));
-  return last_->second;
+  if (last_ && last_->first == setup) return last_->second;
+  if (seconds_ > kMostSeconds) return std::nullopt;
+  return last_.emplace(setup, grow(setup)).second;
 }
 
 std::optional<analysis::Run> Probe::grow(Setup setup) const {
@@ -57,6 +58,7 @@ std::optional<analysis::Run> Probe::grow(Setup setup) const {
     for (const auto& [region, size] : sizes) setup.buffers[code.regions[region].name].shape = {std::to_string(size)};
     std::optional<analysis::Run> run = trace(setup);
     if (!run) return run;
+    seconds_ += run->trace.seconds;
     const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
     std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
     std::erase_if(overrun, [&](uint32_t region) { return !sizes.contains(region) || sizes[region] >= limit; });

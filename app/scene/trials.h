@@ -22,8 +22,11 @@ class Probe {
   std::optional<analysis::Run> trace(const Setup& setup) const;
 
   // With every buffer that has no shape made as large as the kernel turns out to need. Several guesses in a row may ask
-  // for the same setup, so the last answer is kept.
+  // for the same setup, so the last answer is kept. Once such trials have taken some seconds, it gives nothing more.
   std::optional<analysis::Run> trace_roomily(Setup setup) const;
+
+  // Allows those seconds again.
+  void renew() const { seconds_ = 0; }
 
  private:
   std::optional<analysis::Run> grow(Setup setup) const;
@@ -31,6 +34,7 @@ class Probe {
   const analysis::Program& program_;
   Tracer tracer_;
   mutable std::optional<std::pair<Setup, std::optional<analysis::Run>>> last_;
+  mutable double seconds_ = 0;
 };
 
 double instructions_in(const analysis::Run& run);  // of warps

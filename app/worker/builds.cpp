@@ -68,7 +68,7 @@ Built assemble(const Compile& compile, Build build, uint32_t texture_slots,
   const source::Compiled& compiled = *built.compiled;
   const ptx::Lowering lowering = lowering_of(compiled, build, texture_slots);
   built.kernel = std::make_shared<ptx::Kernel>(ptx::lower(compiled.ptx, lowering));
-  built.axes = axes_of(*built.kernel);
+  built.axes = axes_of(*built.kernel, compiled.signature);
   analysis::Program program{compiled.signature, build, built.kernel->code};
   for (ptx::ListedInstruction& listed : ptx::list_by_line(compiled.ptx, lowering))
     program.ptx.push_back({listed.location, std::move(listed.text)});

@@ -1,0 +1,123 @@
+// Guesses from what the kernel does with a scalar, whatever its name.
+
+#include <algorithm>
+#include <ranges>
+
+#include "app/scene/guess.h"
+#include "app/scene/layouts.h"
+#include "app/scene/resolve.h"
+
+namespace warplens::app {
+namespace {
+
+constexpr int64_t kFewestRows = 8, kFewestPlanes = 2;
+constexpr int64_t kLargestSide = 1 << 20;
+
+bool is_among(const std::string& name, const std::string& size) {
+  return std::ranges::count(factors_of(without_margin(size)), name) > 0;
+}
+
+bool is_row_length(const std::string& name, const Usage& usage) {
+  return std::ranges::any_of(usage.layouts,
+                             [&](const auto& entry) { return is_among(name, entry.second.back().side); });
+}
+
+// For a scalar that no guard names. One that is both sides of a matrix, or adds to a side, is a filter's.
+Role role_in_matrices(const std::string& name, const Axes& axes) {
+  if (std::ranges::count(axes.usage.ranges | std::views::values, name) > 0) return Role::kHeight;
+  int matrices = 0;
+  for (const auto& [buffer, layout] : axes.usage.layouts) {
+    int uses = 0;
+    for (const Usage::Dimension& dimension : layout)
+      uses += dimension.extent == name ? 1 : 2 * static_cast<int>(std::ranges::count(names_in(dimension.extent), name));
+    if (uses > 1 || (uses == 1 && layout.size() > 2)) return Role::kOther;
+    matrices += uses;
+  }
+  return matrices > 1 && axes.dimensions() > 1 ? Role::kInner : Role::kOther;
+}
+
+// The scalar that a flat index stays below, in a kernel that takes that index apart.
+void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layout) {
+  const Variables variables = variables_of({.arguments = setup.arguments});
+  if (!std::ranges::all_of(layout, [](const Usage::Dimension& one) { return one.extent.empty(); })) return;
+  std::string row = "1";
+  for (const Usage::Dimension& dimension : layout) row += dimension.side.empty() ? "" : '*' + dimension.side;
+  const int64_t inner = try_evaluate(row, variables).value_or(0);
+  for (const Usage::Guard& guard : usage.guards[0]) {
+    if (inner <= 0 || inner > kLargestSide || guard.step != "block.x" || !variables.contains(guard.end) ||
+        !setup.guessed.contains(guard.end) || role_of(guard.end) < Role::kCount || is_among(guard.end, row))
+      continue;
+    const int64_t rows = ceil_div(variables.at(guard.end), inner);
+    setup.arguments[guard.end] =
+        std::to_string(inner * std::max(rows, layout.size() == 2 ? kFewestRows : kFewestPlanes));
+  }
+}
+
+}  // namespace
+
+Role role_by_use(const std::string& name, const Axes& axes) {
+  const Role named = role_of(name);
+  const bool is_letter = name.size() == 1 && (named == Role::kRadius || named == Role::kBatch);
+  if (named != Role::kOther && !is_letter) return named;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
+      if (!is_among(name, guard.end) || (is_letter && (guard.step.empty() || !axes.thread.at(axis)))) continue;
+      const std::vector<std::string> sides = names_in(guard.end);
+      if (sides.size() == 2 && axis == 0) {
+        const bool is_other_the_row = is_row_length(sides[sides[0] == name ? 1 : 0], axes.usage);
+        if (!std::ranges::all_of(sides, [](const std::string& side) { return role_of(side) > Role::kBins; })) continue;
+        return is_row_length(name, axes.usage) || (!is_other_the_row && sides[1] == name) ? Role::kWidth
+                                                                                          : Role::kHeight;
+      }
+      if (sides.size() > 1) continue;
+      if (axes.dimensions() > 1) return std::array{Role::kWidth, Role::kHeight, Role::kDepth}.at(axis);
+      if (is_row_length(name, axes.usage)) return Role::kWidth;
+      return axes.usage.layouts.empty() || guard.step == "block.x" ? Role::kCount : Role::kHeight;
+    }
+  }
+  return named == Role::kOther ? role_in_matrices(name, axes) : named;
+}
+
+void relate_sides(Setup& setup, const Usage& usage) {
+  // One side may follow from another.
+  for (int round = 0; round < 2; ++round) {
+    const Variables variables = variables_of({.arguments = setup.arguments});
+    const auto is_open = [&](const std::string& name) {
+      return variables.contains(name) && setup.guessed.contains(name);
+    };
+    Variables needed;
+    for (const auto& [buffer, layout] : usage.layouts) {
+      for (const auto& [side, extent] : layout) {
+        const int64_t length = try_evaluate(side, variables).value_or(0);
+        const int64_t reach = try_evaluate(without_margin(extent), variables).value_or(0);
+        if (length <= 0 || reach <= 0 || reach > kLargestSide || std::ranges::count(names_in(extent), side) > 0)
+          continue;
+        const bool may_be_longer = role_of(side) == Role::kPitch || names_in(extent).empty();
+        if (is_open(side)) needed[side] = std::max({needed[side], reach, may_be_longer ? length : 0});
+        if (!is_open(side) && is_open(extent) && (reach > length || !may_be_longer)) needed[extent] = length;
+      }
+    }
+    for (const auto& [name, value] : needed) setup.arguments[name] = std::to_string(value);
+  }
+  for (const auto& [buffer, layout] : usage.layouts) make_rows_whole(setup, usage, layout);
+}
+
+std::string fit_by_guards(const Setup& setup, const Usage& usage, int axis) {
+  const Variables variables = variables_of({.block = setup.block, .arguments = setup.arguments});
+  const std::string side = fmt::format("block.{}", "xyz"[axis]);
+  std::string best;
+  std::pair<bool, int64_t> best_rank;
+  for (const Usage::Guard& guard : usage.guards.at(axis)) {
+    const std::string end = without_margin(guard.end);
+    const int64_t step = try_evaluate(guard.step, variables).value_or(0);
+    if (step <= 0 || names_in(end).empty() || try_evaluate(end, variables).value_or(0) <= 0) continue;
+    const bool is_usual = guard.step == side || (step > 1 && guard.step == std::to_string((*setup.block)[axis]));
+    const std::string fit = is_usual ? end : fmt::format("{}*{}", quotient_up(end, guard.step), side);
+    // A sum is mostly the guard of a neighbor.
+    const std::pair rank(end.find_first_of("+-") == std::string::npos, try_evaluate(fit, variables).value_or(0));
+    if (rank.second > 0 && rank > best_rank) best = fit, best_rank = rank;
+  }
+  return best;
+}
+
+}  // namespace warplens::app

@@ -1,0 +1,83 @@
+// Fills that a kernel's names and indices call for. They come before any trial, which might not end without them.
+
+#include <algorithm>
+
+#include "app/scene/guess.h"
+#include "app/scene/origin.h"
+#include "app/scene/resolve.h"
+#include "cuda/trace/text.h"
+
+namespace warplens::app {
+namespace {
+
+bool is_open(const Setup& setup, const std::string& name) {
+  const auto found = setup.buffers.find(name);
+  return found == setup.buffers.end() ||
+         (found->second.fill.empty() && (found->second.shape.empty() || origin_of(setup, name) != Origin::kGiven));
+}
+
+bool is_search_level(const Region& region, const Signature& signature) {
+  const auto is_current = [](const Argument& one) { return !one.is_buffer && has_any(lowercase(one.name), {"level"}); };
+  return lowercase(region.name).starts_with("level") && region.type.fields.size() == 1 &&
+         std::ranges::any_of(signature.arguments, is_current);
+}
+
+std::string fill_of_argument(const Argument& argument, const analysis::Program& program) {
+  // A merge or a binary search goes astray in unsorted data, with no fault to show it.
+  if (argument.type.fields.size() == 1 &&
+      has_any(lowercase(program.signature.kernel), {"merg", "binarysearch", "binary_search", "bsearch"}))
+    return "iota";
+  // Few random bytes are letters, so a kernel that counts or changes them would do next to nothing.
+  const bool is_text = argument.type.bytes == 1 && argument.type.name.ends_with("char");
+  return is_text && mentions(program, {"- 'a'", "-'a'"}) ? std::string(kLetters) : "";
+}
+
+std::string fill_of_integers(const Region& region, const Signature& signature) {
+  // A trial cannot tell a lock that starts taken from a launch that is slow.
+  if (region.name.ends_with("mutex") || region.name == "lock") return "zeros";
+  // Random numbers repeat, which a permutation's do not.
+  if (has_any(lowercase(region.name), {"perm"}) && region.type.fields.size() == 1) return "iota";
+  if (!is_search_level(region, signature)) return "";
+  // A third of the vertices are not yet visited, and a third are the frontier.
+  return is_signed(region.type.fields[0].scalar) ? "random(-1,2)" : "random(2)";
+}
+
+// Of numbers that pick the rows of a table.
+std::string fill_of_rows(const Region& region, const Setup& setup, const Usage& usage) {
+  const auto range = usage.ranges.find(region.name);
+  if (range == usage.ranges.end() || region.type.fields.size() != 1 || region.type.bytes < sizeof(int)) return "";
+  const int64_t rows = try_evaluate(range->second, variables_of({.arguments = setup.arguments})).value_or(0);
+  return rows > 0 && rows <= INT32_MAX ? fmt::format("random({})", range->second) : "";
+}
+
+}  // namespace
+
+std::vector<uint32_t> random_integers(const Setup& setup, const analysis::Program& program) {
+  std::vector<uint32_t> regions;
+  for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
+    const Region& region = program.code.regions[index];
+    const bool is_random = region.is_argument || (region.space == Space::kConstant && region.initial.empty());
+    const bool has_integers =
+        std::ranges::any_of(region.type.fields, [](const Field& field) { return !is_float(field.scalar); });
+    if (region.is_users && is_random && has_integers && is_open(setup, region.name)) regions.push_back(index);
+  }
+  return regions;
+}
+
+void guess_plain_contents(Setup& setup, const analysis::Program& program, const Usage& usage) {
+  const auto guess = [&](const std::string& name, const std::string& fill) {
+    if (fill.empty()) return;
+    setup.buffers[name].fill = fill;
+    setup.guessed.insert(contents_key(name));
+  };
+  for (const Argument& argument : program.signature.arguments) {
+    if (argument.is_buffer && is_open(setup, argument.name)) guess(argument.name, fill_of_argument(argument, program));
+  }
+  for (const uint32_t index : random_integers(setup, program)) {
+    const Region& region = program.code.regions[index];
+    const std::string fill = fill_of_integers(region, program.signature);
+    guess(region.name, fill.empty() ? fill_of_rows(region, setup, usage) : fill);
+  }
+}
+
+}  // namespace warplens::app

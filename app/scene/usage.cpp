@@ -1,0 +1,231 @@
+#include "app/scene/usage.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/scene/expression.h"
+#include "app/scene/roles.h"
+#include "cuda/ptx/indexing/levels.h"
+#include "cuda/trace/geometry.h"
+
+namespace warplens::app {
+namespace {
+
+using ptx::Indexing;
+using ptx::Polynomial;
+using ptx::Symbol;
+using Kind = Symbol::Kind;
+
+class Reader {
+ public:
+  Reader(const ptx::Kernel& kernel, const Signature& signature)
+      : code_(kernel.code), signature_(signature), indexing_(ptx::read_indexing(kernel, signature)) {
+    keep_likeliest_bounds();
+  }
+
+  Usage usage() const {
+    Usage usage;
+    usage.idle = idle_scalars();
+    for (const Indexing::Bound& bound : indexing_.bounds) add_guard(bound.value, bound.end, usage);
+    for (uint32_t region = 0; region < code_.buffer_count; ++region) {
+      const std::string& name = code_.regions[region].name;
+      if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
+      const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
+      Usage::Layout layout = layout_of(levels);
+      if (layout.empty()) continue;
+      add_rows(levels.back().index, layout[0].extent, usage);
+      for (const ptx::Level& level : levels) {
+        const uint64_t threads = threads_for(level.index);
+        if (threads != 0 && (usage.threads == 0 || threads < usage.threads)) usage.threads = threads;
+      }
+      usage.layouts[name] = std::move(layout);
+    }
+    usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
+    return usage;
+  }
+
+ private:
+  // Of x >= radius, x < split and x < width, it is the last that says how far x goes.
+  void keep_likeliest_bounds() {
+    const auto rank = [&](const Indexing::Bound& bound) {
+      int best = 0;
+      for (const auto& [product, coefficient] : bound.end.terms()) {
+        for (const std::string& name : names_in(coefficient > 0 ? spell(Polynomial(1, product)) : "")) {
+          const Role role = role_of(name);
+          best = std::max(best, role <= Role::kCount ? 3 : (is_size(role) || role == Role::kOther ? 2 : 1));
+        }
+      }
+      return best;
+    };
+    std::map<Polynomial, int> best;
+    for (const Indexing::Bound& bound : indexing_.bounds) best[bound.value] = std::max(best[bound.value], rank(bound));
+    std::erase_if(indexing_.bounds, [&](const Indexing::Bound& bound) { return rank(bound) < best.at(bound.value); });
+  }
+
+  // A ? stands for what an expression cannot say.
+  std::string spell(uint32_t number) const {
+    const Symbol& symbol = indexing_.symbols[number];
+    const auto operand = [&](const Polynomial& sum) {
+      const std::string text = spell(sum);
+      return text.find_first_of("+-*") == std::string::npos ? text : '(' + text + ')';
+    };
+    switch (symbol.kind) {
+      case Kind::kArgument:
+        return signature_.arguments[symbol.index].name;
+      case Kind::kBlockSize:
+        return fmt::format("block.{}", "xyz"[symbol.index]);
+      case Kind::kSum:
+        return operand(symbol.left);
+      case Kind::kQuotient:
+        return fmt::format("({}/{})", operand(symbol.left), operand(symbol.right));
+      default:
+        return "?";
+    }
+  }
+
+  std::string spell(const Polynomial& sum) const {
+    std::vector<std::pair<ptx::Product, int64_t>> terms(sum.terms().begin(), sum.terms().end());
+    std::ranges::stable_sort(terms, {},
+                             [](const auto& term) { return std::pair(term.first.empty(), term.second < 0); });
+    std::string text;
+    for (const auto& [product, coefficient] : terms) {
+      std::vector<std::string> factors;
+      for (const uint32_t factor : product) factors.push_back(spell(factor));
+      if (factors.empty() || std::abs(coefficient) != 1) factors.push_back(std::to_string(std::abs(coefficient)));
+      text += fmt::format("{}{}", coefficient < 0 ? "-" : (text.empty() ? "" : "+"), fmt::join(factors, "*"));
+    }
+    return text.empty() ? "0" : text;
+  }
+
+  // Empty if no expression says it.
+  std::string text_of(const Polynomial& sum) const {
+    const std::string text = spell(sum);
+    return text.find_first_of("?[") == std::string::npos ? text : "";
+  }
+
+  // a[i * step + j] is a matrix only if the step is named like a side.
+  bool is_side(const std::string& side, bool is_certain) const {
+    const bool has_filter = std::ranges::any_of(
+        signature_.arguments, [](const Argument& one) { return !one.is_buffer && role_of(one.name) == Role::kFilter; });
+    return !side.empty() && std::ranges::none_of(names_in(side), [&](const std::string& name) {
+      const Role role = role_of(name);
+      if (role == Role::kTile || role == Role::kRepeats) return true;
+      return !is_certain && (role == Role::kStride ? has_filter : !is_size(role) && role != Role::kOther);
+    });
+  }
+
+  Usage::Layout layout_of(const std::vector<ptx::Level>& levels) const {
+    Usage::Layout layout;
+    for (size_t at = levels.size(); at-- > 0;) {
+      const ptx::Level& level = levels[at];
+      Usage::Dimension& dimension = layout.emplace_back("", level.extent ? text_of(*level.extent) : "");
+      if (at + 1 == levels.size()) continue;
+      const ptx::Level& above = levels[at + 1];
+      const int64_t common = std::gcd(above.bytes, level.bytes);
+      dimension.side = text_of(Polynomial(above.bytes / common, ptx::side_between(level, above)));
+      if (!is_side(dimension.side, level.is_certain)) return {};
+      if (common != level.bytes) dimension.side += fmt::format("/{}", level.bytes / common);  // a pitch in bytes
+    }
+    return layout;
+  }
+
+  // Null unless the sum is a multiple of one symbol.
+  const Symbol* lone_symbol(const Polynomial& sum) const {
+    const bool is_lone = sum.terms().size() == 1 && sum.terms().begin()->first.size() == 1;
+    return is_lone ? &indexing_.symbols[sum.terms().begin()->first[0]] : nullptr;
+  }
+
+  // Where a block's number or a loaded one picks a row unguarded, the one scalar that is left over counts the rows.
+  void add_rows(const Polynomial& index, std::string& extent, Usage& usage) const {
+    const Symbol* row = lone_symbol(index);
+    if (row == nullptr || (row->kind != Kind::kBlock && row->kind != Kind::kLoaded)) return;
+    std::vector<std::string> left;
+    std::ranges::copy_if(usage.idle, std::back_inserter(left), [&](const std::string& name) {
+      return role_of(name) <= Role::kCount || (role_of(name) == Role::kOther && row->kind == Kind::kLoaded);
+    });
+    if (extent.empty() && left.size() == 1 && names_in(left[0]) == left) {
+      extent = left[0];
+      if (row->kind == Kind::kBlock) usage.guards.at(row->index).push_back({extent, "1"});
+    }
+    if (row->kind == Kind::kLoaded && !extent.empty()) usage.ranges[code_.regions[row->index].name] = extent;
+  }
+
+  // blockIdx.y * 64 + threadIdx.x / 16 * 4 takes 64 / 4 * 16 threads. 0 for another kind of index.
+  uint64_t threads_for(const Polynomial& index) const {
+    int64_t tile = 0, step = 0, divisor = 0;
+    for (const auto& [product, coefficient] : index.terms()) {
+      const Symbol* symbol = lone_symbol(Polynomial(1, product));
+      if (symbol != nullptr && symbol->kind == Kind::kBlock) tile = coefficient;
+      const Symbol* thread = symbol != nullptr && symbol->kind == Kind::kQuotient ? lone_symbol(symbol->left) : nullptr;
+      if (thread == nullptr || thread->kind != Kind::kThread || symbol->left.terms().begin()->second != 1) continue;
+      step = coefficient;
+      divisor = symbol->right.constant().value_or(0);
+    }
+    const bool is_sound = step > 0 && tile > step && tile % step == 0 && divisor > 0 && std::max(tile, divisor) <= 1024;
+    return is_sound ? tile / step * divisor : 0;
+  }
+
+  void add_guard(const Polynomial& value, const Polynomial& end, Usage& usage) const {
+    if (const Symbol* symbol = lone_symbol(value); symbol != nullptr && symbol->kind == Kind::kQuotient)
+      return add_guard(symbol->left * Polynomial(value.terms().begin()->second), end * symbol->right, usage);
+    std::set<uint32_t> threads;
+    std::vector<std::pair<uint32_t, Polynomial>> steps;
+    for (const auto& [product, coefficient] : value.terms()) {
+      for (const uint32_t factor : product) {
+        const Symbol& symbol = indexing_.symbols[factor];
+        if (symbol.kind == Kind::kThread) threads.insert(symbol.index);
+        if (symbol.kind == Kind::kBlock) {
+          steps.emplace_back(symbol.index,
+                             Polynomial(coefficient, ptx::quotient_of(product, {factor}).value_or(product)));
+        } else if (symbol.varies && !stays_in_block(factor)) {
+          return;
+        }
+      }
+    }
+    const std::string text = text_of(end);
+    if (text.empty()) return;
+    if (steps.size() == 1) usage.guards.at(steps[0].first).push_back({text, text_of(steps[0].second)});
+    if (steps.empty() && threads.size() == 1) usage.guards.at(*threads.begin()).push_back({text, ""});
+  }
+
+  bool stays_in_block(uint32_t number) const {
+    return std::ranges::none_of(indexing_.symbols_in(Polynomial(1, {number})), [&](uint32_t part) {
+      const Kind kind = indexing_.symbols[part].kind;
+      return kind == Kind::kBlock || kind == Kind::kLoaded || kind == Kind::kUnknown;
+    });
+  }
+
+  bool is_warp(const Symbol& symbol) const {
+    const std::vector<uint32_t> parts = indexing_.symbols_in(symbol.left);
+    const auto has_thread = [&](uint32_t axis) {
+      return std::ranges::any_of(parts, [&](uint32_t part) {
+        return indexing_.symbols[part].kind == Kind::kThread && indexing_.symbols[part].index == axis;
+      });
+    };
+    return symbol.kind == Kind::kQuotient && symbol.right.constant() == kWarpSize && has_thread(0) && !has_thread(1);
+  }
+
+  std::set<std::string> idle_scalars() const {
+    std::set<std::string> idle;
+    for (const Argument& argument : signature_.arguments) {
+      if (!argument.is_buffer && !is_float(argument.type.fields.at(0).scalar) && !indexing_.accesses.empty())
+        idle.insert(argument.name);
+    }
+    for (const Symbol& symbol : indexing_.symbols) {
+      if (symbol.kind == Kind::kArgument) idle.erase(signature_.arguments[symbol.index].name);
+    }
+    return idle;
+  }
+
+  const Code& code_;
+  const Signature& signature_;
+  Indexing indexing_;
+};
+
+}  // namespace
+
+Usage usage_of(const ptx::Kernel& kernel, const Signature& signature) { return Reader(kernel, signature).usage(); }
+
+}  // namespace warplens::app

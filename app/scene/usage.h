@@ -1,0 +1,40 @@
+#pragma once
+
+// What a kernel does with its scalars, read from its code. Sizes are expressions, as in a Setup.
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cuda/ptx/kernel.h"
+
+namespace warplens::app {
+
+struct Usage {
+  struct Dimension {
+    std::string side;    // how many there are to the next dimension; empty for the slowest
+    std::string extent;  // how many the guards and loops let through; empty if they do not tell
+  };
+
+  using Layout = std::vector<Dimension>;  // two or more, slowest first
+
+  // if (blockIdx.x * step + threadIdx.x < end), and the like
+  struct Guard {
+    std::string end;
+    std::string step;  // empty where it asks for the thread alone
+  };
+
+  std::map<std::string, Layout> layouts;       // by buffer
+  std::map<std::string, std::string> vectors;  // the buffers that have one dimension, and its extent
+  std::map<std::string, std::string> ranges;   // by buffer: how many rows its numbers pick from
+  std::array<std::vector<Guard>, 3> guards;    // by axis
+  std::set<std::string> idle;                  // the integers that no index or guard is seen to depend on
+  uint64_t threads = 0;                        // that a flat block needs to cover its tile; 0 if not known
+  bool counts_warps = false;                   // it divides its index along x by the size of a warp
+};
+
+Usage usage_of(const ptx::Kernel& kernel, const Signature& signature);
+
+}  // namespace warplens::app

@@ -1,0 +1,163 @@
+// Guesses from how a kernel uses its scalars. Where a name does not matter, it says nothing.
+
+#include <fmt/ranges.h>
+
+#include <random>
+
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::ElementsAreArray;
+using ::testing::IsEmpty;
+
+const std::string kFlat = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
+const std::string kPixel = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
+
+int64_t number(const Traced& traced, const std::string& name) { return std::stoll(traced.setup.arguments.at(name)); }
+
+const std::vector<std::string>& shape(const Traced& traced, const std::string& name) {
+  return traced.setup.buffers.at(name).shape;
+}
+
+TEST(Usage, AGuardTellsASizeInAnyLanguage) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int filas, int ancho) {" + kPixel +
+                               "if (x < ancho && y < filas) out[x * filas + y] = in[y * ancho + x]; }");
+  EXPECT_THAT(shape(traced, "in"), ElementsAre("filas", "ancho"));
+  EXPECT_THAT(shape(traced, "out"), ElementsAre("ancho", "filas"));
+  EXPECT_GT(traced.run().geometry().grid.x, 1);
+  EXPECT_GT(traced.run().geometry().grid.y, 1);
+  expect_exact_cover(traced);
+}
+
+// The expected shape is the order in which the test nests the index.
+TEST(Usage, ATensorHasTheDimensionsOfItsIndexInAnyOrder) {
+  std::mt19937 random(20);  // NOLINT(bugprone-random-generator-seed): the same cases every time
+  for (int round = 0; round < 6; ++round) {
+    std::vector<std::string> sides{"p", "q", "u", "v"};
+    std::ranges::shuffle(sides, random);
+    sides.resize(2 + round % 3);
+    std::string index = "i_" + sides[0];
+    for (size_t at = 1; at < sides.size(); ++at) index = fmt::format("({0}) * {1} + i_{1}", index, sides[at]);
+    std::vector<std::string> loops = sides;
+    std::ranges::shuffle(loops, random);
+    std::string body = fmt::format("int i_{0} = blockIdx.x * blockDim.x + threadIdx.x; if (i_{0} < {0})", loops[0]);
+    for (size_t at = 1; at < loops.size(); ++at)
+      body += fmt::format(" for (int i_{0} = 0; i_{0} < {0}; ++i_{0})", loops[at]);
+    const std::string text =
+        fmt::format("__global__ void k(float* a, int p, int q, int u, int v) {{ {} a[{}] = 1; }}", body, index);
+    SCOPED_TRACE(text);
+    const Traced traced = opened(text, {.arguments = {"p=9", "q=10", "u=11", "v=12"}});
+    EXPECT_THAT(shape(traced, "a"), ElementsAreArray(sides));
+    expect_exact_cover(traced);
+  }
+}
+
+TEST(Usage, AFlatIndexThatIsTakenApartCoversWholePlanes) {
+  const Traced traced = opened("__global__ void k(const float* bias, float* a, int total, int C, int H, int W) {" +
+                               kFlat + "if (i < total) a[i] += bias[i / (H * W) % C]; }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(::testing::_, "C", "H", "W"));
+  EXPECT_THAT(shape(traced, "bias"), ElementsAre("C"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, AnInputIsAsLargeAsTheWindowsOverIt) {
+  const Traced traced =
+      opened("__global__ void k(const float* in, float* out, int in_w, int out_h, int out_w, int ksize, int stride) {" +
+                 kPixel + R"(if (x >= out_w || y >= out_h) return;
+        for (int i = 0; i < ksize; ++i)
+          for (int j = 0; j < ksize; ++j) out[y * out_w + x] += in[(y * stride + i) * in_w + x * stride + j]; })",
+             {.arguments = {"stride=2", "ksize=3"}});
+  EXPECT_EQ(number(traced, "in_w"), (number(traced, "out_w") - 1) * 2 + 3);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, AGuardAgainstTheLeftEdgeIsNoSize) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int w, int h, int r) {" + kPixel + R"(
+      if (x >= w || y >= h) return;
+      for (int j = -r; j <= r; ++j)
+        if (x + j >= 0 && x + j < w && x >= r) out[y * w + x] += in[y * w + x + j]; })");
+  EXPECT_LT(2 * number(traced, "r"), number(traced, "w"));
+  EXPECT_THAT(shape(traced, "in"), ElementsAre("h", "w"));
+}
+
+TEST(Usage, AThreadsChunkIsNoRow) {
+  const Traced traced = opened("__global__ void k(float* a, int n, int part) {" + kFlat +
+                               "for (int j = 0; j < part && i * part + j < n; ++j) a[i * part + j] = 1; }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre("n"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, TheGridReachesAGuardOfAnyForm) {
+  for (const std::string end : {"n * n", "n / 2", "5000"}) {
+    SCOPED_TRACE(end);
+    const Traced traced = opened("__global__ void k(char* a" + std::string(end == "5000" ? "" : ", int n") + ") {" +
+                                 kFlat + "if (i < " + end + ") a[i] = 1; }");
+    const int64_t n = end == "5000" ? 0 : number(traced, "n");
+    const int64_t wanted = end == "5000" ? 5000 : (end == "n * n" ? n * n : n / 2);
+    EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, wanted);
+    EXPECT_LT(traced.run().threads(), wanted + traced.run().geometry().block.x);
+  }
+}
+
+TEST(Usage, AFlatBlockHasAThreadForEachElementOfItsTile) {
+  const Traced traced = opened(R"(__global__ void k(float* c, int M, int N) {
+      int row = blockIdx.x * 32 + threadIdx.x / 32, col = blockIdx.y * 32 + threadIdx.x % 32;
+      if (row < M && col < N) c[row * N + col] = 1; })");
+  EXPECT_EQ(traced.run().geometry().block.x, 32 * 32);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, ABlockTakesARowOfThoseThatTheLastScalarCounts) {
+  const Traced traced = opened(
+      "__global__ void k(float* a, int N, int C) {"
+      "for (int j = threadIdx.x; j < C; j += blockDim.x) a[blockIdx.x * C + j] = 1; }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre("N", "C"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, NumbersThatPickRowsStayInTheTable) {
+  const Traced traced = opened("__global__ void k(const int* ids, const float* table, float* out, int tokens, " +
+                               std::string("int vocab, int hidden) {") + kFlat +
+                               "if (i < tokens * hidden) out[i] = table[ids[i / hidden] * hidden + i % hidden]; }");
+  EXPECT_EQ(traced.setup.buffers.at("ids").fill, "random(vocab)");
+  EXPECT_THAT(shape(traced, "table"), ElementsAre("vocab", "hidden"));
+  EXPECT_THAT(shape(traced, "out"), ElementsAre("tokens", "hidden"));
+}
+
+TEST(Usage, AnAllocationTakesTheRowsOfItsIndex) {
+  const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kFlat + R"(
+      for (int y = 0; y < height && i < width; ++y) ((float*)((char*)a + y * pitch))[i] = 1; }
+    int main() { float* a; size_t pitch; cudaMallocPitch(&a, &pitch, 100 * 4, 30); k<<<1, 128>>>(a, pitch, 100, 30); })");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre("height", "pitch/4"));
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Usage, RowsBehindPointersAreAsLongAsTheyAreUsed) {
+  const Traced traced = opened("__global__ void k(float** a, int rows, int cols) {" + kPixel +
+                               "if (y < rows && x < cols) a[y][x] = 1; }");
+  EXPECT_THAT(shape(traced, "a.rows"), ElementsAre("rows", "cols"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, ABorderThatTheFilesGridLeavesOutIsAddedToAGuess) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a, int n) { a[blockIdx.x * 32 + threadIdx.x + 1] = n; }
+    void run(float* a, int n) { k<<<(n - 2) / 32, 32>>>(a, n); })");
+  EXPECT_EQ(traced.run().threads(), number(traced, "n") - 2);
+}
+
+TEST(Usage, PyTorchsAccessorsAreMatrices) {
+  const Traced traced = opened(R"(#include <torch/extension.h>
+    template <class T> using Matrix = torch::PackedTensorAccessor32<T, 2, torch::RestrictPtrTraits>;
+    __global__ void k(const Matrix<float> in, Matrix<float> out) {)" +
+                               kPixel + "if (y < in.size(0) && x < in.size(1)) out[x][y] = in[y][x]; }");
+  EXPECT_THAT(shape(traced, "in.values"), ElementsAre("in.rows", "in.cols"));
+  EXPECT_EQ(number(traced, "out.cols"), number(traced, "in.rows"));
+  expect_exact_cover(traced);
+}
+
+}  // namespace
+}  // namespace warplens::testing
