@@ -105,7 +105,7 @@ void find_rows(Expressions& shape, const Shape& sizes, uint32_t region, const Se
   if (may_be_turned || row == 0) return;
   const std::string columns = name_for(row, setup);
   shape = names_in(shape[0]).empty() ? Expressions{std::to_string(sizes[0] / row), std::to_string(row)}
-                                     : Expressions{fmt::format("({0}+{1}-1)/{1}", shape[0], columns), columns};
+                                     : Expressions{quotient_up(shape[0], columns), columns};
 }
 
 // Whether each row, or each column, belongs to one thread or to one block.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "app/scene/indices.h"
 #include "app/scene/numbers.h"
@@ -118,8 +119,8 @@ int64_t share_of_block(const std::string& expression, const std::string& name, V
 // whole tiles, and often for square data.
 void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   Variables variables = variables_of({.block = setup.block.value_or(Dim3{16, 16, 16}), .arguments = setup.arguments});
-  std::set<std::string> sizes;
-  int64_t tile = 1, size = 0, margin = 0;
+  std::map<std::string, int64_t> margins;  // by size
+  int64_t tile = 1, size = 0;
   bool needs_tiles = false;
   for (int axis = 0; axis < 3 && setup.block && !setup.grid && setup.fit.empty(); ++axis) {
     Expressions names = names_in(host.grid.at(axis));
@@ -131,16 +132,19 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
     tiny[names[0]] = 1;
     needs_tiles |= share != (*setup.block)[axis] || try_evaluate(host.grid.at(axis), tiny) == 0;
     // (n - 2) / 32 leaves a border out.
+    int64_t& margin = margins[names[0]];
     for (tiny[names[0]] = share + margin; margin < kWidestMargin && try_evaluate(host.grid.at(axis), tiny) == 0;)
       tiny[names[0]] = share + ++margin;
-    sizes.insert(names[0]);
+    margin %= kWidestMargin;
     tile = std::lcm(tile, share);
     size = std::max(size, variables.at(names[0]));
   }
-  if (needs_tiles && tile <= (sizes.size() == 1 ? kLargestShare : kLargestTile)) {
-    size = round_up(std::max(size, 2 * tile), tile) + margin % kWidestMargin;
+  if (needs_tiles && tile <= (margins.size() == 1 ? kLargestShare : kLargestTile)) {
+    size = round_up(std::max(size, 2 * tile), tile);
+    const int64_t widest = std::ranges::max(margins | std::views::values);
     for (const std::string& name : open) {
-      if (sizes.contains(name) || role_of(name) == Role::kPitch) setup.arguments[name] = std::to_string(size);
+      if (margins.contains(name) || role_of(name) == Role::kPitch)
+        setup.arguments[name] = std::to_string(size + (margins.contains(name) ? margins.at(name) : widest));
     }
   }
 }

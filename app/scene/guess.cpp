@@ -27,6 +27,11 @@ bool only_prepares(const std::string& name) {
   return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy"});
 }
 
+// As in k<<<grid, block>>>(width, width - 2).
+bool relates_guesses(const source::HostLaunch& host, const Setup& setup) {
+  return std::ranges::any_of(host.derived, [&](const auto& entry) { return setup.guessed.contains(entry.first); });
+}
+
 }  // namespace
 
 Axes axes_of(const ptx::Kernel& kernel, const Signature& signature) {
@@ -131,12 +136,13 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   guess_geometry(setup, program, axes, probe);
   if (lacks_scalars) widen_pitches(setup, program, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
-  if (lacks_scalars) relate_sides(setup, axes.usage);
+  // Rounding may have parted sizes that belong together.
+  if (lacks_scalars && !(reads_file && relates_guesses(*host, setup))) relate_sides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
-  if (reads_file) arrange_buffers(setup, program, axes, probe);
   probe.renew();
+  if (reads_file) arrange_buffers(setup, program, axes, probe);
   guess_shapes(setup, program, axes.usage, probe);
 }
 

@@ -52,6 +52,9 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& u
 // What the name says; or, where it says little, what the guards do.
 Role role_by_use(const std::string& name, const Axes& axes);
 
+// Halves guessed sizes until no guard, such as i < n * n * n, asks for more than a million threads.
+void limit_guarded_sizes(Setup& setup, const Usage& usage);
+
 // Makes a guessed row as long as the index within it runs, and a guessed total a whole number of rows.
 void relate_sides(Setup& setup, const Usage& usage);
 

@@ -110,6 +110,8 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
     blocks.push_back(*spelled);
   if (dimensions == 1 && axes.usage.threads >= kWarpSize && axes.usage.threads <= most)
     blocks.push_back({static_cast<uint32_t>(axes.usage.threads), 1, 1});
+  // __launch_bounds__ mostly names the very size.
+  if (dimensions == 1 && program.code.max_threads != 0) blocks.push_back({most, 1, 1});
   if (dimensions == 2 && axes.usage.counts_warps && most >= 256) blocks.push_back({2 * kWarpSize, 4, 1});
   // A tile that is a warp wide and not as high mostly has a thread an element.
   const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);

@@ -1,6 +1,7 @@
 // Guesses from what the kernel does with a scalar, whatever its name.
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "app/scene/guess.h"
@@ -36,6 +37,39 @@ Role role_in_matrices(const std::string& name, const Axes& axes) {
   return matrices > 1 && axes.dimensions() > 1 ? Role::kInner : Role::kOther;
 }
 
+bool is_guessed(const std::string& name, const Setup& setup) {
+  return setup.arguments.contains(name) && setup.guessed.contains(name);
+}
+
+// Whether the launch or a buffer has a size that follows no scalar, so that a guessed total was taken from it.
+bool has_fixed_size(const Setup& setup) {
+  return setup.grid || std::ranges::any_of(setup.buffers | std::views::values, [](const BufferChoice& buffer) {
+           return !buffer.shape.empty() && try_evaluate(buffer.shape[0], {}).has_value();
+         });
+}
+
+// The smallest from the square root up.
+int64_t row_dividing(int64_t total) {
+  auto rows = static_cast<int64_t>(std::sqrt(total));
+  while (rows > 1 && total % rows != 0) --rows;
+  return total / std::max<int64_t>(rows, 1);
+}
+
+// In a[y * height + x] with x < width and y < height, the side belongs to another index. That is a mistake, which
+// equal sizes would hide.
+bool is_foreign_side(const Usage::Dimension& dimension, const Usage& usage) {
+  const auto guards = [](const std::vector<Usage::Guard>& axis, const std::string& end) {
+    return std::ranges::count(axis, end, &Usage::Guard::end) > 0;
+  };
+  if (std::ranges::any_of(usage.guards, [&](const auto& axis) {
+        return guards(axis, dimension.side) && guards(axis, dimension.extent);
+      }))
+    return false;
+  return std::ranges::any_of(usage.layouts | std::views::values, [&](const Usage::Layout& layout) {
+    return std::ranges::count(layout, dimension.side, &Usage::Dimension::extent) > 0;
+  });
+}
+
 // The scalar that a flat index stays below, in a kernel that takes that index apart.
 void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layout) {
   const Variables variables = variables_of({.arguments = setup.arguments});
@@ -47,6 +81,11 @@ void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layo
     if (inner <= 0 || inner > kLargestSide || guard.step != "block.x" || !variables.contains(guard.end) ||
         !setup.guessed.contains(guard.end) || role_of(guard.end) < Role::kCount || is_among(guard.end, row))
       continue;
+    if (has_fixed_size(setup)) {
+      if (layout.size() == 2 && is_guessed(layout[1].side, setup))
+        setup.arguments[layout[1].side] = std::to_string(row_dividing(variables.at(guard.end)));
+      continue;
+    }
     const int64_t rows = ceil_div(variables.at(guard.end), inner);
     setup.arguments[guard.end] =
         std::to_string(inner * std::max(rows, layout.size() == 2 ? kFewestRows : kFewestPlanes));
@@ -78,13 +117,25 @@ Role role_by_use(const std::string& name, const Axes& axes) {
   return named == Role::kOther ? role_in_matrices(name, axes) : named;
 }
 
+void limit_guarded_sizes(Setup& setup, const Usage& usage) {
+  for (const Usage::Guard& guard : usage.guards | std::views::join) {
+    Variables variables = variables_of({.arguments = setup.arguments});
+    std::vector<std::string> names = names_in(guard.end);
+    std::erase_if(names,
+                  [&](const std::string& name) { return !variables.contains(name) || !is_guessed(name, setup); });
+    while (!names.empty() && try_evaluate(guard.end, variables) > kLargestSide) {
+      const std::string largest = std::ranges::max(names, {}, [&](const auto& name) { return variables.at(name); });
+      if (variables.at(largest) <= kFewestRows) break;
+      setup.arguments[largest] = std::to_string(variables.at(largest) /= 2);
+    }
+  }
+}
+
 void relate_sides(Setup& setup, const Usage& usage) {
   // One side may follow from another.
   for (int round = 0; round < 2; ++round) {
     const Variables variables = variables_of({.arguments = setup.arguments});
-    const auto is_open = [&](const std::string& name) {
-      return variables.contains(name) && setup.guessed.contains(name);
-    };
+    const auto is_open = [&](const std::string& name) { return variables.contains(name) && is_guessed(name, setup); };
     Variables needed;
     for (const auto& [buffer, layout] : usage.layouts) {
       for (const auto& [side, extent] : layout) {
@@ -92,9 +143,11 @@ void relate_sides(Setup& setup, const Usage& usage) {
         const int64_t reach = try_evaluate(without_margin(extent), variables).value_or(0);
         if (length <= 0 || reach <= 0 || reach > kLargestSide || std::ranges::count(names_in(extent), side) > 0)
           continue;
+        if (is_open(extent) && is_foreign_side({side, extent}, usage)) continue;
         const bool may_be_longer = role_of(side) == Role::kPitch || names_in(extent).empty();
         if (is_open(side)) needed[side] = std::max({needed[side], reach, may_be_longer ? length : 0});
-        if (!is_open(side) && is_open(extent) && (reach > length || !may_be_longer)) needed[extent] = length;
+        const bool is_settled = std::ranges::none_of(names_in(side), is_open);
+        if (is_settled && is_open(extent) && (reach > length || !may_be_longer)) needed[extent] = length;
       }
     }
     for (const auto& [name, value] : needed) setup.arguments[name] = std::to_string(value);

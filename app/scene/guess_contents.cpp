@@ -62,10 +62,9 @@ bool take_for_row_starts(Setup& setup, Run& run, uint32_t region, const Probe& p
 std::vector<uint32_t> cramped_buffers(const Setup& setup, const Run& run) {
   std::vector<uint32_t> cramped = run.buffers();
   std::erase_if(cramped, [&](uint32_t region) {
-    const BufferSurvey& survey = run.trace.buffers[region].survey;
     const auto buffer = setup.buffers.find(run.code().regions[region].name);
     const bool is_open = buffer == setup.buffers.end() || buffer->second.shape.empty();
-    return std::max(survey.reads.end, survey.writes.end) != kRandomBelow ||
+    return end_of(run, region) != kRandomBelow ||
            (!is_open && run.trace.layout.regions[region].elements <= kRandomBelow);
   });
   return cramped;

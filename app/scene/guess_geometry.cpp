@@ -144,14 +144,14 @@ Dim3 grid_along(const Axes& axes, Dim3 grid) {
   return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
 }
 
+// Also where no trial can be made, so that nothing untried is adopted.
 bool has_rival_writers(const Setup& setup, const Probe& probe) {
   const std::optional<Run> run = probe.trace_roomily(setup);
-  return run && std::ranges::any_of(run->buffers(), [&](uint32_t region) {
-           return run->trace.buffers[region].survey.writes.max_count > 1 &&
-                  std::ranges::any_of(leading_owners(*run, region), [](const analysis::Owners& one) {
-                    return one.count > 1 && one.lowest != one.highest;
-                  });
-         });
+  return !run || std::ranges::any_of(run->buffers(), [&](uint32_t region) {
+    return run->trace.buffers[region].survey.writes.max_count > 1 &&
+           std::ranges::any_of(leading_owners(*run, region),
+                               [](const analysis::Owners& one) { return one.count > 1 && one.lowest != one.highest; });
+  });
 }
 
 // A kernel whose rows have a constant length may need fewer blocks than were guessed.

@@ -22,8 +22,7 @@ std::vector<int64_t> ends_with_pitch(Setup trial, const std::string& name, int64
   std::vector<int64_t> ends;
   for (uint32_t region = 0; run && run->trace.ending == Ending::kFinished && region < run->code().buffer_count;
        ++region) {
-    const BufferSurvey& survey = run->trace.buffers[region].survey;
-    ends.push_back(static_cast<int64_t>(std::max(survey.reads.end, survey.writes.end)));
+    ends.push_back(static_cast<int64_t>(end_of(*run, region)));
   }
   return ends;
 }

@@ -160,13 +160,15 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }
-  if (setup.arguments.size() > known) relate_sides(setup, axes.usage);
+  if (setup.arguments.size() == known) return;
+  if (!setup.grid) limit_guarded_sizes(setup, axes.usage);
+  relate_sides(setup, axes.usage);
 }
 
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {
   const auto has_faults = [&] {
     const std::optional<analysis::Run> run = probe.trace_roomily(setup);
-    return run && !run->trace.faults.empty();
+    return !run || !run->trace.faults.empty();
   };
   for (const Argument& argument : program.signature.arguments) {
     if (!is_integer(argument) || argument.type.fields[0].scalar != Scalar::kBool ||

@@ -60,7 +60,7 @@ Expressions in_rows(const std::string& size, Expressions scalars, const Run& run
   const auto height = std::ranges::find_if(scalars, [&](const std::string& name) {
     return role_of(name) == Role::kHeight && variables.at(name) >= rows && variables.at(name) < 2 * rows;
   });
-  return {height != scalars.end() ? *height : fmt::format("({0}+{1}-1)/{1}", size, *row), *row};
+  return {height != scalars.end() ? *height : quotient_up(size, *row), *row};
 }
 
 // The sides of a filter that is given by its radius, and of what a filter leaves of an image.
@@ -84,11 +84,6 @@ Expressions sizing_scalars(const Setup& setup, const Signature& signature, const
   return scalars;
 }
 
-uint64_t end_of(const Run& run, uint32_t region) {
-  const BufferSurvey& survey = run.trace.buffers[region].survey;
-  return std::max(survey.reads.end, survey.writes.end);
-}
-
 // A misaligned access is not made, so it says nothing of the size.
 bool is_misaligned(const Run& run, uint32_t region) {
   return std::ranges::any_of(run.trace.faults, [&](const Fault& fault) {
@@ -101,6 +96,7 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
                           const Usage& usage) {
   const uint64_t end = end_of(run, region);
   if (end == 0 || !argument.inner_shape.empty() || is_misaligned(run, region)) return {};
+  if (run.trace.ending == Ending::kTimedOut && end < run.threads()) return {};
   const Variables variables = variables_of(setup);
   if (const auto layout = usage.layouts.find(argument.name); layout != usage.layouts.end())
     return shape_covering(layout->second, end, sizing_scalars(setup, run.program->signature, usage), variables);

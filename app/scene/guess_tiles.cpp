@@ -124,7 +124,7 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   for (int axis = 0; axis < std::ssize(shares); ++axis) {
     const auto [side, elements] = shares[axis];
     const std::string& name = *name_of(side);
-    const std::string blocks = elements == 1 ? name : fmt::format("({}+{})/{}", name, elements - 1, elements);
+    const std::string blocks = quotient_up(name, std::to_string(elements));
     fit.push_back(elements == (*setup.block)[axis] ? name : fmt::format("{}*block.{}", blocks, "xy"[axis]));
     is_usual &= fit.back() == name;
     tile = std::max(tile, elements);
@@ -145,7 +145,7 @@ void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe) {
     Setup trial = setup;
     for (int axis = 0; axis < std::ssize(setup.fit); ++axis) {
       if ((*setup.block)[axis] == side || (along_all && (*setup.block)[axis] == 1))
-        trial.fit[axis] = fmt::format("({}+{})/{}*block.{}", setup.fit[axis], step - 1, step, "xyz"[axis]);
+        trial.fit[axis] = fmt::format("{}*block.{}", quotient_up(setup.fit[axis], std::to_string(step)), "xyz"[axis]);
     }
     return trial;
   };

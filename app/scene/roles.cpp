@@ -18,7 +18,7 @@ struct Rule {
 // The first rule that matches counts.
 const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
-    {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel"}, {"dilation"}},
+    {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag"}, {"dilation"}},
     {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},

@@ -24,6 +24,11 @@ std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
   return regions;
 }
 
+uint64_t end_of(const analysis::Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  return std::max(survey.reads.end, survey.writes.end);
+}
+
 double instructions_in(const analysis::Run& run) {
   double count = 0;
   for (size_t i = 0; i < run.trace.segments.size(); ++i)

@@ -39,6 +39,9 @@ class Probe {
 
 double instructions_in(const analysis::Run& run);  // of warps
 
+// Of the elements that were read or written.
+uint64_t end_of(const analysis::Run& run, uint32_t region);
+
 // The arguments that were accessed past their end, but below element `limit`.
 std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit);
 

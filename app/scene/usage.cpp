@@ -64,9 +64,15 @@ class Reader {
     std::erase_if(indexing_.bounds, [&](const Indexing::Bound& bound) { return rank(bound) < best.at(bound.value); });
   }
 
-  // A ? stands for what an expression cannot say.
+  // A ? stands for what an expression cannot say. Symbols share their parts, so a text can double with each step.
   std::string spell(uint32_t number) const {
-    const Symbol& symbol = indexing_.symbols[number];
+    constexpr size_t kLongest = 200;
+    if (const auto known = spelled_.find(number); known != spelled_.end()) return known->second;
+    const std::string text = spell(indexing_.symbols[number]);
+    return spelled_[number] = text.size() > kLongest ? "?" : text;
+  }
+
+  std::string spell(const Symbol& symbol) const {
     const auto operand = [&](const Polynomial& sum) {
       const std::string text = spell(sum);
       return text.find_first_of("+-*") == std::string::npos ? text : '(' + text + ')';
@@ -143,6 +149,8 @@ class Reader {
     if (row == nullptr || (row->kind != Kind::kBlock && row->kind != Kind::kLoaded)) return;
     std::vector<std::string> left;
     std::ranges::copy_if(usage.idle, std::back_inserter(left), [&](const std::string& name) {
+      if (std::ranges::find(signature_.arguments, name, &Argument::name)->type.fields[0].scalar == Scalar::kBool)
+        return false;
       return role_of(name) <= Role::kCount || (role_of(name) == Role::kOther && row->kind == Kind::kLoaded);
     });
     if (extent.empty() && left.size() == 1 && names_in(left[0]) == left) {
@@ -198,13 +206,14 @@ class Reader {
   }
 
   bool is_warp(const Symbol& symbol) const {
+    if (symbol.kind != Kind::kQuotient || symbol.right.constant() != kWarpSize) return false;
     const std::vector<uint32_t> parts = indexing_.symbols_in(symbol.left);
     const auto has_thread = [&](uint32_t axis) {
       return std::ranges::any_of(parts, [&](uint32_t part) {
         return indexing_.symbols[part].kind == Kind::kThread && indexing_.symbols[part].index == axis;
       });
     };
-    return symbol.kind == Kind::kQuotient && symbol.right.constant() == kWarpSize && has_thread(0) && !has_thread(1);
+    return has_thread(0) && !has_thread(1);
   }
 
   std::set<std::string> idle_scalars() const {
@@ -222,6 +231,7 @@ class Reader {
   const Code& code_;
   const Signature& signature_;
   Indexing indexing_;
+  mutable std::map<uint32_t, std::string> spelled_;
 };
 
 }  // namespace

@@ -192,7 +192,7 @@ std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
     for (const fs::path& neighbor : entries_of(folder, is_source)) {
       if (wanted.empty() || ++opened > kMostNeighbors) return definers;
       const Tokens text = tokenize(start_of_file(neighbor));
-      if (contains(text, "main")) continue;
+      if (contains(text, "main") || neighbor.lexically_normal() == fs::path(input.path).lexically_normal()) continue;
       const size_t before = wanted.size();
       for (const size_t name : kernel_names(text)) {
         if (has_body(text, name)) wanted.erase(text[name].text);

@@ -159,5 +159,75 @@ TEST(Usage, PyTorchsAccessorsAreMatrices) {
   expect_exact_cover(traced);
 }
 
+TEST(Usage, TheWrongSideForARowIsNotHiddenByEqualSizes) {
+  const Traced traced =
+      opened("__global__ void k(float* c, int w, int h) {" + kPixel + "if (x < w && y < h) c[y * h + x] = x; }");
+  EXPECT_NE(number(traced, "w"), number(traced, "h"));
+  EXPECT_THAT(traced.insight.found, ::testing::Contains(::testing::Field(&analysis::Finding::kind, "race")));
+}
+
+TEST(Usage, ASideThatIsAnExpressionLeavesItsScalarsAlone) {
+  const auto width_in = [](const std::string& store) {
+    const Traced traced = opened("__global__ void k(double* a, size_t pitch, int width, int height) {" + kPixel +
+                                 "if (x < width && y < height) " + store + " = 1; }");
+    EXPECT_THAT(traced.insight.found, IsEmpty()) << store;
+    return number(traced, "width");
+  };
+  const int64_t plain = width_in("a[y * width + x]");
+  for (const char* store : {"a[y * (width + 1) + x]", "a[y * width * height + x]", "((double*)((char*)a + y * pitch))[x]"})
+    EXPECT_EQ(width_in(store), plain) << store;
+}
+
+TEST(Usage, AGivenSizeIsKeptAndDividedIntoRows) {
+  const std::string text =
+      "__global__ void k(float* a, int n, int width) {" + kFlat + "if (i < n) a[i] = i / width + i % width; }";
+  const Traced traced = opened(text, {.buffers = {"a=1000"}});
+  EXPECT_EQ(number(traced, "n"), 1000);
+  EXPECT_EQ(1000 % number(traced, "width"), 0);
+  EXPECT_LT(number(traced, "width"), 1000);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, WhatTheFileSaysOfTwoGuessesHoldsThoughItIsWrong) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int w, int out_w, int h) {" + kPixel + R"(
+      if (x < out_w && y < h) out[y * out_w + x] = in[y * w + x + 3]; }
+    void run(float* in, float* out, int w, int h) {
+      k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(in, out, w, w - 2, h); })");
+  EXPECT_EQ(number(traced, "out_w"), number(traced, "w") - 2);
+}
+
+TEST(Usage, EachSideHasItsOwnBorder) {
+  const Traced traced = opened("__global__ void k(float* a, int w, int h) {" + kPixel + R"(a[y * w + x + 1] = h; }
+    void run(float* a, int w, int h) { k<<<dim3((w - 2) / 16, h / 16), dim3(16, 16)>>>(a, w, h); })");
+  EXPECT_EQ(traced.run().threads(), (number(traced, "w") - 2) * number(traced, "h"));
+}
+
+TEST(Usage, ACubeOfAGuessStaysSmall) {
+  const Traced traced = opened("__global__ void k(char* a, int n) {" + kFlat + "if (i < n * n * n) a[i] = 1; }");
+  EXPECT_LE(traced.run().threads(), 1 << 20);
+  expect_exact_cover(traced);
+}
+
+// Spelled out, the guard's end would have 2^40 parts.
+TEST(Usage, AGuardThatNoExpressionCanHoldIsPassedOver) {
+  std::string root = "unsigned m = n;";
+  for (int step = 0; step < 40; ++step) root += "m = (m + n / m) / 2;";
+  const Traced traced = opened("__global__ void k(float* a, unsigned n) {" + kFlat + root + "if (i < m) a[i] = 1; }",
+                               {.arguments = {"n=900"}});
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, 30);
+}
+
+TEST(Usage, AFlagCountsNoRows) {
+  const Traced traced = opened(
+      "__global__ void k(const int* ids, const float* table, float* out, int n, int dim, bool halves) {" + kFlat +
+      "for (int j = 0; j < dim && i < n; ++j) out[i * dim + j] = table[ids[i] * dim + j] * (halves ? 0.5f : 1); }");
+  EXPECT_THAT(shape(traced, "table"), ElementsAre(::testing::Ne("halves"), "dim"));
+}
+
+TEST(Usage, AFlatBlockIsAsLargeAsItsLaunchBounds) {
+  const Traced traced = opened("__global__ void __launch_bounds__(192) k(float* a, int n) {" + kFlat + "if (i < n) a[i] = 1; }");
+  EXPECT_EQ(traced.run().geometry().block.x, 192);
+}
+
 }  // namespace
 }  // namespace warplens::testing
