@@ -6,12 +6,10 @@
 #include <numeric>
 #include <ranges>
 
-#include "app/scene/indices.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
-#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -19,7 +17,6 @@ namespace {
 using source::HostLaunch;
 using Expressions = std::vector<std::string>;
 
-constexpr int64_t kMostChannels = 4;
 constexpr int64_t kLargestFactor = 5;  // of the guesses for what is no size, such as a filter's width
 constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512, kWidestMargin = 32;
 
@@ -52,19 +49,6 @@ std::optional<Dim3> size_from(const std::array<std::string, 3>& size, const Vari
     found[axis] = *value;
   }
   return found;
-}
-
-bool rests_on_guess(const Setup& setup, const Expressions& expressions) {
-  return std::ranges::any_of(expressions, [&](const std::string& expression) {
-    return std::ranges::any_of(names_in(expression), [&](const std::string& name) {
-      return setup.arguments.contains(name) && setup.guessed.contains(name);
-    });
-  });
-}
-
-void note(Setup& setup, const std::string& name, bool is_guess) {
-  if (is_guess) setup.guessed.insert(name);
-  if (!is_guess) note_taken(setup, name);
 }
 
 // A buffer whose shape is given sets the scalars that the file sizes it by.
@@ -212,119 +196,25 @@ void take_grid(Setup& setup, const HostLaunch& host) {
   while (fit.size() > 1 && fit.back() == "1") fit.pop_back();
   if (is_short || !follows || grid->volume() == 0) setup.grid = size_from(host.grid, setup.block ? now : then);
   if (follows) setup.fit = fit;
-  if (setup.grid || follows) note(setup, "grid", is_guess);
-}
-
-bool is_number(const std::string& expression) { return names_in(expression).empty(); }
-
-Expressions shape_from(const Expressions& factors, const Argument& argument, const Axes& axes) {
-  Expressions sides, within_row;
-  for (const std::string& factor : factors) {
-    const auto number = try_evaluate(factor, {});
-    if (number != 1)
-      (number && *number <= kMostChannels) || role_of(factor) == Role::kChannels ? within_row.push_back(factor)
-                                                                                 : sides.push_back(factor);
-  }
-  const auto product = [](const Expressions& parts) {
-    const std::string text = parts.empty() ? "1" : fmt::format("{}", fmt::join(parts, "*"));
-    const auto number = try_evaluate(text, {});
-    return number ? std::to_string(*number) : text;
-  };
-  if (!argument.inner_shape.empty()) {
-    Expressions shape{product({fmt::format("{}/{}", product(factors), element_count(argument.inner_shape))})};
-    for (const uint64_t size : argument.inner_shape) shape.push_back(std::to_string(size));
-    return shape;
-  }
-  const bool are_named = std::ranges::all_of(
-      sides, [](const std::string& side) { return names_in(side) == Expressions{side} && side.find('.') != 4; });
-  const bool is_square = sides.size() == 2 && sides[0] == sides[1];
-  if (sides.size() < 2 || sides.size() > 4 || (axes.dimensions() == 1 && !are_named && !is_square))
-    return {product(factors)};
-  // Two numbers and a name are mostly a matrix whose height is a product.
-  if (axes.dimensions() == 2 && sides.size() == 3 && std::ranges::count_if(sides, is_number) == 2) {
-    std::ranges::stable_partition(sides, is_number);
-    sides = {product({sides[0], sides[1]}), sides[2]};
-  }
-  // In width * height * 6, the number counts layers.
-  if (are_named || (sides.size() == 3 && std::ranges::count_if(sides, is_number) == 1))
-    std::ranges::stable_sort(sides, {},
-                             [](const std::string& side) { return is_number(side) ? Role::kBatch : role_of(side); });
-  within_row.insert(within_row.begin(), sides.back());
-  sides.back() = product(within_row);
-  return sides;
-}
-
-// As a histogram does, to find a bin.
-bool rounds_floats(const analysis::Program& program) {
-  return std::ranges::any_of(program.ptx, [](const analysis::PtxLine& line) {
-    return has_any(line.text, {"cvt.rzi.s", "cvt.rzi.u", "cvt.rmi.s", "cvt.rni.s"});
-  });
-}
-
-// Other floats are better off with the usual random fill, which is made on the device.
-bool suits_range(const std::string& fill, const DataType& type, const analysis::Program& program) {
-  if (!names_indices(fill)) return false;
-  if (is_float(type.fields[0].scalar) && !fill.starts_with("list") && !rounds_floats(program)) return false;
-  try {
-    return index_fill(fill, type, {1}, {}).bytes.size() == type.bytes;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type,
-               const analysis::Program& program) {
-  const auto number = parse_number(fill);
-  const bool suits =
-      number == 0 || (type.fields.size() == 1 && (number ? fits(type.fields[0].scalar, *number)
-                                                         : fill == "iota" || suits_range(fill, type, program)));
-  if (!suits || !setup.buffers[name].fill.empty()) return;
-  setup.buffers[name].fill = number == 0 ? "zeros" : fill;
-  note_taken(setup, contents_key(name));
-}
-
-// The rows of B are a variable of their own that equals the columns of A. Unless it follows that scalar, it stays
-// behind when the launch is made smaller.
-Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
-  const bool has_fixed_axis =
-      std::ranges::any_of(host.grid, [](const std::string& blocks) { return is_number(blocks) && blocks != "1"; });
-  if (has_fixed_axis || factors.size() != 2 || is_number(factors[0]) == is_number(factors[1])) return factors;
-  std::string& number = factors[is_number(factors[0]) ? 0 : 1];
-  Expressions equals;
-  for (const auto& [name, value] : host.arguments) {
-    if (value == number && role_of(name) <= Role::kCount) equals.push_back(name);
-  }
-  if (equals.size() == 1 && std::ranges::count(factors, equals[0]) == 0) number = equals[0];
-  return factors;
-}
-
-void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
-  const Signature& signature = program.signature;
-  Variables variables = variables_of({.arguments = setup.arguments});
-  for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
-  for (const Argument& argument : signature.arguments) {
-    const auto found = host.buffers.find(argument.name);
-    if (found == host.buffers.end() || !setup.buffers[argument.name].shape.empty() ||
-        setup.guessed.contains(argument.name))
-      continue;
-    take_fill(setup, argument.name, found->second.fill, argument.type, program);
-    const Expressions factors = with_equal_scalars(found->second.factors, host);
-    const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
-    BufferChoice& buffer = setup.buffers[argument.name];
-    if (try_evaluate(found->second.start, variables) >= 0) buffer.start = found->second.start;
-    if (factors.empty() || !std::ranges::all_of(factors, is_size)) continue;
-    buffer.shape = shape_from(factors, argument, axes);
-    note(setup, argument.name, rests_on_guess(setup, factors));
-  }
-  for (const Variable& variable : signature.variables) {
-    if (host.buffers.contains(variable.name))
-      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type, program);
-  }
+  if (setup.grid || follows) note_origin(setup, "grid", is_guess);
 }
 
 }  // namespace
 
 void note_taken(Setup& setup, const std::string& name) { setup.file_launch->taken[name] = value_text(setup, name); }
+
+bool rests_on_guess(const Setup& setup, const Expressions& expressions) {
+  return std::ranges::any_of(expressions, [&](const std::string& expression) {
+    return std::ranges::any_of(names_in(expression), [&](const std::string& name) {
+      return setup.arguments.contains(name) && setup.guessed.contains(name);
+    });
+  });
+}
+
+void note_origin(Setup& setup, const std::string& name, bool is_guess) {
+  if (is_guess) setup.guessed.insert(name);
+  if (!is_guess) note_taken(setup, name);
+}
 
 FileLaunch describe_launch(const HostLaunch& host, const Signature& signature) {
   const Variables variables = file_variables(host);
@@ -351,7 +241,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
     const bool is_guess = rests_on_guess(setup, {host.block.begin(), host.block.end()});
     if (setup.block && is_guess && (setup.block->volume() == 0 || setup.block->volume() > kLargestBlock))
       setup.block.reset();
-    if (setup.block) note(setup, "block", is_guess);
+    if (setup.block) note_origin(setup, "block", is_guess);
   };
   take_block();
   if (needs_grid && size_from(host.grid, {})) take_grid(setup, host);
@@ -371,7 +261,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
       try_evaluate(host.shared, variables_of({.block = Dim3{}, .arguments = setup.arguments})) >= 0) {
     // No bytes at all for an extern array is the file's own mistake, and is kept.
     if (host.shared != "0" || dynamic_shared(program) != nullptr) setup.shared = host.shared;
-    if (!setup.shared.empty()) note(setup, "shared", rests_on_guess(setup, {host.shared}));
+    if (!setup.shared.empty()) note_origin(setup, "shared", rests_on_guess(setup, {host.shared}));
   }
   take_buffers(setup, host, program, axes);
 }

@@ -14,6 +14,9 @@ FileLaunch describe_launch(const source::HostLaunch& host, const Signature& sign
 void take_from_file(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                     const Variables& smaller);
 
+// Its last step.
+void take_buffers(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes);
+
 // The file tells how large a buffer is, but not which factor is the length of a row, nor which of two equal scalars
 // it meant. Trial launches do.
 void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
@@ -24,5 +27,11 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const analysis:
 
 // Notes in FileLaunch::taken the present value of a part.
 void note_taken(Setup& setup, const std::string& name);
+
+// Notes a part as guessed, or else as taken.
+void note_origin(Setup& setup, const std::string& name, bool is_guess);
+
+// Whether any of them has a guessed scalar in it.
+bool rests_on_guess(const Setup& setup, const std::vector<std::string>& expressions);
 
 }  // namespace warplens::app

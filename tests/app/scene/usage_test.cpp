@@ -174,7 +174,8 @@ TEST(Usage, ASideThatIsAnExpressionLeavesItsScalarsAlone) {
     return number(traced, "width");
   };
   const int64_t plain = width_in("a[y * width + x]");
-  for (const char* store : {"a[y * (width + 1) + x]", "a[y * width * height + x]", "((double*)((char*)a + y * pitch))[x]"})
+  for (const char* store :
+       {"a[y * (width + 1) + x]", "a[y * width * height + x]", "((double*)((char*)a + y * pitch))[x]"})
     EXPECT_EQ(width_in(store), plain) << store;
 }
 
@@ -189,7 +190,8 @@ TEST(Usage, AGivenSizeIsKeptAndDividedIntoRows) {
 }
 
 TEST(Usage, WhatTheFileSaysOfTwoGuessesHoldsThoughItIsWrong) {
-  const Traced traced = opened("__global__ void k(const float* in, float* out, int w, int out_w, int h) {" + kPixel + R"(
+  const Traced traced =
+      opened("__global__ void k(const float* in, float* out, int w, int out_w, int h) {" + kPixel + R"(
       if (x < out_w && y < h) out[y * out_w + x] = in[y * w + x + 3]; }
     void run(float* in, float* out, int w, int h) {
       k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(in, out, w, w - 2, h); })");
@@ -225,7 +227,8 @@ TEST(Usage, AFlagCountsNoRows) {
 }
 
 TEST(Usage, AFlatBlockIsAsLargeAsItsLaunchBounds) {
-  const Traced traced = opened("__global__ void __launch_bounds__(192) k(float* a, int n) {" + kFlat + "if (i < n) a[i] = 1; }");
+  const Traced traced =
+      opened("__global__ void __launch_bounds__(192) k(float* a, int n) {" + kFlat + "if (i < n) a[i] = 1; }");
   EXPECT_EQ(traced.run().geometry().block.x, 192);
 }
 
