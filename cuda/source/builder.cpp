@@ -36,6 +36,21 @@ uint32_t architecture_for_tiles(std::string_view code) {
   return 0;
 }
 
+// Where the first parameter's type is misspelt, `k(T* p)` reads as a variable and its value. NVRTC crashes when it is
+// asked for an instance of that.
+bool may_read_as_variable(const Program& program, size_t declaration) {
+  const Declaration& kernel = program.outline.declarations[declaration];
+  const Tokens& tokens = program.text.tokens;
+  const std::string_view first = text_at(tokens, kernel.parameter_list + 1);
+  if (!kernel.is_template || is_one_of(first, {")", "const", "unsigned", "char", "int", "long", "float", "double"}))
+    return false;
+  for (size_t at = kernel.template_list; at < kernel.name; ++at) {
+    if (is_one_of(tokens[at].text, {"class", "typename"}) && tokens[at + 1].text == first)
+      return text_at(tokens, kernel.parameter_list + 2) == "::";
+  }
+  return true;
+}
+
 // The compiler stops there. A large library that it cannot read fails so, slowly, and no further try cures that.
 bool is_hopeless(const std::vector<Diagnostic>& diagnostics) {
   constexpr ptrdiff_t kErrorLimit = 100;
@@ -87,8 +102,10 @@ bool bar_suspects(const Program& program, const Selection& selection, const Sele
 
 // "texture" or "surface" for a declaration such as texture<float, 2> name; else empty.
 std::string reference_kind(TokenSpan declaration) {
-  for (size_t at = 0; at < declaration.size() && declaration[at] != "("; ++at) {
-    if (is_one_of(declaration[at].text, {"texture", "surface"}) && text_at(declaration, at + 1) == "<")
+  for (size_t at = 0; at < declaration.size(); ++at) {
+    if (declaration[at] == "(")
+      at = closing(declaration, at);
+    else if (is_one_of(declaration[at].text, {"texture", "surface"}) && text_at(declaration, at + 1) == "<")
       return declaration[at].text;
   }
   return "";
@@ -105,7 +122,7 @@ void explain_undefined(const Program& program, std::vector<Diagnostic>& diagnost
     });
     const TokenSpan declared =
         host == program.outline.declarations.end() ? TokenSpan() : tokens_in(program.text.tokens, host->range);
-    if (const std::string kind = reference_kind(declared); !kind.empty()) {
+    if (const std::string kind = reference_kind(declared); !kind.empty() && host->parameter_list == 0) {
       diagnostic.message = fmt::format(
           "\"{}\" is a {} reference, which CUDA 12 removed. Create a {} instead, and pass it to the kernel as a "
           "parameter",
@@ -242,6 +259,10 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
   const Tokens also_named = tokenize(arguments);
   const Selection needed = reached_from(program, kernels, also_named, {});
 
+  const bool checks_first = !instances.empty() && std::ranges::any_of(kernels, [&](size_t kernel) {
+    return may_read_as_variable(program, kernel);
+  });
+
   Selection barred;
   std::optional<Built> first;
   for (int repairs = 0;; ++repairs) {
@@ -252,7 +273,9 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
       Built built{.architecture = std::max(
                       {architecture, architecture_for_assembly(slice.code), architecture_for_tiles(slice.code)}),
                   .program = &program};
-      built.output = run_compiler(slice, instances, job.goal, built.architecture);
+      if (checks_first) built.output = run_compiler(slice, {}, Goal::kCheck, built.architecture);
+      if (!checks_first || built.output.succeeded)
+        built.output = run_compiler(slice, instances, job.goal, built.architecture);
       built.diagnostics = read_diagnostics(built.output.log, program.text.files);
       built.launches_kernels = !slice.launches.empty();
       for (const Place& place : built.output.succeeded ? slice.launches : std::vector<Place>()) {

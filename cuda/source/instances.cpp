@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "cuda/source/kernels.h"
 #include "cuda/trace/text.h"
@@ -7,6 +8,7 @@ namespace warplens::source {
 namespace {
 
 constexpr size_t kMaxInstances = 64;  // of one kernel
+constexpr size_t kMaxFunctors = 4;    // that are tried for one kernel
 constexpr int kMaxDepth = 6;          // of constants defined by constants, and of templates that call templates
 
 using Arguments = std::vector<Tokens>;
@@ -36,13 +38,45 @@ std::vector<Parameter> template_parameters(TokenSpan tokens, const Declaration& 
     const auto equals = std::find(item.begin(), item.end(), "=");
     if (equals == item.begin()) continue;
     parameters.push_back({.name = (equals - 1)->text,
-                          .is_type = is_one_of(item[0].text, {"class", "typename"}) && !contains(item, "::"),
+                          .is_type = is_type_parameter(tokens, declaration, TokenSpan(item.begin(), equals)),
                           .is_bool = contains(item, "bool"),
                           .is_optional = equals != item.end() || contains(item, "..."),
                           .is_squared = is_squared(tokens_in(tokens, declaration.range), (equals - 1)->text),
                           .fallback = equals == item.end() ? Tokens() : Tokens(equals + 1, item.end())});
   }
   return parameters;
+}
+
+// The types among a kernel's template parameters whose objects it calls, as in `Op op` and then `op(a, b)`.
+std::set<std::string> called_types(TokenSpan tokens, const Declaration& kernel) {
+  const TokenSpan text = tokens_in(tokens, {kernel.parameter_list, kernel.range.end});
+  std::set<std::string> called;
+  for (size_t at = 0; at + 3 < text.size(); ++at) {
+    if (text[at + 1] == "(") called.insert(text[at].text);
+  }
+  std::set<std::string> types;
+  for (size_t at = 0; at + 3 < text.size(); ++at) {
+    const bool is_made_and_called = is_one_of(text[at + 1].text, {"(", "{"}) && closing(text, at + 1) == at + 2;
+    const size_t name = at + (text[at + 1] == "&" ? 2 : 1);
+    if (is_made_and_called ? text[at + 3] == "(" : called.contains(text[name].text) && text[name + 1] != "(")
+      types.insert(text[at].text);
+  }
+  return types;
+}
+
+// The file's classes with a call operator for the device; a template among them with `type` for its argument.
+std::vector<std::string> functors_in(const Program& program, std::string_view type) {
+  std::vector<std::string> functors;
+  for (const Declaration& declaration : program.outline.declarations) {
+    const TokenSpan text = tokens_in(program.text.tokens, declaration.range);
+    const auto is_call = [](const Token& word, const Token& next) { return word == "operator" && next == "("; };
+    if (declaration.kind != Declaration::Kind::kNeutral || declaration.names.empty() || !contains(text, "__device__") ||
+        std::ranges::adjacent_find(text, is_call) == text.end() || functors.size() == kMaxFunctors)
+      continue;
+    functors.push_back(declaration.scope + declaration.names[0] +
+                       (declaration.is_template ? fmt::format("<{}>", type) : ""));
+  }
+  return functors;
 }
 
 // `size` is for an integer whose name gives no hint.
@@ -184,14 +218,26 @@ class Finder {
       return folded(resolve(*local, user, before, depth + 1));
     }
     if (std::ranges::count(template_parameters(tokens_, user), name, &Parameter::name) > 0) return std::nullopt;
+    std::optional<Tokens> qualified;
+    bool is_hidden = false;
     for (const Declaration& global : program_.outline.declarations) {
-      if (global.kind != Declaration::Kind::kNeutral || !user.scope.starts_with(global.scope)) continue;
-      if (std::ranges::count(global.names, name) == 0) continue;
+      if (global.kind != Declaration::Kind::kNeutral || std::ranges::count(global.names, name) == 0) continue;
+      const bool is_visible = user.scope.starts_with(global.scope);
+      if (!is_visible && !has_directive(user, before)) continue;
       const auto value = definition_in(global.range, name);
       Tokens number = value ? folded(resolve(*value, global, global.range.begin, depth + 1)) : Tokens();
       if (evaluate(number)) return number;
+      if (is_visible)
+        is_hidden = true;
+      else if (!qualified)
+        qualified = tokenize(global.scope + name);
     }
-    return std::nullopt;
+    return is_hidden ? std::nullopt : qualified;
+  }
+
+  // Whether the function has a using-directive of its own by then, which code outside it cannot see.
+  bool has_directive(const Declaration& user, size_t before) const {
+    return contains(tokens_in(tokens_, {user.range.begin, before}), "namespace");
   }
 
   // An expression as one operand: its value, or itself in brackets. A type stays as it is.
@@ -281,11 +327,24 @@ std::vector<Instance> named_instances(const Program& program, const Definition& 
 }
 
 std::vector<Instance> guessed_instances(const Program& program, const Definition& definition) {
-  const auto parameters =
-      template_parameters(program.text.tokens, program.outline.declarations[definition.declaration]);
+  const Declaration& kernel = program.outline.declarations[definition.declaration];
+  const std::vector<Parameter> parameters = template_parameters(program.text.tokens, kernel);
+  const std::set<std::string> called = called_types(program.text.tokens, kernel);
   std::vector<Instance> instances;
   for (const int size : {0, 16, 32, 256, 4}) {
-    for (const char* type : {"float", "int"}) add_once(instances, completed({}, parameters, type, size));
+    for (const char* type : {"float", "int"}) {
+      std::vector<std::string> functors = functors_in(program, type);
+      if (functors.empty()) functors.emplace_back();
+      for (const std::string& functor : functors) {
+        Arguments arguments;
+        for (const Parameter& parameter : parameters) {
+          if (parameter.is_optional) break;
+          arguments.push_back(parameter.is_type && called.contains(parameter.name) ? tokenize(functor) : Tokens());
+        }
+        const Instance instance = completed(arguments, parameters, type, size);
+        add_once(instances, {instance.arguments, !arguments.empty()});
+      }
+    }
   }
   return instances;
 }

@@ -300,6 +300,15 @@ void add_enumerators(TokenSpan tokens, size_t open, std::vector<std::string>& na
 
 Outline outline_of(TokenSpan tokens) { return Outliner(tokens).run(); }
 
+bool is_type_parameter(TokenSpan tokens, const Declaration& function, TokenSpan parameter) {
+  if (is_one_of(text_at(parameter, 0), {"class", "typename"})) return !contains(parameter, "::");
+  if (parameter.empty() || function.parameter_list == 0) return false;
+  // A concept looks like the type of a number, so the name has to begin one of the function's parameters.
+  return std::ranges::any_of(list_at(tokens, function.parameter_list), [&](const Tokens& declared) {
+    return text_at(declared, text_at(declared, 0) == "const" ? 1 : 0) == parameter.back().text;
+  });
+}
+
 std::vector<std::string> declared_names(TokenSpan declaration) {
   std::vector<std::string> names;
   std::string last_word;

@@ -50,6 +50,9 @@ Outline outline_of(TokenSpan tokens);
 // The names that a variable declaration or a typedef declares.
 std::vector<std::string> declared_names(TokenSpan declaration);
 
+// Whether a function template's parameter, without its default, stands for a type: `class T`, or `Concept T`.
+bool is_type_parameter(TokenSpan tokens, const Declaration& function, TokenSpan parameter);
+
 inline TokenSpan tokens_in(TokenSpan tokens, Range range) {
   return tokens.subspan(range.begin, range.end - range.begin);
 }

@@ -28,6 +28,15 @@ bool is_usable(const Program& program, const Declaration& directive) {
          std::ranges::count(program.outline.namespaces, path[0]) > 0;
 }
 
+// What nvcc lets pass and NVRTC does not: `register`, and the idle __restrict__ in `Alias __restrict__ *p`.
+bool is_ignored_by_nvcc(TokenSpan tokens, size_t at) {
+  if (tokens[at] == "register") return true;
+  return is_one_of(tokens[at].text, {"__restrict__", "__restrict"}) && text_at(tokens, at + 1) == "*" && at > 0 &&
+         tokens[at - 1].is_word() &&
+         !is_one_of(tokens[at - 1].text,
+                    {"void", "bool", "char", "short", "int", "long", "unsigned", "float", "double"});
+}
+
 // Lays tokens out where the user wrote them. Where one does not fit, #line starts the same line again.
 class Writer {
  public:
@@ -158,12 +167,12 @@ Slice slice_of(const Program& program, const Selection& selection, TokenSpan als
     const Probes after = probes ? probes_for(tokens, declaration) : Probes();
     const std::map<size_t, std::string_view> rewritten = without_launches(tokens, declaration.range);
     for (size_t i = declaration.range.begin; i < declaration.range.end; ++i) {
-      // nvcc lets `register` pass, and has a switch to let device code call constexpr functions. NVRTC does neither.
-      if (is_host[i] || tokens[i] == "register") continue;
+      if (is_host[i] || is_ignored_by_nvcc(tokens, i)) continue;
       Token& token = kept.emplace_back(tokens[i]);
       if (token == "<<<") launches.push_back(token.place);
       if (rewritten.contains(i)) token.text = rewritten.at(i);
       writer.write(token);
+      // nvcc has a switch to let device code call constexpr functions. NVRTC has none.
       if (needs_space.contains(i)) writer.insert(" __device__ ");
       if (const auto probe = after.find(i); probe != after.end()) writer.insert(probe->second);
     }

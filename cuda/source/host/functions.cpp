@@ -101,7 +101,7 @@ Value Reader::enter(const Declaration& function, const std::vector<std::string>&
     if (named.begin == named.end) continue;
     const std::string given = index < template_arguments.size() ? template_arguments[index] : "";
     ++index;
-    const bool is_type = is_one_of(peek(named), {"class", "typename"});
+    const bool is_type = is_type_parameter(tokens_, function, tokens_in(tokens_, named));
     const Tokens number = tokenize(given);
     const Term value =
         is_type ? nullptr : held(number.size() == 1 ? literal(number[0]) : number_of(expression(item)), false);

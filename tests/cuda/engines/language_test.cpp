@@ -17,10 +17,12 @@ std::string refusal_of(const app::Setup& setup) {
 }
 
 TEST(Language, NamesTheReplacementOfATextureReference) {
-  const char* text = "texture<float, 2> image;\n__global__ void k(float* out) { *out = tex2D(image, 1, 2); }";
-  EXPECT_THAT(
-      refusal_of(setup_of_text(text, "")),
-      HasSubstr("2: error: \"image\" is a texture reference, which CUDA 12 removed. Create a cudaTextureObject_t"));
+  const std::string text = "texture<float, 2> image;\n__global__ void k(float* out) { *out = tex2D(image, 1, 2); }";
+  for (const char* prefix : {"", "static ", "__align__(8) "}) {
+    EXPECT_THAT(
+        refusal_of(setup_of_text(prefix + text, "")),
+        HasSubstr("2: error: \"image\" is a texture reference, which CUDA 12 removed. Create a cudaTextureObject_t"));
+  }
 }
 
 class Frames : public EngineTest {};

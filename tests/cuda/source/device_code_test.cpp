@@ -33,6 +33,13 @@ TEST(DeviceCode, IsCutOutOfAWholeProgram) {
                      112));
 }
 
+// As nvcc 13 has it.
+TEST(DeviceCode, MayRestrictAnAliasButNoBuiltInType) {
+  EXPECT_TRUE(stores("typedef int whole;\n__global__ void k(whole __restrict__ *out) { *out = 112; }", 112));
+  EXPECT_THAT(errors_of(input_of("__global__ void k(int __restrict__ *out) { *out = 112; }")),
+              ElementsAre(is_at("test.cu", 1, "restrict")));
+}
+
 TEST(DeviceCode, SurvivesBrokenHostCode) {
   EXPECT_THAT(kernel_names(R"(
     void unfinished() { if (x) { y(;

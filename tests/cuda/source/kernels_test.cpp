@@ -100,6 +100,22 @@ TEST(Templates, TakeTheUsersTypesAndNestedLists) {
               ElementsAre("n::open<Box<int>>"));
 }
 
+TEST(Templates, TakeWhatAFunctionsOwnDirectiveBringsIn) {
+  EXPECT_THAT(kernel_names(std::string(kFill) + R"(
+    namespace course { using Real = double; constexpr int kWide = 6; }
+    int main() { using namespace course; fill<Real, kWide><<<1, 1>>>(0); })"),
+              ElementsAre("fill<course::Real,6>"));
+}
+
+TEST(Templates, WithAMisspeltFirstTypeAreAnError) {
+  for (const std::string head : {"<typname T> __global__ void k(T* p)", "<int T> __global__ void k(T* p)",
+                                 "<class T> __global__ void k(U* p)", "<class T> __global__ void k(T::U* p)"}) {
+    EXPECT_THAT(errors_of(input_of("template " + head + " {}\nvoid f() { k<float><<<1, 1>>>(0); }")),
+                ::testing::Contains(is_at("test.cu", 1, "")))
+        << head;
+  }
+}
+
 TEST(Templates, LeaveOutInstancesThatDoNotCompile) {
   EXPECT_THAT(
       kernel_names(std::string(kFill) + "void f(int n) { fill<int, n><<<1, 1>>>(0); fill<int, 3><<<1, 1>>>(0); }"),
@@ -115,6 +131,24 @@ TEST(Templates, AreGuessedWhereNothingNamesThem) {
       ElementsAre(FieldsAre("a<float,256,16,false>", "test.cu", 1, 1, true, testing::_, false, testing::_, false),
                   FieldsAre("b<int>", "test.cu", 2, 2, true, testing::_, false, testing::_, false),
                   FieldsAre("c<16>", "test.cu", 3, 3, true, testing::_, false, testing::_, false)));
+}
+
+TEST(Templates, TakeTypesWhereAConceptNamesThem) {
+  const std::string kernel = R"(template <class T> concept Small = sizeof(T) <= 4;
+    template <Small T, size_t N> __global__ void k(const T* in, T* out) { out[N] = *in; })";
+  EXPECT_THAT(kernel_names(kernel), ElementsAre("k<float,32>"));
+  EXPECT_THAT(kernel_names(kernel + "template <Small T> void run(T* p) { k<T, 2><<<1, 1>>>(p, p); }"
+                                    "int main() { short* p; run(p); }"),
+              ElementsAre("k<short,2>"));
+}
+
+TEST(Templates, TakeAFunctorThatFitsWhereTheyCallOne) {
+  EXPECT_THAT(kernel_names(R"(
+    struct Twice { __device__ float operator()(float a) const { return 2 * a; } };
+    namespace ops { template <class T> struct Sum { __device__ T operator()(T a, T b) const { return a + b; } }; }
+    template <class T, class F> __global__ void map(T* p, F f) { *p = f(T(1)); }
+    template <class Op, class T> __global__ void fold(T* p) { *p = Op{}(p[0], p[1]); })"),
+              ElementsAre("map<float,Twice>", "fold<ops::Sum<float>,float>"));
 }
 
 TEST(Templates, CompileAsTheUserTypesThem) {
