@@ -169,6 +169,10 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
   for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
     const std::string& name = program.code.regions[region].name;
     if (!program.code.regions[region].is_argument || !is_open(name)) continue;
+    const auto vector = axes.usage.vectors.find(name);
+    const bool has_one_per_row = vector != axes.usage.vectors.end() &&
+                                 std::ranges::count(axes.usage.guards[1], vector->second, &Usage::Guard::end) > 0;
+    if (has_one_per_row) continue;
     BufferChoice& buffer = setup.buffers[name];
     (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);

@@ -37,6 +37,14 @@ Role role_in_matrices(const std::string& name, const Axes& axes) {
   return matrices > 1 && axes.dimensions() > 1 ? Role::kInner : Role::kOther;
 }
 
+// A batch with a thread for each member is no small factor, and nc or nh may then be any side.
+bool has_own_axis(const std::string& name, Role named, const Axes& axes) {
+  if (axes.dimensions() > 2 || (named != Role::kBatch && (named != Role::kChannels || name.size() > 2))) return false;
+  return std::ranges::any_of(axes.usage.guards | std::views::join, [&](const Usage::Guard& guard) {
+    return guard.end == name && guard.step.starts_with("block.");
+  });
+}
+
 bool is_guessed(const std::string& name, const Setup& setup) {
   return setup.arguments.contains(name) && setup.guessed.contains(name);
 }
@@ -97,7 +105,9 @@ void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layo
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
   const bool is_letter = name.size() == 1 && (named == Role::kRadius || named == Role::kBatch);
-  if (named != Role::kOther && !is_letter) return named;
+  const bool is_spread = has_own_axis(name, named, axes);
+  if (is_spread && named == Role::kBatch && axes.dimensions() == 1) return Role::kHeight;
+  if (named != Role::kOther && !is_letter && !is_spread) return named;
   for (int axis = 0; axis < 3; ++axis) {
     for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
       if (!is_among(name, guard.end) || (is_letter && (guard.step.empty() || !axes.thread.at(axis)))) continue;

@@ -27,12 +27,22 @@ Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_
   return has_tiles ? Sizes{96, 96, 64, 4, 128} : Sizes{52, 52, 37, 6, 24};
 }
 
+bool has_thread_per_row(const Axes& axes) {
+  return axes.dimensions() == 1 && std::ranges::any_of(axes.usage.guards[0], [](const Usage::Guard& guard) {
+           return guard.step == "block.x" && names_in(guard.end).size() == 1 && role_of(guard.end) == Role::kHeight;
+         });
+}
+
 // What the user has given says more than any default.
-void follow_given(Sizes& sizes, const Setup& setup, const Signature& signature, bool is_flat) {
+void follow_given(Sizes& sizes, const Setup& setup, const Signature& signature, const Axes& axes, bool is_flat) {
   // One thread loops over its data.
   if (setup.grid && setup.block && setup.grid->volume() * setup.block->volume() > 1) {
     const auto along = [&](int axis) { return uint64_t{(*setup.grid)[axis]} * (*setup.block)[axis]; };
-    sizes.count = sizes.width = along(0);
+    if (!is_flat && has_thread_per_row(axes)) {
+      sizes.height = along(0);
+    } else {
+      sizes.count = sizes.width = along(0);
+    }
     if (along(1) > 1 || is_flat) sizes.height = along(is_flat ? 0 : 1);
     if (along(2) > 1) sizes.depth = along(2);
   }
@@ -90,6 +100,16 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
   return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
 }
 
+// The loop from -size to size is over a radius, and the k of a convolution is its filter's width.
+Role role_in_source(const std::string& name, const analysis::Program& program, const Axes& axes) {
+  const Role role = role_by_use(name, axes);
+  const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
+  if (is_vague && mentions(program, {"=-" + name + ';', "= -" + name + ';'})) return Role::kRadius;
+  const bool is_filter =
+      name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
+  return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
+}
+
 std::string float_for(const std::string& name) {
   const std::string word = lowercase(name.substr(name.rfind('.') + 1));
   if (word.starts_with("cos")) return "0.866";
@@ -122,9 +142,11 @@ Role role_in_layer(const std::string& name, const std::vector<Argument>& argumen
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
   const std::vector<Argument>& arguments = program.signature.arguments;
+  std::map<std::string, Role> roles;
+  for (const Argument& argument : arguments) roles[argument.name] = role_in_source(argument.name, program, axes);
   const auto count_roles = [&](auto test) {
-    return std::ranges::count_if(
-        arguments, [&](const Argument& one) { return is_integer(one) && test(role_by_use(one.name, axes)); });
+    return std::ranges::count_if(arguments,
+                                 [&](const Argument& one) { return is_integer(one) && test(roles.at(one.name)); });
   };
   const auto extents = count_roles([](Role role) { return role >= Role::kDepth && role <= Role::kCount; });
   const bool has_rows = count_roles([](Role role) { return role == Role::kHeight; }) > 0;
@@ -138,19 +160,19 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (has_named(arguments, "M") && has_named(arguments, "N") && has_named(arguments, "K") && axes.block[2] &&
       !axes.thread[2] && uses_shared_memory(program))
     sizes = {256, 256, 256, 4, 256};
-  follow_given(sizes, setup, program.signature, is_flat);
+  follow_given(sizes, setup, program.signature, axes, is_flat);
   const bool in_layer = is_layer(arguments);
   if (in_layer) sizes = {28, 28, 28, 4, 8};
   const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
   const bool has_one_integer =
       std::ranges::count_if(arguments, [&](const Argument& one) {
-        return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(role_by_use(one.name, axes)));
+        return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(roles.at(one.name)));
       }) == 1;
   const size_t known = setup.arguments.size();
   for (const Argument& argument : arguments) {
     if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
-    Role role = in_layer ? role_in_layer(argument.name, arguments) : role_by_use(argument.name, axes);
+    Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;

@@ -19,7 +19,9 @@ struct Rule {
 const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
     {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag"}, {"dilation"}},
-    {Role::kFilter, {"ksize", "kw", "kh"}, {"mask", "filter", "kernel", "window", "blur"}},
+    {Role::kFilter,
+     {"ksize", "kw", "kh", "pool"},
+     {"mask", "filter", "kernel", "window", "blur", "poolsize", "poolh", "poolw"}},
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},
@@ -76,7 +78,7 @@ Role role_of(std::string_view name) {
         std::ranges::any_of(rule.parts, [&](auto part) { return word.find(part) != std::string::npos; });
     if (contains || std::ranges::find(rule.names, word) != rule.names.end()) return rule.role;
   }
-  return Role::kOther;
+  return name.starts_with("n_") ? Role::kCount : Role::kOther;
 }
 
 }  // namespace warplens::app

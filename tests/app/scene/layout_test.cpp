@@ -213,6 +213,55 @@ TEST(Layout, ALayersOutputLacksTheFiltersEdge) {
   expect_exact_cover(traced);
 }
 
+TEST(Layout, ABatchWithAThreadForEachMemberFillsAWarp) {
+  const Traced flat = opened(R"(
+    __global__ void k(const float* scores, float* sums, int batch_size, int num_classes) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int j = 0; j < num_classes && i < batch_size; ++j) sums[i] += scores[i * num_classes + j];
+    })");
+  EXPECT_GT(number(flat, "batch_size"), 32);
+  EXPECT_THAT(flat.setup.buffers.at("scores").shape, ElementsAre("batch_size", "num_classes"));
+  const Traced square = opened(R"(
+    __global__ void k(float* a, int nc, int nh) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+      if (x < nc && y < nh) a[x * nh + y] = 1;
+    })");
+  EXPECT_GT(std::min(number(square, "nc"), number(square, "nh")), 32);
+  expect_exact_cover(square);
+}
+
+TEST(Layout, AWindowIsSmallerThanItsImageWhateverItsName) {
+  for (const auto& [name, first] : {std::pair("size", "-size"), {"k", "0"}, {"pool_w", "0"}}) {
+    const Traced traced = opened(
+        fmt::format("__global__ void convolve(const float* in, float* out, int width, int height, int {0}) {{ {1}"
+                    "for (int i = {2}; i < {0}; ++i) if (x + i >= 0 && x + i < width) out[y * width + x] += in[y * "
+                    "width + x + i]; }}",
+                    name, kPixel, first));
+    EXPECT_LT(number(traced, name), number(traced, "width") / 4) << name;
+  }
+}
+
+TEST(Layout, ALaunchWithAThreadForEachRowSaysHowManyRows) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* a, int* sums, int rows, int cols) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int j = 0; j < cols && i < rows; ++j) sums[i] += a[i * cols + j];
+    }
+    void run(int* a, int* sums, int rows, int cols) { k<<<5, 64>>>(a, sums, rows, cols); })");
+  EXPECT_EQ(number(traced, "rows"), 5 * 64);
+  EXPECT_LT(number(traced, "cols"), 5 * 64);
+}
+
+TEST(Layout, AnElementForEachRowIsNoMatrix) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* sums, int n) {
+      int row = blockIdx.y * blockDim.y + threadIdx.y;
+      if (row < n) sums[row] = 1;
+    }
+    int main() { float* sums; cudaMalloc(&sums, 16 * sizeof(float)); k<<<1, dim3(16, 16)>>>(sums, 16); })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(16));
+}
+
 TEST(Layout, PlanesAreFoundUnderAStencil) {
   const Traced traced =
       opened("__global__ void k(const float* in, float* out, int width, int height, int channels) {" + kPixel + R"(
