@@ -52,6 +52,23 @@ void follow_instantiation(std::string_view line, const std::vector<File>& files,
   }
 }
 
+// A kernel whose first parameter has an unknown type reads as a variable. Of the errors on its line, that name is the
+// cause.
+void keep_unknown_types(std::vector<Diagnostic>& found) {
+  for (size_t at = 0; at < found.size(); ++at) {
+    if (found[at].message != "attribute \"__global__\" does not apply here") continue;
+    const auto is_beside = [first = found[at]](const Diagnostic& one) {
+      return one.is_error && one.file == first.file && (one.line == first.line || one.line == 0);
+    };
+    const auto cause = std::find_if(found.begin() + at, found.end(), [&](const Diagnostic& one) {
+      return is_beside(one) && !undefined_name(one.message).empty();
+    });
+    if (cause == found.end()) continue;
+    found[at] = *cause;
+    found.erase(std::remove_if(found.begin() + at + 1, found.end(), is_beside), found.end());
+  }
+}
+
 std::string describe(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
   for (const Diagnostic& diagnostic : diagnostics) {
@@ -89,6 +106,7 @@ std::vector<Diagnostic> read_diagnostics(std::string_view log, const std::vector
     found.push_back(std::move(*heading));
   }
 
+  keep_unknown_types(found);
   std::vector<Diagnostic> distinct;
   for (Diagnostic& diagnostic : found) {
     // The first repeats an error in the name of an instance; the second is a warning that the user cannot act on.

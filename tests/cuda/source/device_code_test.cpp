@@ -266,6 +266,13 @@ TEST(Diagnostics, ReadAsACompilerPrintsThem) {
   EXPECT_THAT(compile, testing::ThrowsMessage<CompileError>("test.cu:2: error: identifier \"Nothing\" is undefined"));
 }
 
+TEST(Diagnostics, NameAMisspeltFirstTypeAlone) {
+  for (const std::string head : {"", "template <class T> "}) {
+    EXPECT_THAT(errors_of(input_of(head + "__global__ void k(flaot* p, int n) {}")),
+                ElementsAre(is_at("test.cu", 1, "\"flaot\" is undefined")));
+  }
+}
+
 TEST(Diagnostics, InsideALibraryGoToTheLineThatInstantiatedIt) {
   EXPECT_THAT(errors_of(input_of("struct S {};\n__global__ void k(S* p) {\np[0] = std::min(p[1], p[2]); }")),
               ElementsAre(is_at("test.cu", 3, "operator")));
