@@ -50,7 +50,8 @@ std::optional<Polynomial> factor_within(const Polynomial& sum, const Polynomial&
   for (const auto& [product, coefficient] : sum.terms()) {
     const std::optional<Product> rest = quotient_of(product, first);
     if (!rest || indexing.varies(*rest) || times <= 0 || coefficient <= 0 || coefficient % times != 0) continue;
-    const Polynomial factor(coefficient / times, *rest), scaled = factor * part;
+    Polynomial factor(coefficient / times, *rest);
+    const Polynomial scaled = factor * part;
     if (std::ranges::includes(sum.terms(), scaled.terms())) return factor;
   }
   return std::nullopt;

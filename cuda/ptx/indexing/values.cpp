@@ -82,7 +82,7 @@ Polynomial Values::held_in(Place place) {
 }
 
 Polynomial Values::merged(Place place, const std::vector<Setter>& setters) {
-  const Polynomial self = unknown(place);
+  Polynomial self = unknown(place);
   const auto needs_self = [&](const Polynomial& sum) {
     return std::ranges::binary_search(indexing_.symbols_in(sum), self.terms().begin()->first[0]);
   };

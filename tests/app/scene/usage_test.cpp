@@ -93,8 +93,8 @@ TEST(Usage, AThreadsChunkIsNoRow) {
 TEST(Usage, TheGridReachesAGuardOfAnyForm) {
   for (const std::string end : {"n * n", "n / 2", "5000"}) {
     SCOPED_TRACE(end);
-    const Traced traced = opened("__global__ void k(char* a" + std::string(end == "5000" ? "" : ", int n") + ") {" +
-                                 kFlat + "if (i < " + end + ") a[i] = 1; }");
+    const Traced traced = opened(fmt::format("__global__ void k(char* a{}) {{ {} if (i < {}) a[i] = 1; }}",
+                                             end == "5000" ? "" : ", int n", kFlat, end));
     const int64_t n = end == "5000" ? 0 : number(traced, "n");
     const int64_t wanted = end == "5000" ? 5000 : (end == "n * n" ? n * n : n / 2);
     EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, wanted);

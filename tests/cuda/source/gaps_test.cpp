@@ -128,7 +128,8 @@ TEST(Gaps, AKernelThatLacksItsSurroundingsDoesNotBlockAnother) {
 TEST(Gaps, AConstantThatAnErrorDemandsIsGuessed) {
   const std::string program = kTiled + "int main() {}";
   for (const std::string condition : {"#ifndef TILE", "#if !defined(TILE)"})
-    EXPECT_THAT(guesses_in(input_of(condition + "\n#error give it\n#endif\n" + program)), ElementsAre("TILE=256"));
+    EXPECT_THAT(guesses_in(input_of(fmt::format("{}\n#error give it\n#endif\n{}", condition, program))),
+                ElementsAre("TILE=256"));
   EXPECT_THAT(errors_of(input_of("#ifndef LICENSED\n#error no\n#endif\n#define TILE 4\n" + program)),
               ElementsAre(is_at("test.cu", 2, "#error no")));
 }
