@@ -205,9 +205,8 @@ void note_taken(Setup& setup, const std::string& name) { setup.file_launch->take
 
 bool rests_on_guess(const Setup& setup, const Expressions& expressions) {
   return std::ranges::any_of(expressions, [&](const std::string& expression) {
-    return std::ranges::any_of(names_in(expression), [&](const std::string& name) {
-      return setup.arguments.contains(name) && setup.guessed.contains(name);
-    });
+    return std::ranges::any_of(names_in(expression),
+                               [&](const std::string& name) { return is_guessed_scalar(setup, name); });
   });
 }
 

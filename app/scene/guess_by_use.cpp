@@ -6,6 +6,7 @@
 
 #include "app/scene/guess.h"
 #include "app/scene/layouts.h"
+#include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 
 namespace warplens::app {
@@ -43,10 +44,6 @@ bool has_own_axis(const std::string& name, Role named, const Axes& axes) {
   return std::ranges::any_of(axes.usage.guards | std::views::join, [&](const Usage::Guard& guard) {
     return guard.end == name && guard.step.starts_with("block.");
   });
-}
-
-bool is_guessed(const std::string& name, const Setup& setup) {
-  return setup.arguments.contains(name) && setup.guessed.contains(name);
 }
 
 // Whether the launch or a buffer has a size that follows no scalar, so that a guessed total was taken from it.
@@ -90,7 +87,7 @@ void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layo
         !setup.guessed.contains(guard.end) || role_of(guard.end) < Role::kCount || is_among(guard.end, row))
       continue;
     if (has_fixed_size(setup)) {
-      if (layout.size() == 2 && is_guessed(layout[1].side, setup))
+      if (layout.size() == 2 && is_guessed_scalar(setup, layout[1].side))
         setup.arguments[layout[1].side] = std::to_string(row_dividing(variables.at(guard.end)));
       continue;
     }
@@ -131,8 +128,8 @@ void limit_guarded_sizes(Setup& setup, const Usage& usage) {
   for (const Usage::Guard& guard : usage.guards | std::views::join) {
     Variables variables = variables_of({.arguments = setup.arguments});
     std::vector<std::string> names = names_in(guard.end);
-    std::erase_if(names,
-                  [&](const std::string& name) { return !variables.contains(name) || !is_guessed(name, setup); });
+    std::erase_if(
+        names, [&](const std::string& name) { return !variables.contains(name) || !is_guessed_scalar(setup, name); });
     while (!names.empty() && try_evaluate(guard.end, variables) > kLargestSide) {
       const std::string largest = std::ranges::max(names, {}, [&](const auto& name) { return variables.at(name); });
       if (variables.at(largest) <= kFewestRows) break;
@@ -145,7 +142,9 @@ void relate_sides(Setup& setup, const Usage& usage) {
   // One side may follow from another.
   for (int round = 0; round < 2; ++round) {
     const Variables variables = variables_of({.arguments = setup.arguments});
-    const auto is_open = [&](const std::string& name) { return variables.contains(name) && is_guessed(name, setup); };
+    const auto is_open = [&](const std::string& name) {
+      return variables.contains(name) && is_guessed_scalar(setup, name);
+    };
     Variables needed;
     for (const auto& [buffer, layout] : usage.layouts) {
       for (const auto& [side, extent] : layout) {

@@ -4,6 +4,7 @@
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
+#include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 #include "app/scene/rows.h"
@@ -221,9 +222,7 @@ void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
 
 // A kernel with no guard relies on sizes that the blocks divide.
 void round_unguarded_sizes(Setup& setup, const Probe& probe) {
-  const auto is_guessed = [&](const std::string& size) {
-    return setup.arguments.contains(size) && setup.guessed.contains(size);
-  };
+  const auto is_guessed = [&](const std::string& size) { return is_guessed_scalar(setup, size); };
   const std::optional<Run> run = std::ranges::any_of(setup.fit, is_guessed) ? probe.trace_roomily(setup) : std::nullopt;
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);

@@ -13,10 +13,6 @@ struct Sizes {
   uint64_t count, width, height, depth, inner;
 };
 
-bool is_integer(const Argument& argument) {
-  return !argument.is_buffer && !is_float(argument.type.fields.at(0).scalar);
-}
-
 // Sizes are not square and no multiple of the block, since tidy sizes hide bugs. But a kernel that works in tiles
 // usually relies on whole ones, and one that ignores blockIdx on a single block.
 Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_flat) {
@@ -142,8 +138,12 @@ Role role_in_layer(const std::string& name, const std::vector<Argument>& argumen
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
   const std::vector<Argument>& arguments = program.signature.arguments;
+  const auto is_open = [&](const Argument& one) { return !one.is_buffer && !setup.arguments.contains(one.name); };
+  if (std::ranges::none_of(arguments, is_open)) return;
   std::map<std::string, Role> roles;
-  for (const Argument& argument : arguments) roles[argument.name] = role_in_source(argument.name, program, axes);
+  for (const Argument& argument : arguments) {
+    if (!argument.is_buffer) roles[argument.name] = role_in_source(argument.name, program, axes);
+  }
   const auto count_roles = [&](auto test) {
     return std::ranges::count_if(arguments,
                                  [&](const Argument& one) { return is_integer(one) && test(roles.at(one.name)); });
@@ -169,9 +169,8 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       std::ranges::count_if(arguments, [&](const Argument& one) {
         return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(roles.at(one.name)));
       }) == 1;
-  const size_t known = setup.arguments.size();
   for (const Argument& argument : arguments) {
-    if (argument.is_buffer || setup.arguments.contains(argument.name)) continue;
+    if (!is_open(argument)) continue;
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
@@ -182,7 +181,6 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }
-  if (setup.arguments.size() == known) return;
   if (!setup.grid) limit_guarded_sizes(setup, axes.usage);
   relate_sides(setup, axes.usage);
 }

@@ -17,6 +17,10 @@ inline std::string contents_key(const std::string& buffer) { return "the content
 // Changes whenever the part does.
 std::string value_text(const Setup& setup, const std::string& name);
 
+inline bool is_guessed_scalar(const Setup& setup, const std::string& name) {
+  return setup.arguments.contains(name) && setup.guessed.contains(name);
+}
+
 Origin origin_of(const Setup& setup, const std::string& name);
 std::vector<std::string> names_from(const Setup& setup, Origin origin);
 

@@ -219,8 +219,7 @@ class Reader {
   std::set<std::string> idle_scalars() const {
     std::set<std::string> idle;
     for (const Argument& argument : signature_.arguments) {
-      if (!argument.is_buffer && !is_float(argument.type.fields.at(0).scalar) && !indexing_.accesses.empty())
-        idle.insert(argument.name);
+      if (is_integer(argument) && !indexing_.accesses.empty()) idle.insert(argument.name);
     }
     for (const Symbol& symbol : indexing_.symbols) {
       if (symbol.kind == Kind::kArgument) idle.erase(signature_.arguments[symbol.index].name);

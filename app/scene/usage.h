@@ -35,6 +35,10 @@ struct Usage {
   bool counts_warps = false;                   // it divides its index along x by the size of a warp
 };
 
+inline bool is_integer(const Argument& argument) {
+  return !argument.is_buffer && !is_float(argument.type.fields.at(0).scalar);
+}
+
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature);
 
 }  // namespace warplens::app

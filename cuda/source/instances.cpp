@@ -330,21 +330,22 @@ std::vector<Instance> guessed_instances(const Program& program, const Definition
   const Declaration& kernel = program.outline.declarations[definition.declaration];
   const std::vector<Parameter> parameters = template_parameters(program.text.tokens, kernel);
   const std::set<std::string> called = called_types(program.text.tokens, kernel);
-  std::vector<Instance> instances;
-  for (const int size : {0, 16, 32, 256, 4}) {
-    for (const char* type : {"float", "int"}) {
-      std::vector<std::string> functors = functors_in(program, type);
-      if (functors.empty()) functors.emplace_back();
-      for (const std::string& functor : functors) {
-        Arguments arguments;
-        for (const Parameter& parameter : parameters) {
-          if (parameter.is_optional) break;
-          arguments.push_back(parameter.is_type && called.contains(parameter.name) ? tokenize(functor) : Tokens());
-        }
-        const Instance instance = completed(arguments, parameters, type, size);
-        add_once(instances, {instance.arguments, !arguments.empty()});
+  std::vector<std::pair<const char*, Arguments>> starts;  // a type, and a functor for the parameters that are called
+  for (const char* type : {"float", "int"}) {
+    std::vector<std::string> functors = functors_in(program, type);
+    if (functors.empty()) functors.emplace_back();
+    for (const std::string& functor : functors) {
+      Arguments& arguments = starts.emplace_back(type, Arguments()).second;
+      for (const Parameter& parameter : parameters) {
+        if (parameter.is_optional) break;
+        arguments.push_back(parameter.is_type && called.contains(parameter.name) ? tokenize(functor) : Tokens());
       }
     }
+  }
+  std::vector<Instance> instances;
+  for (const int size : {0, 16, 32, 256, 4}) {
+    for (const auto& [type, arguments] : starts)
+      add_once(instances, {completed(arguments, parameters, type, size).arguments, !arguments.empty()});
   }
   return instances;
 }

@@ -12,8 +12,6 @@ const std::string kPixel =
     "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
     "if (x >= width || y >= height) return;";
 
-int64_t number(const Traced& traced, const std::string& name) { return std::stoll(traced.setup.arguments.at(name)); }
-
 TEST(Layout, APitchInBytesHoldsAWholeRow) {
   const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kPixel +
                                "((float*)((char*)a + y * pitch))[x] = 1; }");

@@ -15,6 +15,10 @@ inline Traced opened(const std::string& text, app::Options options = {}) {
   return trace(options);
 }
 
+inline int64_t number(const Traced& traced, const std::string& name) {
+  return std::stoll(traced.setup.arguments.at(name));
+}
+
 // Every element is used, and nothing else.
 inline void expect_exact_cover(const Traced& traced) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());

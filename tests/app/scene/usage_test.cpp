@@ -16,8 +16,6 @@ using ::testing::IsEmpty;
 const std::string kFlat = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
 const std::string kPixel = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
 
-int64_t number(const Traced& traced, const std::string& name) { return std::stoll(traced.setup.arguments.at(name)); }
-
 const std::vector<std::string>& shape(const Traced& traced, const std::string& name) {
   return traced.setup.buffers.at(name).shape;
 }
