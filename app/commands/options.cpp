@@ -73,6 +73,7 @@ void apply_launch(Setup& setup, const Options& options) {
   }
   for (const std::string& sampling : options.samplings) {
     const auto [name, words] = name_and_value(sampling, "--sampling NAME=WORDS");
+    setup.guessed.erase(sampling_key(name));
     setup.buffers[name].sampling = words;
   }
   if (!options.scale.empty()) setup.scale = static_cast<Scale>(choice_of(options.scale, kScaleNames, "--scale"));

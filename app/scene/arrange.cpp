@@ -35,7 +35,7 @@ std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& prog
   open_buffers(sketch);
   sketch.shared.clear();
   guess_scalars(sketch, program, axes);
-  guess_textures(sketch, program.signature);
+  guess_textures(sketch, program.signature, axes);
   guess_geometry(sketch, program, axes, probe);
   if (!sketch.grid) round_unguarded_sizes(sketch, probe);
   guess_shapes(sketch, program, axes.usage, probe);
@@ -142,8 +142,7 @@ void orient_guesses(Setup& setup, const std::set<std::string>& done, const analy
     if (!setup.guessed.contains(name) || done.contains(name) || setup.buffers[name].shape.size() < 2) continue;
     Expressions& shape = setup.buffers[name].shape;
     const auto is_scalar = [&](const std::string& side) { return setup.arguments.contains(side); };
-    const std::optional<analysis::Run> run =
-        is_texture(name, program.signature) ? std::nullopt : probe.trace_roomily(before);
+    const std::optional<analysis::Run> run = probe.trace_roomily(before);
     if (!run) continue;
     if (shape.size() == 2 && std::ranges::all_of(shape, is_scalar)) orient(shape, *run, region, variables_of(setup));
     straighten(shape, *run, region, variables_of(setup));
@@ -155,7 +154,10 @@ void orient_guesses(Setup& setup, const std::set<std::string>& done, const analy
 }  // namespace
 
 void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
-  const std::set<std::string> done = follow_indices(setup, program.signature, axes.usage);
+  std::set<std::string> done = follow_indices(setup, program.signature, axes.usage);
+  for (const Argument& argument : program.signature.arguments) {
+    if (argument.texture) done.insert(argument.name);
+  }
   orient_guesses(setup, done, program, probe);
   const auto is_open = [&](const std::string& name) {
     return origin_of(setup, name) == Origin::kFile && !done.contains(name);

@@ -145,7 +145,7 @@ void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::str
 // The scalars that the file works out from guessed ones.
 void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
-    const auto value = try_evaluate(expression, variables_of({.arguments = setup.arguments}));
+    const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
     if (open.contains(name) && value > 0 && value <= INT32_MAX) setup.arguments[name] = std::to_string(*value);
   }
 }
@@ -253,8 +253,12 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   if (!setup.block) size_as_block(setup, host, open);
   derive_guesses(setup, host, open);
   take_block();
+  // Sizes suit the block that is likeliest to be guessed.
+  const std::optional<Dim3> taken = setup.block;
+  if (!taken && !open.empty()) setup.block = block_candidates(setup, program, axes)[0];
   suit_guesses(setup, host, open);
   derive_guesses(setup, host, open);
+  setup.block = taken;
   if (needs_grid && !setup.grid) take_grid(setup, host);
   if (setup.shared.empty() &&
       try_evaluate(host.shared, variables_of({.block = Dim3{}, .arguments = setup.arguments})) >= 0) {

@@ -22,6 +22,7 @@ constexpr int64_t kMostChannels = 4;
 bool is_number(const std::string& expression) { return names_in(expression).empty(); }
 
 Expressions shape_from(const Expressions& factors, const Argument& argument, const Axes& axes) {
+  if (argument.texture) return factors;
   Expressions sides, within_row;
   for (const std::string& factor : factors) {
     const auto number = try_evaluate(factor, {});

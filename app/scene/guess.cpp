@@ -24,7 +24,7 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const std::string& name) {
-  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy"});
+  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile", "spinkernel", "spin_", "sleep", "wait"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
@@ -72,7 +72,7 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path) {
   return *std::ranges::max_element(kernels, {}, [&](const source::Kernel& kernel) {
-    return std::tuple(!kernel.is_broken, !kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched,
+    return std::tuple(!kernel.is_broken, kernel.is_launched || kernel.file == path, !kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched,
                       !kernel.is_serial, kernel.file == path, !kernel.guessed_template_arguments);
   });
 }
@@ -130,7 +130,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     take_at_scale(setup, *host, program, axes, probe, engine);
   }
   guess_scalars(setup, program, axes);
-  guess_textures(setup, program.signature);
+  guess_textures(setup, program.signature, axes);
   if (lacks_shapes || reads_file) guess_plain_contents(setup, program, axes.usage);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
@@ -138,11 +138,16 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
   // Rounding may have parted sizes that belong together.
   if (lacks_scalars && !(reads_file && relates_guesses(*host, setup))) relate_sides(setup, axes.usage);
+  if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
   if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
+  Setup unshaped = setup;
+  guess_shapes(setup, program, axes.usage, probe);
+  if (!lacks_scalars || !shorten_pitches(unshaped, setup, program, probe)) return;
+  setup = std::move(unshaped);
   guess_shapes(setup, program, axes.usage, probe);
 }
 

@@ -36,7 +36,7 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run);
 
 // The steps of complete_setup, in its order.
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes);
-void guess_textures(Setup& setup, const Signature& signature);
+void guess_textures(Setup& setup, const Signature& signature, const Axes& axes);
 void guess_plain_contents(Setup& setup, const analysis::Program& program, const Usage& usage);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
@@ -44,10 +44,14 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
 void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
+void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+
+// Makes each guessed leading dimension as long as the rows of `shaped` are used. Returns whether any has changed.
+bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program& program, const Probe& probe);
 
 // What the name says; or, where it says little, what the guards do.
 Role role_by_use(const std::string& name, const Axes& axes);

@@ -8,6 +8,7 @@
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 #include "app/scene/rows.h"
+#include "cuda/ptx/passes.h"
 
 namespace warplens::app {
 namespace {
@@ -145,6 +146,12 @@ Dim3 grid_along(const Axes& axes, Dim3 grid) {
   return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
 }
 
+// Then all blocks must fit on the card at once, and the kernel strides over its data.
+bool waits_for_grid(const Program& program) {
+  return std::ranges::count(program.code.regions, ptx::kGridSymbol, &Region::symbol) > 0 &&
+         mentions(program, {"grid.sync", "sync(grid", "this_grid().sync"});
+}
+
 // Also where no trial can be made, so that nothing untried is adopted.
 bool has_rival_writers(const Setup& setup, const Probe& probe) {
   const std::optional<Run> run = probe.trace_roomily(setup);
@@ -268,6 +275,8 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   if (needs_grid && setup.fit.empty()) setup.fit = fit_by_constant(program, axes);
   const bool has_no_size = needs_grid && setup.fit.empty();
   if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});
+
+  if (needs_grid && waits_for_grid(program)) setup.grid = grid_along(axes, {4, 2, 1});
 
   if (needs_block && has_fixed_limits(program))
     choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);

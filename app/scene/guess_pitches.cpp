@@ -5,6 +5,7 @@
 #include "app/scene/guess.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "app/scene/rows.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -67,6 +68,27 @@ void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& 
   for (const std::string& name : names) {
     if (is_of_slices(name) && widest > 0) setup.arguments[name] = std::to_string(widest * rows);
   }
+}
+
+bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program& program, const Probe& probe) {
+  const std::vector<std::string> names = integer_names(setup, program.signature);
+  const Variables variables = variables_of(setup);
+  const auto before = setup.arguments;
+  for (const std::string& pitch : names) {
+    if (!setup.guessed.contains(pitch) || role_of(pitch) != Role::kPitch || !pitch.starts_with("ld")) continue;
+    const std::optional<analysis::Run> run = probe.trace_roomily(shaped);
+    int64_t used = 0;
+    for (const uint32_t region : run ? run->buffers() : std::vector<uint32_t>()) {
+      const auto buffer = shaped.buffers.find(program.code.regions[region].name);
+      if (buffer == shaped.buffers.end() || buffer->second.shape.size() < 2 || buffer->second.shape.back() != pitch)
+        continue;
+      used = std::max(used, static_cast<int64_t>(used_columns(*run, region, variables.at(pitch))));
+    }
+    // Another length would only show that the launch leaves columns out.
+    const auto is_that_long = [&](const std::string& side) { return variables.at(side) == used; };
+    if (std::ranges::any_of(names, is_that_long)) setup.arguments[pitch] = std::to_string(used);
+  }
+  return setup.arguments != before;
 }
 
 }  // namespace warplens::app

@@ -15,7 +15,6 @@ using analysis::Run;
 using Expressions = std::vector<std::string>;
 
 constexpr double kMostSkew = 0.1;  // a stencil has some at its edges
-constexpr uint64_t kMostInspected = 1 << 22;
 
 Expressions shape_from(const Formula& formula, const Run& run, uint32_t region, const Variables& variables) {
   const auto is_dimension = [](const std::string& name) {
@@ -108,13 +107,8 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
 
 // The rows behind a pointer to pointers lay far apart in the trial, and need only be as long as they are used.
 std::string used_length(uint64_t row, uint32_t region, const Run& run, const Setup& setup, const Usage& usage) {
-  const uint64_t end = end_of(run, region);
-  if (end == 0 || end > kMostInspected || run.trace.ending != Ending::kFinished) return std::to_string(row);
-  uint64_t length = 0;
-  for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
-    const auto owners = analysis::read_owners(run, region, direction, 0, end);
-    for (uint64_t at = 0; at < owners.size(); ++at) length = std::max(length, owners[at].count > 0 ? at % row + 1 : 0);
-  }
+  const uint64_t length = used_columns(run, region, row);
+  if (length == 0) return std::to_string(row);
   const auto formula = explain_size(length, sizing_scalars(setup, run.program->signature, usage), variables_of(setup));
   return formula ? formula->text() : std::to_string(length);
 }
@@ -155,23 +149,6 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
 }
 
 }  // namespace
-
-// Fetches outside a texture are clamped, so a trial launch says nothing of its size.
-void guess_textures(Setup& setup, const Signature& signature) {
-  const Expressions names = integer_names({.arguments = setup.arguments}, signature);
-  for (const Argument& argument : signature.arguments) {
-    if (!argument.texture || setup.buffers[argument.name].shape.size() == argument.texture->dimensions) continue;
-    if (!setup.buffers[argument.name].shape.empty() && origin_of(setup, argument.name) == Origin::kGiven) continue;
-    Expressions shape;
-    for (uint32_t axis = 0; axis < argument.texture->dimensions; ++axis) {
-      auto named = std::ranges::find(names, std::array{Role::kWidth, Role::kHeight, Role::kDepth}.at(axis), role_of);
-      if (named == names.end() && axis < 2) named = std::ranges::find(names, Role::kCount, role_of);
-      shape.insert(shape.begin(), named != names.end() ? *named : fmt::format("grid.{0}*block.{0}", "xyz"[axis]));
-    }
-    setup.buffers[argument.name].shape = shape;
-    setup.guessed.insert(argument.name);
-  }
-}
 
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Setup unshaped = setup;

@@ -19,6 +19,7 @@ std::string value_text(const Setup& setup, const std::string& name) {
   for (const auto& [buffer_name, buffer] : setup.buffers) {
     if (name == buffer_name) return fmt::format("{} {}", fmt::join(buffer.shape, ","), buffer.start);
     if (name == contents_key(buffer_name)) return buffer.fill;
+    if (name == sampling_key(buffer_name)) return buffer.sampling;
   }
   if (name == "block") return setup.block ? size_text(*setup.block) : "";
   if (name == "grid") return setup.grid ? size_text(*setup.grid) : fmt::format("fit {}", fmt::join(setup.fit, ","));

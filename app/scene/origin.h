@@ -13,6 +13,7 @@ enum class Origin : uint8_t { kGiven, kFile, kReduced, kGuessed };
 
 // A buffer's own name stands for its size.
 inline std::string contents_key(const std::string& buffer) { return "the contents of " + buffer; }
+inline std::string sampling_key(const std::string& texture) { return "the sampling of " + texture; }
 
 // Changes whenever the part does.
 std::string value_text(const Setup& setup, const std::string& name);

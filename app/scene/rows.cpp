@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/scene/roles.h"
+#include "app/scene/trials.h"
 
 namespace warplens::app {
 namespace {
@@ -134,6 +135,18 @@ void straighten(std::vector<std::string>& shape, const analysis::Run& run, uint3
       std::ranges::find_if(factors, [](const std::string& factor) { return role_of(factor) != Role::kBatch; });
   if (first < factors.end() - 1) std::stable_partition(first, factors.end() - 1, is_plane);
   shape = factors;
+}
+
+uint64_t used_columns(const analysis::Run& run, uint32_t region, uint64_t row) {
+  constexpr uint64_t kLargestBuffer = 1 << 22;
+  const uint64_t end = end_of(run, region);
+  if (end > kLargestBuffer || run.trace.ending != Ending::kFinished) return 0;
+  uint64_t length = 0;
+  for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
+    const auto owners = analysis::read_owners(run, region, direction, 0, end);
+    for (uint64_t at = 0; at < owners.size(); ++at) length = std::max(length, owners[at].count > 0 ? at % row + 1 : 0);
+  }
+  return length;
 }
 
 }  // namespace warplens::app

@@ -28,4 +28,7 @@ void orient(std::vector<std::string>& shape, const analysis::Run& run, uint32_t 
 // rows of one of its factors, that factor goes last: so planes are told from interleaved channels.
 void straighten(std::vector<std::string>& shape, const analysis::Run& run, uint32_t region, const Variables& variables);
 
+// How far into its rows of this length a buffer was read or written; 0 if that is not known.
+uint64_t used_columns(const analysis::Run& run, uint32_t region, uint64_t row);
+
 }  // namespace warplens::app

@@ -33,6 +33,7 @@ constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr int64_t kSmallestSideOfVolume = 32;
+constexpr int64_t kFewestPlanes = 4;
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
 constexpr double kMostKept = 16;
@@ -132,6 +133,16 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
     int64_t half = unit + size % unit;
     for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
     if (half >= std::max<int64_t>(smallest, block.x)) size = half;
+  }
+  return sizes != before;
+}
+
+// Batches and channels, which no tile divides and which may therefore get far smaller.
+bool halve_counts(Variables& sizes) {
+  const Variables before = sizes;
+  for (auto& [name, size] : sizes) {
+    const Role role = role_of(name);
+    if ((role == Role::kBatch || role == Role::kChannels) && size > kFewestPlanes) size = (size + 1) / 2;
   }
   return sizes != before;
 }
@@ -242,7 +253,8 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   };
   const auto halved = [&] {
     const int64_t smallest = cost.times(largest) > 1 ? kSmallestSize / 2 : kSmallestSize;
-    return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : smallest);
+    return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : smallest) ||
+           (cost.times(largest) > 1 && halve_counts(sizes));
   };
   while (cost.times(small) > 1 && halved()) {
     for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halved();
@@ -256,10 +268,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     break;
   }
   // A scalar may be named like a size and still change nothing.
-  const auto has_named_size = [](const auto& buffer) {
-    return std::ranges::any_of(buffer.second.shape, [](const std::string& size) { return !names_in(size).empty(); });
-  };
-  if (smaller.arguments != setup.arguments && setup.grid && std::ranges::none_of(setup.buffers, has_named_size)) {
+  if (smaller.arguments != setup.arguments && setup.grid) {
     const Cost unlimited{INFINITY, 0}, before = cost_of(setup, program, axes, probe, unlimited);
     if (before.instructions == cost_of(smaller, program, axes, probe, unlimited).instructions)
       std::tie(smaller, cost) = std::tie(setup, before);

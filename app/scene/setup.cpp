@@ -20,6 +20,7 @@ void leave_out(Setup& setup, const std::string& name) {
   for (auto& [buffer_name, buffer] : setup.buffers) {
     if (name == buffer_name) buffer = {.fill = buffer.fill, .sampling = buffer.sampling};
     if (name == contents_key(buffer_name)) buffer.fill.clear();
+    if (name == sampling_key(buffer_name)) buffer.sampling.clear();
   }
   std::erase_if(setup.buffers, [](const auto& entry) { return entry.second == BufferChoice{}; });
 }

@@ -48,7 +48,7 @@ struct Setup {
   std::string shared;            // an expression for the dynamic shared bytes
   std::map<std::string, std::string> arguments;
   std::map<std::string, BufferChoice> buffers;
-  std::set<std::string> guessed;  // "kernel", "block", "grid", "shared", names of arguments and buffers, contents_key
+  std::set<std::string> guessed;  // "kernel", "block", "grid", "shared", arguments, buffers, and the keys of origin.h
   double timeout_seconds = 10;
   Scale scale = Scale::kAuto;
   std::optional<FileLaunch> file_launch;

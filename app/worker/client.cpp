@@ -99,7 +99,11 @@ Outcome Worker::await(const Waiting& waiting) {
   for (;;) {
     if (channel_->is_readable(5ms)) {
       auto received = channel_->receive();
-      if (!received) refuse("the worker process ended unexpectedly ({}). It may have run out of memory.", stop());
+      if (!received) {
+        const bool was_compiling = progress.stage == Progress::Stage::kCompiling;
+        refuse("the worker process ended unexpectedly ({}). It may have run out of memory{}.", stop(),
+               was_compiling ? ", or the CUDA compiler may have crashed on this file" : "");
+      }
       FromWorker message = decode_from_worker(received->bytes);
       if (auto* reply = std::get_if<Reply>(&message)) return unpack(std::move(*reply), std::move(received->descriptor));
       if (std::get<Progress>(message).stage != progress.stage) {

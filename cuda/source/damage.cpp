@@ -200,6 +200,8 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     const size_t begin = message.find('"') + 1;
     const std::string word = message.substr(begin, message.find('"', begin) - begin);
     if (std::string cure = misspelling(word); !cure.empty()) diagnostic.message = cure;
+    if (is_one_of(word, {"FIXME", "TODO", "FILL_ME", "FILL_IN", "FIX_ME"}) && message.ends_with("is undefined"))
+      diagnostic.message = fmt::format("{} marks a gap in this exercise: put your own code in its place", word);
     // A listing in a book leaves its constants out.
     if (is_in_capitals(word) && message.ends_with("is undefined") && program.text.missing_headers.empty())
       diagnostic.message += fmt::format(". If it is a constant, give it a value: #define {} ...", word);

@@ -66,6 +66,10 @@ fs::path project_of(fs::path folder) {
 
 bool is_source(const fs::path& path) { return path.extension() == ".cu" && is_file(path); }
 
+bool may_be_program(const fs::path& path) {
+  return is_one_of(path.extension().string(), {".cu", ".cpp", ".cc", ".c"}) && is_file(path);
+}
+
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
   return !path.filename().string().starts_with('.') && fs::is_directory(path, ignored);
@@ -94,6 +98,17 @@ std::vector<size_t> kernel_names(TokenSpan tokens) {
 
 bool has_body(TokenSpan tokens, size_t name) {
   return text_at(tokens, name + 1) != "(" || text_at(tokens, closing(tokens, name + 1) + 1) != ";";
+}
+
+// Whether it has a main, and names one of the functions without defining any.
+bool only_calls(TokenSpan tokens, const std::set<std::string>& functions) {
+  bool names_one = false;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (!functions.contains(tokens[at].text)) continue;
+    if (text_at(tokens, at + 1) == "(" && text_at(tokens, closing(tokens, at + 1) + 1) == "{") return false;
+    names_one = true;
+  }
+  return names_one && contains(tokens, "main");
 }
 
 }  // namespace
@@ -201,6 +216,25 @@ std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
     }
   }
   return definers;
+}
+
+std::string likely_caller(const Input& input, const std::set<std::string>& functions) {
+  if (functions.empty() || !is_file(input.path)) return "";
+  const std::string own = fs::path(input.path).filename();
+  std::string best;
+  ptrdiff_t best_likeness = -1;
+  for (const fs::path& neighbor : entries_of(fs::path(input.path).parent_path() / ".", may_be_program)) {
+    const std::string name = neighbor.filename(), text = start_of_file(neighbor);
+    const ptrdiff_t likeness = std::ranges::mismatch(name, own).in1 - name.begin();
+    const auto is_named = [&](const std::string& function) { return has_any(text, {function}); };
+    if (likeness <= best_likeness || name == own || !has_any(text, {"main"}) || has_any(text, {own + '"'}) ||
+        std::ranges::none_of(functions, is_named))
+      continue;
+    if (!only_calls(tokenize(text), functions)) continue;
+    best = neighbor.lexically_normal();
+    best_likeness = likeness;
+  }
+  return best;
 }
 
 }  // namespace warplens::source

@@ -31,4 +31,8 @@ std::vector<std::string> likely_includers(const Input& input);
 // that define them.
 std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
 
+// The program beside the input that calls one of its `functions` and defines none of them; of several, the one whose
+// name is most like the input's. Empty if there is none.
+std::string likely_caller(const Input& input, const std::set<std::string>& functions);
+
 }  // namespace warplens::source

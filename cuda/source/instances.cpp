@@ -136,7 +136,9 @@ class Finder {
     while (arguments.size() < parameters.size() && parameters[arguments.size()].is_type) {
       Tokens type;
       for (size_t i = 0; i < std::min(given.size(), formal.size()) && type.empty(); ++i) {
-        if (!contains(formal[i], parameters[arguments.size()].name) || contains(formal[i], "<")) continue;
+        if (!contains(formal[i], parameters[arguments.size()].name)) continue;
+        if (given[i].size() > 1) type = pointed_type(given[i], user, call);
+        if (contains(formal[i], "<")) continue;
         if (given[i].size() == 1) type = type_of_variable(given[i][0].text, user, call);
         if (text_at(given[i], 1) == "(" && is_users_type(given[i][0].text)) type = {given[i][0]};
         if (call == user.parameter_list) type = leading_type(given[i]);
@@ -164,7 +166,8 @@ class Finder {
     return type;
   }
 
-  Tokens type_of_variable(const std::string& name, const Declaration& user, size_t before) const {
+  // What stands before a name where the function first has it.
+  TokenSpan declaration_of(const std::string& name, const Declaration& user, size_t before) const {
     size_t at = user.range.begin;
     while (at < before && tokens_[at] != name) ++at;
     if (at == before || at == user.range.begin) return {};
@@ -174,7 +177,25 @@ class Finder {
            !(is_parameter && tokens_[begin - 1] == ",")) {
       --begin;
     }
-    const TokenSpan declaration = tokens_in(tokens_, {begin, at});
+    return tokens_in(tokens_, {begin, at});
+  }
+
+  // Of the elements that v.data(), raw_pointer_cast(v.data()) or &v[0] point to, in a vector or the like.
+  Tokens pointed_type(TokenSpan given, const Declaration& user, size_t before) const {
+    for (size_t at = 0; at < given.size(); ++at) {
+      const bool is_container = (text_at(given, at + 1) == "." && text_at(given, at + 2) == "data") ||
+                                (text_at(given, at - 1) == "&" && text_at(given, at + 1) == "[");
+      if (!is_container) continue;
+      const TokenSpan declaration = declaration_of(given[at].text, user, before);
+      const size_t open = std::ranges::find(declaration, "<", &Token::text) - declaration.begin();
+      const Arguments list = open < declaration.size() ? list_at(declaration, open) : Arguments();
+      return list.empty() ? Tokens() : list[0];
+    }
+    return {};
+  }
+
+  Tokens type_of_variable(const std::string& name, const Declaration& user, size_t before) const {
+    const TokenSpan declaration = declaration_of(name, user, before);
     const bool is_plain = !contains(declaration, "::") && !contains(declaration, "auto") && !contains(declaration, "<");
     return is_plain ? leading_type(declaration) : Tokens();
   }

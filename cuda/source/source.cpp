@@ -2,73 +2,23 @@
 
 #include <fmt/ranges.h>
 
-#include <exception>
 #include <map>
-#include <variant>
 
 #include "cuda/source/builder.h"
 #include "cuda/source/damage.h"
 #include "cuda/source/describe.h"
 #include "cuda/source/frames.h"
 #include "cuda/source/gaps.h"
-#include "cuda/source/host/calls.h"
+#include "cuda/source/cache.h"
+#include "cuda/source/kernel_request.h"
+#include "cuda/source/host/launches.h"
 #include "cuda/source/log.h"
-#include "cuda/trace/launch.h"
 
 namespace warplens::source {
 namespace {
 
 constexpr size_t kMaxSingleChecks = 12;  // of one kernel's instances, after they have failed together
 constexpr int kMaxGapRounds = 4;         // a header may include another that is missing
-
-// Keeps each result, or the Error that was thrown in its place.
-template <class Key, class Value>
-class Cache {
- public:
-  template <class Make>
-  const Value& get(const Key& key, Make make) {
-    auto found = results_.find(key);
-    if (found == results_.end()) {
-      try {
-        found = results_.emplace(key, make()).first;
-      } catch (const Error&) {
-        found = results_.emplace(key, std::current_exception()).first;
-      }
-    }
-    if (const auto* error = std::get_if<std::exception_ptr>(&found->second)) std::rethrow_exception(*error);
-    return std::get<Value>(found->second);
-  }
-
- private:
-  std::map<Key, std::variant<Value, std::exception_ptr>> results_;
-};
-
-// A kernel's name as the user typed it, in its parts.
-struct Request {
-  std::string name;
-  std::string arguments;
-  std::string parameters;
-};
-
-Request parse_request(const std::string& text, const Macros& macros) {
-  const Tokens tokens = tokenize(text);
-  const TokenSpan all = TokenSpan(tokens).subspan(text_at(tokens, 0) == "::" ? 1 : 0);
-  size_t end = 0;
-  while (end < all.size() && all[end] != "<" && all[end] != "(") ++end;
-  Request request{spell(all.first(end))};
-  if (text_at(all, end) == "<" && closing(all, end) < all.size()) {
-    const size_t close = closing(all, end);
-    try {
-      Tokens list = expand(macros, all.subspan(end, close + 1 - end));
-      request.arguments = spell_arguments(list_at(list, 0));
-    } catch (const PreprocessError& error) {
-      refuse("{}", error.message);
-    }
-    end = close + 1;
-  }
-  request.parameters = spell(all.subspan(end));
-  return request;
-}
 
 std::vector<Target> targets_of(size_t definition, const std::vector<Instance>& instances) {
   std::vector<Target> targets(instances.size(), {definition});
@@ -81,6 +31,7 @@ std::vector<Target> targets_of(size_t definition, const std::vector<Instance>& i
 struct Unit::State {
   explicit State(Input input) : text(input.text.substr(0, kMaxSourceBytes)), builder(std::move(input)) {
     for (const File& header : std::span(builder.program().text.files).subspan(1)) headers.push_back(header.path);
+    std::ranges::copy(launches.other_files(), std::back_inserter(headers));
   }
 
   std::string text;
@@ -96,8 +47,7 @@ struct Unit::State {
   std::map<std::string, uint32_t> architectures;  // that each kernel's PTX is for
   std::map<std::string, std::vector<Argument>> numbers;
   std::vector<Diagnostic> spared;  // the errors of broken kernels, once the others are opened all the same
-  std::vector<host::Call> calls = host::read_calls(builder.program());
-  std::map<std::string, std::optional<HostLaunch>> host_launches;
+  host::Launches launches{builder.program(), builder.input()};
 
   Built succeeded(Built built) const {
     if (!built.output.succeeded) throw CompileError(with_cures(builder.program(), text, std::move(built.diagnostics)));
@@ -219,10 +169,8 @@ struct Unit::State {
           found.push_back({name_of({i, instance.arguments}), program.text.files[first.file].path, first.line,
                            std::max(first.line, last.line), instance.is_guessed});
           Kernel& kernel = found.back();
-          const auto launch = std::ranges::find_if(calls, [&](const host::Call& call) {
-            return call.is_usual == calls[0].is_usual && host::is_call_of(call, kernel.name);
-          });
-          kernel.is_launched = launch != calls.end();
+          const host::Call* launch = launches.usual_call(kernel.name);
+          kernel.is_launched = launch != nullptr;
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
           kernel.is_broken = spares && is_broken(i, kernel);
@@ -242,24 +190,10 @@ struct Unit::State {
       spared.clear();
   }
 
-  // A name without its namespace will do where it fits one kernel only.
-  std::vector<size_t> matches(const Request& request) const {
-    std::vector<size_t> exact;
-    std::vector<size_t> unqualified;
-    for (size_t i = 0; i < builder.definitions().size(); ++i) {
-      const Definition& definition = builder.definitions()[i];
-      if (!request.arguments.empty() && !definition.is_template) continue;
-      if (!request.parameters.empty() && request.parameters != definition.parameters) continue;
-      if (definition.name == request.name) exact.push_back(i);
-      if (definition.name.ends_with("::" + request.name)) unqualified.push_back(i);
-    }
-    return exact.empty() ? unqualified : exact;
-  }
-
   const Target& find(const std::string& kernel) {
     return targets.get(kernel, [&]() -> Target {
-      const Request request = parse_request(kernel, builder.program().text.macros);
-      const std::vector<size_t> found = matches(request);
+      const KernelRequest request = parse_request(kernel, builder.program().text.macros);
+      const std::vector<size_t> found = matches_of(request, builder.definitions());
       if (found.size() == 1) {
         return {found[0], request.arguments.empty() ? instances_of(found[0])[0].arguments : request.arguments};
       }
@@ -388,24 +322,7 @@ const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel)
 }
 
 std::optional<HostLaunch> Unit::host_launch(const Signature& signature) {
-  // The file counts in structs.
-  Signature written = signature;
-  std::map<std::string, uint64_t> counts;
-  for (Argument& argument : written.arguments) {
-    if (std::ranges::count(state_->numbers[signature.kernel], argument) == 0) continue;
-    counts[argument.name] = element_count(argument.inner_shape);
-    argument.type = {.bytes = static_cast<uint32_t>(argument.type.bytes * counts[argument.name])};
-  }
-  const auto [entry, is_new] = state_->host_launches.try_emplace(signature.kernel);
-  if (is_new) entry->second = host::launch_of(state_->calls, written, state_->builder.program());
-  std::optional<HostLaunch> launch = entry->second;
-  for (const auto& [name, count] : counts) {
-    if (!launch || !launch->buffers.contains(name)) continue;
-    HostBuffer& buffer = launch->buffers.at(name);
-    if (!buffer.factors.empty()) buffer.factors.push_back(std::to_string(count));
-    if (!buffer.start.empty()) buffer.start = fmt::format("({})*{}", buffer.start, count);
-  }
-  return launch;
+  return state_->launches.launch_of(signature, state_->numbers[signature.kernel]);
 }
 
 Resources Unit::resources(const std::string& kernel, uint32_t architecture) {

@@ -14,19 +14,6 @@ using Levels = std::vector<Level>;
 
 constexpr size_t kMostStrides = 8, kMostAccesses = 32;
 
-int64_t common_divisor(const Polynomial& sum) {
-  int64_t divisor = 0;
-  for (const auto& [product, coefficient] : sum.terms()) divisor = std::gcd(divisor, coefficient);
-  return divisor;
-}
-
-Polynomial divided(const Polynomial& sum, int64_t divisor) {
-  Polynomial quotient;
-  for (const auto& [product, coefficient] : sum.terms())
-    quotient = quotient + Polynomial(coefficient / divisor, product);
-  return quotient;
-}
-
 Polynomial without_constant(const Polynomial& sum) { return sum - Polynomial(sum.coefficient({})); }
 
 Product stride_in(Product product, const Indexing& indexing) {

@@ -1,6 +1,7 @@
 #include "cuda/ptx/indexing/polynomial.h"
 
 #include <algorithm>
+#include <numeric>
 #include <iterator>
 
 namespace warplens::ptx {
@@ -53,6 +54,19 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
       result.add(product_of(left, right), static_cast<uint64_t>(times) * static_cast<uint64_t>(coefficient));
   }
   return result;
+}
+
+int64_t common_divisor(const Polynomial& sum) {
+  int64_t divisor = 0;
+  for (const auto& [product, coefficient] : sum.terms()) divisor = std::gcd(divisor, coefficient);
+  return divisor;
+}
+
+Polynomial divided(const Polynomial& sum, int64_t divisor) {
+  Polynomial quotient;
+  for (const auto& [product, coefficient] : sum.terms())
+    quotient = quotient + Polynomial(coefficient / divisor, product);
+  return quotient;
 }
 
 }  // namespace warplens::ptx

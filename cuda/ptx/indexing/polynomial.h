@@ -45,4 +45,10 @@ class Polynomial {
   std::map<Product, int64_t> terms_;
 };
 
+// Of its coefficients; 0 if it has none.
+int64_t common_divisor(const Polynomial& sum);
+
+// The divisor must divide every coefficient.
+Polynomial divided(const Polynomial& sum, int64_t divisor);
+
 }  // namespace warplens::ptx

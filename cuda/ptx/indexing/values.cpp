@@ -198,7 +198,8 @@ Polynomial Values::times(Polynomial left, Polynomial right) {
 Polynomial Values::divided(Kind kind, const Polynomial& left, const Polynomial& right) {
   const std::optional<int64_t> number = left.constant(), divisor = right.constant();
   if (number && divisor > 0) return Polynomial(kind == Kind::kQuotient ? *number / *divisor : *number % *divisor);
-  if (divisor == 1) return kind == Kind::kQuotient ? left : Polynomial();
+  if (divisor > 0 && common_divisor(left) % *divisor == 0)
+    return kind == Kind::kQuotient ? ptx::divided(left, *divisor) : Polynomial();
   return named({.kind = kind, .left = left, .right = right});
 }
 

@@ -119,8 +119,10 @@ bool Reader::declaration(Range range) {
   Range first = range;
   Type ignored;
   take_pointers(first, ignored);
-  const bool is_bracketed =
-      peek(first) == "(" && peek(first, 1) == "*" && peek(first, 3) == ")" && is_one_of(peek(first, 4), {"(", "["});
+  Range after = first;
+  take_brackets(after);
+  const bool is_bracketed = peek(first) == "(" && peek(first, 1) == "*" && is_one_of(peek(first, 3), {")", "["}) &&
+                            is_one_of(peek(after), {"(", "["});
   if (!is_bracketed && (!is_word(first) || !is_one_of(peek(first, 1), {"", "=", "(", "[", "{", ","}))) return false;
   for (const Range item : items_of(range)) declarator(item, *type, is_typedef);
   return true;
@@ -129,17 +131,23 @@ bool Reader::declaration(Range range) {
 void Reader::declarator(Range range, Type type, bool is_typedef) {
   take_pointers(range, type);
   std::string name(peek(range));
+  Range bracketed;  // as in void (*kernels[2])(float*)
   if (name == "(") {
-    name = peek(take_brackets(range), 1);
+    bracketed = take_brackets(range);
+    accept(bracketed, "*");
+    name = peek(bracketed);
+    accept(bracketed, name);
     type.name += '*';
     while (is_one_of(peek(range), {"(", "["})) take_brackets(range);
   } else if (is_word(range)) {
     ++range.begin;
   }
   Term count;
+  std::vector<Term> sides;
   const std::string element = type.name;
-  for (; peek(range) == "["; type.name += '*') {
-    const Term size = number_of(expression(take_brackets(range)));
+  for (Range& rest = peek(bracketed) == "[" ? bracketed : range; peek(rest) == "["; type.name += '*') {
+    const Term size = number_of(expression(take_brackets(rest)));
+    if (count) sides.push_back(size);
     count = count ? apply("*", count, size) : size;
   }
   if (is_typedef) {
@@ -165,7 +173,9 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   }
   cell->is_array = true;
   cell->memory = constructed({"vector", element}, is_braced ? parts : Operands{}, true).memory;
-  cell->memory->has_rows = type.name.size() > element.size() + 1;
+  cell->memory->sides = sides;
+  cell->memory->stars = std::ranges::count(element, '*');
+  if (!sides.empty()) cell->memory->cells.clear();  // the braces hold rows
   if (count->value || !is_braced) cell->memory->bytes = apply("*", count, size_of(element));
   if (is_braced && (parts.empty() || (parts.size() == 1 && parts[0].value.number && parts[0].value.number->value == 0)))
     cell->memory->fill = "0";

@@ -66,7 +66,8 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
     }
     return Value{.number = whole(0)};
   }
-  if (memory_call(name, arguments)) return Value{};
+  if (name == "make_cudaExtent" && arguments.size() == 3) return constructed({"cudaExtent"}, arguments, true);
+  if (memory_call(name, arguments) || texture_call(name, arguments)) return Value{};
   if (Term result = apply_function(name, number_of(first), arguments.size() > 1 ? number_of(arguments[1]) : nullptr))
     return Value{.number = std::move(result)};
   return std::nullopt;
@@ -107,6 +108,42 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     fill(number_of(arguments[1])->value == 0 ? "0" : "");
   } else {
     return is_one_of(name, {"cudaMemPrefetchAsync", "cudaMemAdvise", "cudaHostRegister"});
+  }
+  return true;
+}
+
+// A texture's handle is read as a pointer to its texels.
+bool Reader::texture_call(const std::string& name, const Operands& arguments) {
+  Value* made = arguments[0].value.target;
+  if (made == nullptr || arguments.size() < 2) return false;
+  const auto part_of = [&](Value* whole, std::initializer_list<const char*> path) {
+    for (const char* member : path) whole = store_.member(*whole, member);
+    return Operand{*whole, whole};
+  };
+  // The width comes first, and a side of 0 is none.
+  const auto allocate = [&](const Operands& sides) {
+    Term bytes = size_of("");
+    for (const Operand& side : sides) {
+      if (number_of(side)->value != 0) bytes = apply("*", held(number_of(side), false), bytes);
+    }
+    store_.assign(made, {.memory = store_.allocate(bytes)}, false);
+  };
+  if (name == "cudaMallocArray" && arguments.size() > 2) {
+    allocate(arguments.size() > 3 ? Operands{arguments[2], arguments[3]} : Operands{arguments[2]});
+  } else if (name == "cudaMalloc3DArray" && arguments.size() > 2) {
+    Value extent = arguments[2].value;
+    Value* cell = arguments[2].cell != nullptr ? arguments[2].cell : &extent;
+    allocate({part_of(cell, {"width"}), part_of(cell, {"height"}), part_of(cell, {"depth"})});
+  } else if (is_one_of(name, {"cudaCreateTextureObject", "cudaCreateSurfaceObject"}) && arguments[1].value.target) {
+    Value* resource = part_of(arguments[1].value.target, {"res"}).cell;
+    const Value array = part_of(resource, {"array", "array"}).value, line = part_of(resource, {"linear", "devPtr"}).value;
+    if (part_of(resource, {"pitch2D", "devPtr"}).value.memory != nullptr) {
+      allocate({part_of(resource, {"pitch2D", "width"}), part_of(resource, {"pitch2D", "height"})});
+    } else {
+      store_.assign(made, {.memory = array.memory != nullptr ? array.memory : line.memory}, false);
+    }
+  } else {
+    return false;
   }
   return true;
 }

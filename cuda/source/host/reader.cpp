@@ -20,6 +20,7 @@ Reader::Step::Step(Reader& reader) : reader_(reader) {
 
 Reader::Reader(const Program& program)
     : program_(program), tokens_(program.text.tokens), partners_(tokens_.size(), tokens_.size()) {
+  fields_["cudaExtent"] = {"width", "height", "depth"};
   constexpr std::string_view kOpeners = "([{", kClosers = ")]}";
   std::array<std::vector<size_t>, 3> open;
   for (size_t i = 0; i < tokens_.size(); ++i) {

@@ -115,6 +115,7 @@ class Reader {
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);
   bool memory_call(const std::string& name, const Operands& arguments);
+  bool texture_call(const std::string& name, const Operands& arguments);
   Value method_call(const Operand& object, std::string_view name, const Operands& arguments);
 
   const Program& program_;

@@ -1,6 +1,7 @@
 #include "cuda/source/host/store.h"
 
 #include <algorithm>
+#include <span>
 
 namespace warplens::source::host {
 namespace {
@@ -26,7 +27,7 @@ bool is_unset(const Value& value) {
 std::string with_one_changed(const Memory& memory, const Term& index, const std::string& number) {
   const std::string others = memory.fill.value_or("");
   if (number.empty() || others.empty() || others.find_first_not_of("-.0123456789") != std::string::npos ||
-      memory.has_rows || !index->value || *index->value < 0 || *index->value > kFurthestChange)
+      !memory.sides.empty() || !index->value || *index->value < 0 || *index->value > kFurthestChange)
     return "";
   std::string text = "list(";
   for (int i = 0; i < *index->value; ++i) text += others + ',';
@@ -54,10 +55,12 @@ Operand Store::element(const Value& pointer, const Term& index) {
   const std::string type = pointer.type.substr(0, pointer.type.size() - (pointer.type.ends_with('*') ? 1 : 0));
   if (pointer.memory == nullptr) return {{.type = type}};
   Memory& memory = *pointer.memory;
-  const Term at = pointer.number ? apply("+", pointer.number, index) : index;
-  if (memory.has_rows && type.ends_with('*')) {
-    return {{.number = at->value == 0 ? at : unknown(), .memory = &memory, .type = type}};
-  }
+  const size_t stars = std::ranges::count(type, '*');
+  const size_t inner = std::min(stars - std::min(stars, memory.stars), memory.sides.size());
+  Term at = index;
+  for (const Term& side : std::span(memory.sides).last(inner)) at = apply("*", at, side);
+  if (pointer.number) at = apply("+", pointer.number, at);
+  if (inner > 0) return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
   Value* cell = at->value && !at->is_float ? memory.cells[static_cast<int64_t>(*at->value)] : nullptr;
   if (cell == nullptr) cell = make_cell(type);
   if (at->value && !at->is_float) memory.cells[static_cast<int64_t>(*at->value)] = cell;
@@ -101,7 +104,7 @@ void Store::write(const Operand& place, const Value& value) {
         memory.bytes->kind == Node::Kind::kSizeOf ? constant : with_one_changed(memory, place.index, constant);
     return;
   }
-  const bool counts = unconverted(number) == place.index && !memory.has_rows && doubt == memory.doubt;
+  const bool counts = unconverted(number) == place.index && memory.sides.empty() && doubt == memory.doubt;
   const std::string fill =
       counts ? "iota" : (constant.empty() && doubt == memory.doubt ? random_range(number) : constant);
   memory.fill = (memory.fill ? memory.fill == fill : place.index->value == 0) ? fill : "";

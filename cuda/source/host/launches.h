@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cuda/source/host/calls.h"
+
+namespace warplens::source::host {
+
+// What a file's kernels are launched with. A file without `main` is read together with the program beside it.
+class Launches {
+ public:
+  // `program` must outlive this.
+  Launches(const Program& program, const Input& input);
+
+  // Those that were read beside the program's own.
+  const std::vector<std::string>& other_files() const { return other_files_; }
+
+  // The first in a run without arguments, or the first of all where such a run launches nothing. May be null.
+  const Call* usual_call(const std::string& kernel) const;
+
+  // `as_numbers` is as from Unit::structs_as_numbers.
+  std::optional<HostLaunch> launch_of(const Signature& signature, const std::vector<Argument>& as_numbers);
+
+ private:
+  void read_with_caller(const Input& input);
+
+  const Program& program_;
+  std::vector<Call> calls_;
+  Program joined_;
+  std::vector<Call> joined_calls_;  // those that its main makes
+  std::vector<std::string> other_files_;
+  std::map<std::string, std::optional<HostLaunch>> known_;  // by kernel
+};
+
+}  // namespace warplens::source::host
