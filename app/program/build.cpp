@@ -10,12 +10,12 @@
 #include <thread>
 
 #include "app/program/old_names.h"
+#include "app/program/parts.h"
 #include "app/scene/files.h"
 #include "app/worker/process.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
-#include "cuda/source/log.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/embedded.h"
 #include "cuda/trace/text.h"
@@ -58,10 +58,6 @@ std::string without_line_numbers(std::string_view ptx) {
   return kept;
 }
 
-bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
-
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
   for (const char letter : text) {
@@ -85,48 +81,72 @@ std::string first_lines(std::string_view log) {
 
 class Builder {
  public:
-  Builder(const ProgramRequest& request, const hardware::Card& card, const fs::path& scratch,
-          const std::atomic<bool>& cancel)
+  Builder(ProgramRequest& request, const hardware::Card& card, const fs::path& scratch, const std::atomic<bool>& cancel)
       : sources_(request.sources),
         limit_(request.build_seconds),
         card_(card),
         cancel_(cancel),
         built_{find_toolkit(), scratch / kDepth} {
-    for (const source::Input& input : sources_) {
-      texts_.push_back(source::with_plain_spaces(source::decode_text(input.text)));
-      uses_openmp_ |= has_any(texts_.back(), {"omp.h"});
-      if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
-        standard_ = 20;
-    }
     fs::create_directories(built_.folder / "optimized");
   }
 
   BuiltProgram build() {
-    for (std::string log = compile(); !log.empty(); log = compile()) {
-      if (add_stand_ins(stand_ins_, log) || add_folder_of(missing_header(log))) continue;
-      if (!lasting_obstacle(log).empty()) fail(log);
-      if (sources_.size() > 1 && has_any(log, {"Unresolved extern"}) && !std::exchange(is_joined_, true)) continue;
-      // A newer architecture may bring a missing name or instruction.
-      const bool may_be_newer = has_any(log, {"is undefined", "has no member", "no instance of", "incomplete type",
-                                              "requires .target", "#error", "not supported", "must be a class"});
-      const uint32_t newest = has_any(log, {"sm_90", "cluster", "float2 *", "float4 *", "#error"}) ? 90 : 80;
-      if (!may_be_newer || architecture_ >= newest || card_.architecture < (architecture_ < 80 ? 80 : 90)) fail(log);
-      architecture_ = architecture_ < 80 ? 80 : 90;
+    for (;;) {
+      std::string log = compile();
+      if (log.empty()) log = link();
+      if (log.empty()) break;
+      if (!mend(log)) fail(log);
     }
-    link();
-    built_.notices = stand_ins_.notices;
+    std::ranges::copy(stand_ins_.notices, std::back_inserter(built_.notices));
     return std::move(built_);
   }
 
  private:
-  // A header that opening the file finds, a program finds too.
+  // Returns whether another try may succeed.
+  bool mend(const std::string& log) {
+    if (add_folder_of(missing_header(log)) || add_stand_ins(stand_ins_, log)) return true;
+    if (sources_.size() > 1 && has_any(log, {"Unresolved extern"}) && !std::exchange(is_joined_, true)) return true;
+    if (add_parts(log)) return true;
+    if (!lasting_obstacle(log).empty()) return false;
+    // A newer architecture may bring a missing name or instruction.
+    const bool may_be_newer = has_any(log, {"is undefined", "has no member", "no instance of", "incomplete type",
+                                            "requires .target", "#error", "not supported", "must be a class"});
+    const uint32_t newest = has_any(log, {"sm_90", "cluster", "float2 *", "float4 *", "#error"}) ? 90 : 80;
+    if (!may_be_newer || architecture_ >= newest || card_.architecture < (architecture_ < 80 ? 80 : 90)) return false;
+    architecture_ = architecture_ < 80 ? 80 : 90;
+    return true;
+  }
+
+  bool add_parts(const std::string& log) {
+    std::set<std::string> folders = found_folders_;
+    folders.insert(sources_[0].include_dirs.begin(), sources_[0].include_dirs.end());
+    Words notices = add_constants(sources_, log);
+    if (std::string files = add_definers(sources_, folders, log); !files.empty()) notices.push_back(std::move(files));
+    std::ranges::copy(notices, std::back_inserter(built_.notices));
+    return !notices.empty();
+  }
+
+  // A header that opening the file finds, a program finds too. The project's other folders are not searched for a
+  // header that has a stand-in, since another exercise's copy may need more than it.
   bool add_folder_of(const std::string& header) {
+    if (header.empty()) return false;
     for (const source::Input& input : sources_) {
       const std::string found = source::find_header(header, input.path, input).value_or("");
-      if (header.empty() || !found.ends_with('/' + header)) continue;
+      if (!found.ends_with('/' + header)) continue;
       return found_folders_.insert(fs::absolute(found.substr(0, found.size() - header.size()))).second;
     }
-    return false;
+    if (has_stand_in(header) || !source::may_be_in_project(header)) return false;
+    const Words far = source::project_folders_with({header}, sources_[0].path);
+    return !far.empty() && found_folders_.insert(far[0]).second;
+  }
+
+  void read_new_sources() {
+    while (texts_.size() < sources_.size()) {
+      texts_.push_back(source::with_plain_spaces(source::decode_text(sources_[texts_.size()].text)));
+      uses_openmp_ |= has_any(texts_.back(), {"omp.h"});
+      if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
+        standard_ = 20;
+    }
   }
 
   std::vector<Unit> units() const {
@@ -211,6 +231,7 @@ class Builder {
 
   // Returns the log of the first compile that fails.
   std::string compile() {
+    read_new_sources();
     for (const auto& [name, text] : stand_ins_.headers) {
       const fs::path path = built_.folder / "stand-ins" / kDepth / name;
       if (!path.lexically_normal().string().starts_with(built_.folder.string())) continue;
@@ -257,14 +278,14 @@ class Builder {
     return logs.failure;
   }
 
-  void link() {
+  std::string link() {
     write_file(built_.folder / kRuntime, embedded_bytes(program_files(), kRuntime));
     built_.executable = built_.folder / "program";
     Words words = {built_.toolkit.host_compiler, "-o", "program"};
     for (const Unit& unit : units()) words.push_back(unit.stem + ".o");
     words.insert(words.end(), {kRuntime, "-Wl,-rpath,$ORIGIN", "-pthread", "-ldl", "-lrt"});
     if (uses_openmp_) words.emplace_back("-fopenmp");
-    if (const std::string log = run({words}).failure; !log.empty()) fail(log);
+    return run({words}).failure;
   }
 
   [[noreturn]] void fail(const std::string& log) const {
@@ -272,14 +293,11 @@ class Builder {
     const bool says_all = obstacle.ends_with("does not have.") || obstacle.starts_with("the program has no main");
     BuildError error((obstacle.empty() ? "the program does not build." : obstacle) +
                      (says_all ? "" : first_lines(log)));
-    std::vector<source::File> files;
-    files.reserve(sources_.size());
-    for (const source::Input& input : sources_) files.push_back({input.path, input.path});
-    error.diagnostics = source::read_diagnostics(log, files);
+    error.diagnostics = diagnostics_in(log, sources_);
     throw BuildError(error);
   }
 
-  const std::vector<source::Input>& sources_;
+  std::vector<source::Input>& sources_;
   std::chrono::duration<double> limit_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const hardware::Card& card_;
@@ -296,7 +314,7 @@ class Builder {
 
 }  // namespace
 
-BuiltProgram build_program(const ProgramRequest& request, const hardware::Card& card, const fs::path& scratch,
+BuiltProgram build_program(ProgramRequest& request, const hardware::Card& card, const fs::path& scratch,
                            const std::atomic<bool>& cancel) {
   return Builder(request, card, scratch, cancel).build();
 }

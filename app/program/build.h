@@ -31,8 +31,9 @@ struct BuildError : Error {
   std::vector<source::Diagnostic> diagnostics;
 };
 
-// Works in `scratch`. Throws BuildError or Error, also when it is cancelled.
-BuiltProgram build_program(const ProgramRequest& request, const hardware::Card& card,
-                           const std::filesystem::path& scratch, const std::atomic<bool>& cancel);
+// Works in `scratch`, and adds to the request the files and constants that its sources lack. Throws BuildError or
+// Error, also when it is cancelled.
+BuiltProgram build_program(ProgramRequest& request, const hardware::Card& card, const std::filesystem::path& scratch,
+                           const std::atomic<bool>& cancel);
 
 }  // namespace warplens::app

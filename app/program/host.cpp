@@ -250,7 +250,7 @@ ProgramRecord host_program(const ProgramRequest& request, const std::string& fol
     const ScratchFolder scratch;
     const std::jthread watcher([&](const std::stop_token& stop) { watch(stop, status, hosting, scratch); });
     Machine machine = machine_for(request);
-    const BuiltProgram program = build_program(request, machine.card, scratch.path, status.control.cancel);
+    const BuiltProgram program = build_program(record.request, machine.card, scratch.path, status.control.cancel);
     status.is_building = false;
     Device(machine, program, record, hosting, status).run();
   } catch (const BuildError& error) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cuda/source/compiler.h"
 #include "cuda/source/prelude.h"
 #include "cuda/trace/embedded.h"
 #include "cuda/trace/text.h"
@@ -63,7 +64,9 @@ const std::vector<Header>& headers() {
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
       {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h"}, "windows.h", "is for Windows"},
-      {{"cublas_v2.h", "cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
+      {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
+      {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
+      {{"cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
         "sm_12_atomic_functions.h", "texture_fetch_functions.h", "cuda_texture_types.h"},
        "",
        "is not in this toolkit"}};
@@ -96,7 +99,8 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
   return false;
 }
 
-// The names in "undefined reference to `NAME'" and in "identifier "NAME" is undefined".
+}  // namespace
+
 std::set<std::string_view> names_after(std::string_view log, std::string_view lead) {
   std::set<std::string_view> names;
   for (size_t at = 0; (at = log.find(lead, at)) != std::string_view::npos;) {
@@ -106,14 +110,17 @@ std::set<std::string_view> names_after(std::string_view log, std::string_view le
   return names;
 }
 
-}  // namespace
-
 // From "fatal error: NAME: No such file or directory".
 std::string missing_header(std::string_view log) {
   constexpr std::string_view kBefore = "fatal error: ";
   const size_t end = log.find(": No such file"), start = log.rfind(kBefore, end);
   if (end == std::string_view::npos || start == std::string_view::npos) return {};
   return std::string(log.substr(start + kBefore.size(), end - start - kBefore.size()));
+}
+
+bool has_stand_in(const std::string& header) {
+  StandIns none;
+  return add_header(none, header);
 }
 
 bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
@@ -128,6 +135,14 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
       stand_ins.notices.emplace_back(piece.notice);
       any = true;
     }
+  }
+  // Thrust's headers used to include more of each other.
+  for (const std::string_view name : names_after(log, "namespace \"thrust\" has no member \"")) {
+    const std::string header = fmt::format("thrust/{}.h", name);
+    if (!source::is_toolkit_header(header) || !stand_ins.added.insert(header).second) continue;
+    stand_ins.prelude += fmt::format("#ifdef __CUDACC__\n#include <{}>\n#endif\n", header);
+    stand_ins.notices.push_back(fmt::format("thrust::{} now needs #include <{}>.", name, header));
+    any = true;
   }
   return any;
 }
@@ -148,8 +163,8 @@ std::string lasting_obstacle(std::string_view log) {
   const auto starts_with_any = [](std::string_view name, const Words& prefixes) {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
   };
-  const Words libraries = {"cublas",         "cudnn",     "cufft",         "cusparse", "cusolver", "curandCreate",
-                           "curandGenerate", "curandSet", "curandDestroy", "nccl",     "npp"};
+  const Words libraries = {"cublas",         "cudnn",     "cufft",     "cusparse", "cusolver", "curandCreate",
+                           "curandGenerate", "curandSet", "curandGet", "nccl",     "npp"};
   Words lacking;
   for (const std::string_view name : names_after(log, "identifier \"")) {
     if (starts_with_any(name, libraries)) lacking.push_back(name);

@@ -21,8 +21,13 @@ struct StandIns {
 // Returns whether the compiler's log asked for any that were not there yet.
 bool add_stand_ins(StandIns& stand_ins, std::string_view log);
 
+bool has_stand_in(const std::string& header);
+
 // Why a program with this log of its compiler or linker cannot run here; empty if it is an ordinary mistake.
 std::string lasting_obstacle(std::string_view log);
+
+// Each NAME in "undefined reference to `NAME'", 'identifier "NAME" is undefined' and the like, by the words before it.
+std::set<std::string_view> names_after(std::string_view log, std::string_view lead);
 
 // The header that the log says was not found, or nothing.
 std::string missing_header(std::string_view log);

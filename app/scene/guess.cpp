@@ -24,7 +24,8 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const std::string& name) {
-  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile", "spinkernel", "spin_", "sleep", "wait"});
+  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy",
+                                   "delay", "spinwhile", "spinkernel", "spin_", "sleep", "wait"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
@@ -72,8 +73,9 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path) {
   return *std::ranges::max_element(kernels, {}, [&](const source::Kernel& kernel) {
-    return std::tuple(!kernel.is_broken, kernel.is_launched || kernel.file == path, !kernel.is_empty, !only_prepares(kernel.name), kernel.is_launched,
-                      !kernel.is_serial, kernel.file == path, !kernel.guessed_template_arguments);
+    return std::tuple(!kernel.is_broken, kernel.is_launched || kernel.file == path, !kernel.is_empty,
+                      !only_prepares(kernel.name), kernel.is_launched, !kernel.is_serial, kernel.file == path,
+                      !kernel.guessed_template_arguments);
   });
 }
 

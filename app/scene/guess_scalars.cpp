@@ -165,6 +165,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (in_layer) sizes = {28, 28, 28, 4, 8};
   const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
+  uint64_t known_width = 0;
+  for (const auto& [name, value] : variables_of({.arguments = setup.arguments})) {
+    if (role_of(name) == Role::kWidth && value > 0) known_width = std::max<uint64_t>(known_width, value);
+  }
   const bool has_one_integer =
       std::ranges::count_if(arguments, [&](const Argument& one) {
         return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(roles.at(one.name)));
@@ -175,7 +179,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     if (role == Role::kStride && has_filter) role = Role::kOne;
-    const uint64_t value = value_for(role, sizes, is_flat);
+    const uint64_t value = std::max(value_for(role, sizes, is_flat), role == Role::kPitch ? known_width : 0);
     setup.arguments[argument.name] = is_float(scalar)
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);

@@ -33,7 +33,9 @@ void guess_textures(Setup& setup, const Signature& signature, const Axes& axes) 
 
 // Coordinates from 0 to 1 reach only a corner, unless they are normalized.
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  const auto creates = [](const std::string& line) { return line.find("cudaCreateTextureObject") != std::string::npos; };
+  const auto creates = [](const std::string& line) {
+    return line.find("cudaCreateTextureObject") != std::string::npos;
+  };
   if (program.code.texture_slots == 0 || std::ranges::any_of(program.sources.at(0), creates)) return;
   uint32_t buffers = 0;
   for (const Argument& argument : program.signature.arguments) {

@@ -116,7 +116,8 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   // One size may be passed under several names, as a width and a stride are.
   std::erase_if(sizes, [&](const auto& entry) {
     const bool sizes_shared = has_any(lowercase(entry.first), {"shared", "smem", "cache"});
-    return !extents.contains(entry.second) || host.derived.contains(entry.first) || sizes_shared ||
+    const bool sizes_block = std::ranges::count(names_in(host.block[0]), entry.first) > 0;
+    return sizes_block || !extents.contains(entry.second) || host.derived.contains(entry.first) || sizes_shared ||
            origin_of(setup, entry.first) != Origin::kFile;
   });
   return sizes;
@@ -268,7 +269,12 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     break;
   }
   // A scalar may be named like a size and still change nothing.
-  if (smaller.arguments != setup.arguments && setup.grid) {
+  const auto has_named_size = [](const auto& buffer) {
+    return std::ranges::any_of(buffer.second.shape, [](const std::string& size) { return !names_in(size).empty(); });
+  };
+  const auto is_idle = [&](const auto& size) { return axes.usage.idle.contains(size.first); };
+  if (smaller.arguments != setup.arguments && setup.grid &&
+      (std::ranges::none_of(setup.buffers, has_named_size) || std::ranges::all_of(sizes, is_idle))) {
     const Cost unlimited{INFINITY, 0}, before = cost_of(setup, program, axes, probe, unlimited);
     if (before.instructions == cost_of(smaller, program, axes, probe, unlimited).instructions)
       std::tie(smaller, cost) = std::tie(setup, before);

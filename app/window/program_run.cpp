@@ -4,6 +4,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "app/scene/files.h"
+
 namespace warplens::app {
 namespace {
 
@@ -52,6 +54,10 @@ void ProgramRun::start() {
   ProgramRequest request = record ? record->request : ProgramRequest{};  // which may have more files
   if (!record && workspace_.document.has_file())
     request.folder = std::filesystem::absolute(setup.input.path).parent_path();
+  for (source::Input& other : request.sources) {
+    if (other.path == setup.input.path || file_stamp(other.path).empty()) continue;
+    workspace_.attempt([&] { other.text = read_file(other.path, source::kMaxSourceBytes); });
+  }
   const auto shown = std::ranges::find(request.sources, setup.input.path, &source::Input::path);
   if (shown == request.sources.end()) {
     request.sources = {setup.input};

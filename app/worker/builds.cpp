@@ -78,7 +78,7 @@ Built assemble(const Compile& compile, Build build, uint32_t texture_slots,
   program.last = built.kernel->end;
   program.first = {program.last.file, 1};
   finish(program);
-  program.compile_seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  program.compile_seconds += std::chrono::duration<double>(Clock::now() - start).count();
   built.program = std::make_shared<analysis::Program>(std::move(program));
   return built;
 }
@@ -126,12 +126,14 @@ source::Unit& Builds::open(const source::Input& input, const std::string& record
   built_.clear();
   unit_.reset();
   input_ = input;
+  const Clock::time_point start = Clock::now();
   unit_ = std::make_unique<source::Unit>(input);
   stamps_ = header_stamps();
   try {
     unit_->kernels();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is thrown again when the kernels are asked for
   }
+  opening_seconds_ = std::chrono::duration<double>(Clock::now() - start).count();
   if (stamps_.size() != unit_->headers().size()) stamps_ = header_stamps();
   return *unit_;
 }
@@ -152,6 +154,7 @@ Built Builds::compile(const std::string& kernel, Build build, uint32_t architect
   };
   const size_t textures = recorded != nullptr ? recorded->wiring.textures.size() : 0;
   return assemble(compile, build, textures, [&](analysis::Program& program) {
+    program.compile_seconds = std::exchange(opening_seconds_, 0);
     program.resources = unit_->resources(kernel, architecture);
     for (const std::string& path : program.code.files)
       program.sources.push_back(lines_of(program.sources.empty() ? input_.text : read_file(path)));

@@ -56,6 +56,7 @@ class Builds {
   std::vector<std::string> header_stamps() const;
 
   source::Input input_;
+  double opening_seconds_ = 0;  // which count as compiling the first kernel
   std::vector<std::string> stamps_;
   std::unique_ptr<source::Unit> unit_;
   std::map<std::tuple<std::string, Build, uint32_t, bool>, Built> built_;

@@ -6,6 +6,7 @@
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/log.h"
+#include "cuda/source/neighbors.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -134,6 +135,14 @@ bool is_slip(std::string_view name, const Program& program) {
          });
 }
 
+GuessedMacro macro_for(const Diagnostic& error, const std::string& name, const std::string& value,
+                       const std::string& makefile) {
+  const std::string message =
+      fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
+                  makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value);
+  return {fmt::format("{}={}", name, value), {error.file, error.line, false, message}};
+}
+
 }  // namespace
 
 std::vector<std::string> missing_folders(const Program& program, const Input& input) {
@@ -161,13 +170,23 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const Input& inpu
     if (value.empty() && (!demanded.empty() || (is_part && !is_slip(name, program))))
       value = likely_value(name, program);
     if (value.empty()) continue;
-    std::string message = fmt::format("{0} is not defined, and is {1} {2}. To change it, write #define {0} ...", name,
-                                      makefile.empty() ? "guessed to be" : "taken from " + makefile + " as", value);
+    guesses.push_back(macro_for(error, name, value, makefile));
     if (makefile.empty() && !program.text.missing_headers.empty())
-      message += fmt::format(" ({})", program.text.missing_headers.back().message);
-    guesses.push_back({fmt::format("{}={}", name, value), {error.file, error.line, false, std::move(message)}});
+      guesses.back().warning.message += fmt::format(" ({})", program.text.missing_headers.back().message);
   }
   return guesses;
+}
+
+std::vector<GuessedMacro> macros_from_makefiles(const std::string& path, const std::vector<Diagnostic>& errors) {
+  const std::vector<Makefile> makefiles = makefiles_of(path);
+  std::vector<GuessedMacro> macros;
+  for (const Diagnostic& error : errors) {
+    const std::string name = undefined_name(error.message);
+    if (name.empty()) continue;
+    const auto [value, makefile] = from_makefile(name, makefiles);
+    if (!value.empty()) macros.push_back(macro_for(error, name, value, makefile));
+  }
+  return macros;
 }
 
 std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names) {

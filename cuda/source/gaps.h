@@ -24,6 +24,9 @@ std::vector<std::string> missing_folders(const Program& program, const Input& in
 std::vector<GuessedMacro> guess_macros(const Program& program, const Input& input,
                                        const std::vector<Diagnostic>& errors);
 
+// Only those that a makefile near `path` gives.
+std::vector<GuessedMacro> macros_from_makefiles(const std::string& path, const std::vector<Diagnostic>& errors);
+
 // The undefined names in the input's #if lines that a makefile defines, or that are named for the GPU if names count.
 std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names);
 

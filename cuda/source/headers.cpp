@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 #include <vector>
 
@@ -17,12 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLevelsUp = 4, kMostLevelsToRoot = 8;
 constexpr size_t kMostEntries = 20'000;  // of a project
-constexpr size_t kMostNeighbors = 200, kMostIncluders = 3, kLargestIncluder = 1 << 20;
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
 
 // Where a course's makefile would point -I.
 std::vector<fs::path> shared_folders(const std::string& input) {
@@ -64,54 +57,12 @@ fs::path project_of(fs::path folder) {
   return project;
 }
 
-bool is_source(const fs::path& path) { return path.extension() == ".cu" && is_file(path); }
-
-bool may_be_program(const fs::path& path) {
-  return is_one_of(path.extension().string(), {".cu", ".cpp", ".cc", ".c"}) && is_file(path);
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return !path.filename().string().starts_with('.') && fs::is_directory(path, ignored);
-}
-
-std::set<fs::path> entries_of(const fs::path& folder, bool (*is_wanted)(const fs::path&)) {
-  std::set<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    if (entries.size() < kMostNeighbors && is_wanted(entry->path())) entries.insert(entry->path());
-  }
-  return entries;
-}
-
-// Where they stand.
-std::vector<size_t> kernel_names(TokenSpan tokens) {
-  std::vector<size_t> names;
-  for (size_t i = 0; i + 1 < tokens.size() && names.size() < kMostNeighbors; ++i) {
-    if (tokens[i] != "__global__") continue;
-    while (i + 1 < tokens.size() && (tokens[i + 1] != "(" || tokens[i].text.starts_with("__"))) ++i;
-    names.push_back(i);
-  }
-  return names;
-}
-
-bool has_body(TokenSpan tokens, size_t name) {
-  return text_at(tokens, name + 1) != "(" || text_at(tokens, closing(tokens, name + 1) + 1) != ";";
-}
-
-// Whether it has a main, and names one of the functions without defining any.
-bool only_calls(TokenSpan tokens, const std::set<std::string>& functions) {
-  bool names_one = false;
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    if (!functions.contains(tokens[at].text)) continue;
-    if (text_at(tokens, at + 1) == "(" && text_at(tokens, closing(tokens, at + 1) + 1) == "{") return false;
-    names_one = true;
-  }
-  return names_one && contains(tokens, "main");
-}
-
 }  // namespace
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
 
 bool may_be_in_project(const std::string& name) {
   return !is_toolkit_header(name) && !is_file(fs::path("/usr/include") / name);
@@ -147,13 +98,6 @@ std::vector<std::string> project_folders_with(const std::set<std::string>& names
   return found;
 }
 
-std::string start_of_file(const fs::path& path) {
-  std::error_code error;
-  std::string text(is_file(path) ? std::min<size_t>(fs::file_size(path, error), kLargestIncluder) : 0, '\0');
-  if (!text.empty()) text.resize(std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text)).gcount());
-  return text;
-}
-
 std::optional<fs::path> find_header(std::string name, const std::string& from, const Input& input) {
   std::ranges::replace(name, '\\', '/');
   const fs::path beside = fs::path(from).parent_path();
@@ -168,73 +112,6 @@ std::optional<fs::path> find_header(std::string name, const std::string& from, c
     if (is_file(folder / name)) return folder / name;
   }
   return may_be_elsewhere ? in_any_case(beside / name) : std::nullopt;
-}
-
-std::vector<std::string> likely_includers(const Input& input) {
-  const fs::path path = input.path;
-  const bool is_header = is_one_of(path.extension().string(), {".cuh", ".h", ".hpp"});
-  const bool has_host_code = has_any(input.text, {"main", "<<<"});
-  if ((!is_header && (has_host_code || !is_file(path))) || input.text.size() > kLargestIncluder) return {};
-  const Tokens tokens = is_header ? tokenize(input.text) : Tokens();
-  std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\""), path.filename().string() + '>'};
-  for (const size_t name : kernel_names(tokens)) names.push_back(tokens[name].text);
-  std::vector<std::string> includers;
-  for (const fs::path& folder : {path.parent_path() / ".", path.parent_path() / ".."}) {
-    for (const fs::path& neighbor : entries_of(folder, is_source)) {
-      const std::string text = start_of_file(neighbor);
-      const bool names_it =
-          std::ranges::any_of(names, [&](const std::string& name) { return text.find(name) != std::string::npos; });
-      if (names_it && includers.size() < kMostIncluders) includers.push_back(neighbor.lexically_normal());
-    }
-  }
-  return includers;
-}
-
-std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
-  std::set<std::string> wanted;
-  for (const size_t name : kernel_names(tokens)) {
-    if (has_body(tokens, name)) return {};
-    wanted.insert(tokens[name].text);
-  }
-  if (wanted.empty() || !is_file(input.path) || !contains(tokens, "<<<")) return {};
-  const fs::path home = fs::path(input.path).parent_path() / ".";
-  std::vector<fs::path> folders{home};
-  std::ranges::copy(entries_of(home, is_folder), std::back_inserter(folders));
-  folders.push_back(home / "..");
-  std::vector<std::string> definers;
-  size_t opened = 0;
-  for (const fs::path& folder : folders) {
-    for (const fs::path& neighbor : entries_of(folder, is_source)) {
-      if (wanted.empty() || ++opened > kMostNeighbors) return definers;
-      const Tokens text = tokenize(start_of_file(neighbor));
-      if (contains(text, "main") || neighbor.lexically_normal() == fs::path(input.path).lexically_normal()) continue;
-      const size_t before = wanted.size();
-      for (const size_t name : kernel_names(text)) {
-        if (has_body(text, name)) wanted.erase(text[name].text);
-      }
-      if (wanted.size() < before) definers.push_back(neighbor.lexically_normal());
-    }
-  }
-  return definers;
-}
-
-std::string likely_caller(const Input& input, const std::set<std::string>& functions) {
-  if (functions.empty() || !is_file(input.path)) return "";
-  const std::string own = fs::path(input.path).filename();
-  std::string best;
-  ptrdiff_t best_likeness = -1;
-  for (const fs::path& neighbor : entries_of(fs::path(input.path).parent_path() / ".", may_be_program)) {
-    const std::string name = neighbor.filename(), text = start_of_file(neighbor);
-    const ptrdiff_t likeness = std::ranges::mismatch(name, own).in1 - name.begin();
-    const auto is_named = [&](const std::string& function) { return has_any(text, {function}); };
-    if (likeness <= best_likeness || name == own || !has_any(text, {"main"}) || has_any(text, {own + '"'}) ||
-        std::ranges::none_of(functions, is_named))
-      continue;
-    if (!only_calls(tokenize(text), functions)) continue;
-    best = neighbor.lexically_normal();
-    best_likeness = likeness;
-  }
-  return best;
 }
 
 }  // namespace warplens::source

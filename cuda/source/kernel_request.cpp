@@ -22,17 +22,17 @@ KernelRequest parse_request(const std::string& text, const Macros& macros) {
   return request;
 }
 
-  std::vector<size_t> matches_of(const KernelRequest& request, const std::vector<Definition>& definitions) {
-    std::vector<size_t> exact;
-    std::vector<size_t> unqualified;
-    for (size_t i = 0; i < definitions.size(); ++i) {
-      const Definition& definition = definitions[i];
-      if (!request.arguments.empty() && !definition.is_template) continue;
-      if (!request.parameters.empty() && request.parameters != definition.parameters) continue;
-      if (definition.name == request.name) exact.push_back(i);
-      if (definition.name.ends_with("::" + request.name)) unqualified.push_back(i);
-    }
-    return exact.empty() ? unqualified : exact;
+std::vector<size_t> matches_of(const KernelRequest& request, const std::vector<Definition>& definitions) {
+  std::vector<size_t> exact;
+  std::vector<size_t> unqualified;
+  for (size_t i = 0; i < definitions.size(); ++i) {
+    const Definition& definition = definitions[i];
+    if (!request.arguments.empty() && !definition.is_template) continue;
+    if (!request.parameters.empty() && request.parameters != definition.parameters) continue;
+    if (definition.name == request.name) exact.push_back(i);
+    if (definition.name.ends_with("::" + request.name)) unqualified.push_back(i);
   }
+  return exact.empty() ? unqualified : exact;
+}
 
 }  // namespace warplens::source

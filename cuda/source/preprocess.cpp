@@ -7,6 +7,7 @@
 
 #include "cuda/source/compiler.h"
 #include "cuda/source/headers.h"
+#include "cuda/source/neighbors.h"
 #include "cuda/source/prelude.h"
 #include "cuda/source/snippet.h"
 

@@ -5,13 +5,13 @@
 #include <map>
 
 #include "cuda/source/builder.h"
+#include "cuda/source/cache.h"
 #include "cuda/source/damage.h"
 #include "cuda/source/describe.h"
 #include "cuda/source/frames.h"
 #include "cuda/source/gaps.h"
-#include "cuda/source/cache.h"
-#include "cuda/source/kernel_request.h"
 #include "cuda/source/host/launches.h"
+#include "cuda/source/kernel_request.h"
 #include "cuda/source/log.h"
 
 namespace warplens::source {

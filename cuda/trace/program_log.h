@@ -30,6 +30,7 @@ struct ProgramStep {
     kLaunch,
     kWait,
     kFailure,  // a call that returned an error, or a launch that never started
+    kLibrary,  // a result of cuBLAS or cuRAND
   };
   Kind kind = Kind::kWait;
   std::string name;  // of the runtime's function, or of the kernel

@@ -60,6 +60,8 @@ std::vector<Slot> lay_out(const ProgramLog& log) {
                                   : width_for(std::max(step.name.size() + 4, geometry_text(step.geometry).size()), 70);
     } else if (step.kind == Kind::kFailure) {
       slot.width = width_for(step.name.size() + 2, 60);
+    } else if (step.kind == Kind::kLibrary) {
+      slot.width = width_for(step.name.size(), 90);
     } else if (step.kind == Kind::kWait) {
       slot.width = 38;
     } else {
@@ -85,6 +87,9 @@ analysis::Explanation explain(const ProgramLog& log, const ProgramStep& step) {
                                      analysis::grouped(step.launch + 1), analysis::grouped(log.launches)));
   } else if (step.kind == Kind::kWait) {
     told.lines.emplace_back("the host waits until the device has finished");
+  } else if (step.kind == Kind::kLibrary) {
+    told.lines.push_back(
+        fmt::format("writes {}; a library's kernels are not traced", analysis::counted(step.bytes, "byte")));
   } else if (step.kind != Kind::kFailure) {
     told.lines.push_back(
         fmt::format("{}: {}", kDeeds[static_cast<int>(step.kind)], analysis::counted(step.bytes, "byte")));
@@ -155,6 +160,8 @@ void draw_step(Pen& pen, const Lanes& at, const ProgramLog& log, const ProgramSt
       return chip(is_hosts ? at.host : at.device, doing("set"), is_hosts ? "" : size);
     case Kind::kWait:
       return chip(at.host, "wait", "");
+    case Kind::kLibrary:
+      return chip(at.device, step.name, "not traced");
     default:
       pen.outline(at.host, theme.error, 1.5F, kRadius);
       two_lines(pen, at.host, "! " + step.name, "", theme.error, theme.error);

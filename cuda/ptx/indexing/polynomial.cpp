@@ -1,8 +1,8 @@
 #include "cuda/ptx/indexing/polynomial.h"
 
 #include <algorithm>
-#include <numeric>
 #include <iterator>
+#include <numeric>
 
 namespace warplens::ptx {
 

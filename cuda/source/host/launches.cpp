@@ -5,7 +5,7 @@
 
 #include "cuda/source/builder.h"
 #include "cuda/source/encoding.h"
-#include "cuda/source/headers.h"
+#include "cuda/source/neighbors.h"
 #include "cuda/trace/launch.h"
 
 namespace warplens::source::host {
@@ -47,8 +47,8 @@ void Launches::read_with_caller(const Input& input) {
   const std::string caller = likely_caller(input, functions);
   if (caller.empty()) return;
   Input both = input;
-  both.text = fmt::format("{}\n#include \"{}\"\n", decode_text(input.text),
-                          std::filesystem::path(caller).filename().string());
+  both.text =
+      fmt::format("{}\n#include \"{}\"\n", decode_text(input.text), std::filesystem::path(caller).filename().string());
   joined_.text = preprocess(both, kBaseArchitecture);
   joined_.outline = outline_of(joined_.text.tokens);
   for (const File& file : joined_.text.files) {

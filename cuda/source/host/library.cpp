@@ -136,7 +136,8 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
     allocate({part_of(cell, {"width"}), part_of(cell, {"height"}), part_of(cell, {"depth"})});
   } else if (is_one_of(name, {"cudaCreateTextureObject", "cudaCreateSurfaceObject"}) && arguments[1].value.target) {
     Value* resource = part_of(arguments[1].value.target, {"res"}).cell;
-    const Value array = part_of(resource, {"array", "array"}).value, line = part_of(resource, {"linear", "devPtr"}).value;
+    const Value array = part_of(resource, {"array", "array"}).value,
+                line = part_of(resource, {"linear", "devPtr"}).value;
     if (part_of(resource, {"pitch2D", "devPtr"}).value.memory != nullptr) {
       allocate({part_of(resource, {"pitch2D", "width"}), part_of(resource, {"pitch2D", "height"})});
     } else {

@@ -60,7 +60,8 @@ Operand Store::element(const Value& pointer, const Term& index) {
   Term at = index;
   for (const Term& side : std::span(memory.sides).last(inner)) at = apply("*", at, side);
   if (pointer.number) at = apply("+", pointer.number, at);
-  if (inner > 0) return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
+  if (inner > 0)
+    return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
   Value* cell = at->value && !at->is_float ? memory.cells[static_cast<int64_t>(*at->value)] : nullptr;
   if (cell == nullptr) cell = make_cell(type);
   if (at->value && !at->is_float) memory.cells[static_cast<int64_t>(*at->value)] = cell;

@@ -19,8 +19,8 @@ struct Memory {
   Term count;                       // of elements, for a container
   std::optional<std::string> fill;  // nothing until it is written; then as in HostBuffer
   int doubt = 0;                    // Store::doubt when it was made
-  std::vector<Term> sides;  // of an array of arrays, without the first
-  size_t stars = 0;  // in the type of such an array's elements
+  std::vector<Term> sides;          // of an array of arrays, without the first
+  size_t stars = 0;                 // in the type of such an array's elements
   std::map<int64_t, Value*> cells;  // the elements that were named
 };
 

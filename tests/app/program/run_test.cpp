@@ -39,6 +39,7 @@ const Case kCases[] = {
     {"memory", "memory.cu --code optimized", 7, "not a GPU's"},
     {"pointers", "pointers.cu -D HEAP"},
     {"textures", "textures.cu"},
+    {"libraries", "libraries.cu", 0, "cuBLAS is worked out on the host"},
     {"errors", "errors.cu", 0, "1025 threads a block"},
     {"errors-host", "errors.cu -- host", 0, "to points to host memory"},
     {"errors-misaligned", "errors.cu -- misaligned", 0, "error: misaligned"},

@@ -1,0 +1,36 @@
+#pragma once
+
+// The other source files that belong with a file.
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cuda/source/source.h"
+#include "cuda/source/tokens.h"
+
+namespace warplens::source {
+
+// Its first MiB; empty if it cannot be read.
+std::string start_of_file(const std::filesystem::path& path);
+
+// Where the input is a header, or has kernels alone: the .cu files beside it and one folder up that name it, or one of
+// a header's kernels.
+std::vector<std::string> likely_includers(const Input& input);
+
+// Where `tokens` launch kernels and define none: the .cu files without main, beside the input or one folder up or down,
+// that define them.
+std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
+
+// The program beside the input that calls one of its `functions` and defines none of them; of several, the one whose
+// name is most like the input's. Empty if there is none.
+std::string likely_caller(const Input& input, const std::set<std::string>& functions);
+
+// For each of the functions ("fill" or "Grid::fill"), the nearest file that defines it: beside the sources, one folder
+// up or down, in `folders`, or in a `src` beside these. A file with a main counts only if that is missing, and it calls
+// the sources.
+std::vector<std::string> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
+                                     const std::set<std::string>& folders);
+
+}  // namespace warplens::source

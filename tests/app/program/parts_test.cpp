@@ -1,0 +1,115 @@
+// Programs that need more than the file that is given: other files, a makefile's constants, a course's library.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "app/scene/files.h"
+#include "tests/app/support/launches.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Parts : public ::testing::Test {
+ protected:
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories(std::filesystem::path(path_of(name)).parent_path());
+    app::write_file(path_of(name), text);
+  }
+
+  std::string path_of(const std::string& name) const { return folder_ / ("lab/" + name); }
+
+  Finished run(const std::string& name, const std::string& words = {}) const {
+    return run_program(fmt::format("run --engine cpu '{}' -- {}", path_of(name), words));
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(Parts, MissingFunctionsComeFromTheFilesAround) {
+  write("main.cu", R"(#include <cstdio>
+    #include "grid.h"
+    __device__ int twice(int);
+    __global__ void show() { printf("%d ", twice(SIDE)); }
+    int main() { show<<<1, 1>>>(); cudaDeviceSynchronize(); printf("%d", Grid().cells()); })");
+  write("Makefile", "FLAGS = -DSIDE=21\n");
+  write("grid.h", "struct Grid { int cells() const; };\nint three();");
+  write("another.cu", "__device__ int twice(int) { return 0; }\nint main() {}");
+  write("device.cu", "__device__ int twice(int value) { return 2 * value; }");
+  write("cells.cpp", "struct Other { int cells() const; };\nint Other::cells() const { return 0; }");
+  write("src/grid.cpp", "#include \"../grid.h\"\nint Grid::cells() const { return 3 * three(); }");
+  write("src/three.cpp", "int three() { return 3; }");
+  const Finished finished = run("main.cu");
+  EXPECT_EQ(finished.out, "42 9") << finished.error;
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("device.cu"), HasSubstr("src/three.cpp"),
+                                    HasSubstr("from Makefile as 21"), Not(HasSubstr("cells.cpp"))));
+}
+
+TEST_F(Parts, AFileOfKernelsRunsWithTheProgramBesideIt) {
+  write("kernel.cu",
+        "#include <cstdio>\n__global__ void k() { printf(\"ran\"); }\n"
+        "void start() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }");
+  write("driver.cpp", "void start();\nint main() { start(); }");
+  EXPECT_EQ(run("kernel.cu").out, "ran");
+}
+
+TEST_F(Parts, TheProjectsOwnHeaderComesBeforeAStandIn) {
+  write("common/helper_cuda.h", "#define OWN 5");
+  write("a.cu", "#include <helper_cuda.h>\nint main() { return OWN; }");
+  EXPECT_EQ(run("a.cu").status, 5);
+}
+
+TEST_F(Parts, ALabReadsItsDataAndChecksItsSolution) {
+  write("a.cu", R"(#include <wb.h>
+    __global__ void scale(float* a, const int* by) { a[threadIdx.x] *= by[threadIdx.x % 2]; }
+    int main(int count, char** words) {
+      wbArg_t args = wbArg_read(count, words);
+      int rows, columns, length, *by;
+      float *host = (float*)wbImport(wbArg_getInputFile(args, 0), &rows, &columns), *a;
+      void* factors = wbImport(wbArg_getInputFile(args, 1), &length, "Integer");
+      wbImage_t image = wbImport(wbArg_getInputFile(args, 2));
+      wbLog(TRACE, rows, " x ", columns, ", ", length, ", ", wbImage_getWidth(image), ", ", wbImage_getData(image)[1]);
+      cudaMalloc(&a, 24), cudaMalloc(&by, 8);
+      cudaMemcpy(a, host, 24, cudaMemcpyDefault), cudaMemcpy(by, factors, 8, cudaMemcpyDefault);
+      scale<<<1, 6>>>(a, by);
+      cudaMemcpy(host, a, 24, cudaMemcpyDefault);
+      wbSolution(args, host, rows, columns);
+    })");
+  write("0.raw", "3 2\n1 2\n3 4\n5 6.5\n");
+  write("1.csv", "2\n10\n");
+  write("2.ppm", "P5\n# two pixels\n2 1\n100\n\n2");
+  write("right.raw", "3 2\n2 20\n6 40\n10 65\n");
+  write("wrong.raw", "3 2\n2 20\n6 41\n10 65\n");
+  const std::string inputs = fmt::format("-i '{},{},{}' -e ", path_of("0.raw"), path_of("1.csv"), path_of("2.ppm"));
+  EXPECT_EQ(run("a.cu", inputs + "'" + path_of("right.raw") + "'").out,
+            "[TRACE] 3 x 2, 2, 2, 0.5\nThe solution is correct.\n");
+  EXPECT_THAT(run("a.cu", inputs + "'" + path_of("wrong.raw") + "'").out,
+              HasSubstr("element 3 is 40, and should be 41"));
+}
+
+// The codes are those of the libraries' manuals.
+TEST_F(Parts, LibrariesRefuseBadCallsAndSayWhy) {
+  write("a.cu", R"(#include <cublas_v2.h>
+    #include <curand.h>
+    #include <cstdio>
+    int main() {
+      cublasHandle_t blas;
+      curandGenerator_t generator;
+      float *a, one = 1, host[4] = {};
+      cudaMalloc(&a, 16), cublasCreate(&blas), curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+      printf("%d ", cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, a, 1, a, 2, &one, a, 2));
+      printf("%d ", cublasSscal(blas, 5, &one, a, 1) != 0 && cublasSscal(blas, 4, &one, host, 1) != 0);
+      printf("%d %d", curandGenerateNormal(generator, a, 3, 0, 1), cudaGetLastError());
+    })");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.out, "7 1 105 0");
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("the leading dimension of A is 1"), HasSubstr("x is in host memory"),
+                                    HasSubstr("must be even")));
+}
+
+}  // namespace
+}  // namespace warplens::testing
