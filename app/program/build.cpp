@@ -166,7 +166,8 @@ class Builder {
     return all;
   }
 
-  void write_unit(const Unit& unit) const {
+  // Returns all that its object file depends on.
+  std::string write_unit(const Unit& unit) const {
     // nvcc names anonymous namespaces after a file's first definition, and both builds must agree on those names.
     std::string text = fmt::format("int {};\n", unit.stem);
     if (unit.extension != ".c" && !stand_ins_.prelude.empty()) text += "#include \"stand-ins/prelude.h\"\n";
@@ -190,6 +191,7 @@ class Builder {
     for (const std::string& flag : flags) listed += escaped(flag, "\\\"' \t") + '\n';
     write_file(built_.folder / unit.file(), text);
     write_file(built_.folder / (unit.stem + ".flags"), listed);
+    return fmt::format("{} {} {}{}{}", architecture_, standard_, listed, stand_ins_.prelude, text);
   }
 
   // Side by side.
@@ -243,8 +245,9 @@ class Builder {
     built_.assembled_for = std::max(source::nearest_architecture(card_.architecture), architecture_);
     std::vector<Words> commands;
     const std::vector<Unit> all = units();
+    std::set<std::string> wanted;
     for (const Unit& unit : all) {
-      write_unit(unit);
+      if (compiled_.contains(*wanted.insert(write_unit(unit)).first)) continue;
       const auto add = [&](const Words& more) {
         Words& words = commands.emplace_back(
             Words{built_.toolkit.nvcc, "-ccbin", built_.toolkit.host_compiler.filename(), "-w", "-Xcompiler",
@@ -257,6 +260,7 @@ class Builder {
       add({"--ptx", "-lineinfo", "--keep-dir=optimized", "-o", "optimized/" + unit.stem + ".ptx"});
     }
     const std::string log = run(commands).failure;
+    compiled_ = log.empty() ? wanted : std::set<std::string>();
     return log.empty() ? assemble(all) : log;
   }
 
@@ -290,7 +294,8 @@ class Builder {
 
   [[noreturn]] void fail(const std::string& log) const {
     const std::string obstacle = lasting_obstacle(log);
-    const bool says_all = obstacle.ends_with("does not have.") || obstacle.starts_with("the program has no main");
+    const bool says_all = obstacle.ends_with("does not have.") || obstacle.starts_with("some functions") ||
+                          obstacle.starts_with("the program has no main");
     BuildError error((obstacle.empty() ? "the program does not build." : obstacle) +
                      (says_all ? "" : first_lines(log)));
     error.diagnostics = diagnostics_in(log, sources_);
@@ -306,6 +311,7 @@ class Builder {
   Words texts_;
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
+  std::set<std::string> compiled_;  // as write_unit gives them
   uint32_t architecture_ = 75;
   int standard_ = 17;
   bool uses_openmp_ = false;

@@ -14,7 +14,13 @@ void Journal::add(ProgramStep step) {
   if (step.kind == ProgramStep::Kind::kCopyToDevice) log.bytes_to_device += step.bytes;
   if (step.kind == ProgramStep::Kind::kCopyToHost) log.bytes_to_host += step.bytes;
   if (step.name.size() > kLongestName) step.name = step.name.substr(0, kLongestName) + "...";
-  if (log.steps.size() < kMaxProgramSteps + (step.error.empty() ? 0 : kMostLateErrors)) {
+  // The parts of a batch, or the calls in a loop.
+  const bool goes_on = step.kind == ProgramStep::Kind::kLibrary && !log.steps.empty() &&
+                       log.steps.back().kind == step.kind && log.steps.back().name == step.name &&
+                       log.steps.back().allocation == step.allocation;
+  if (goes_on) {
+    log.steps.back().bytes += step.bytes;
+  } else if (log.steps.size() < kMaxProgramSteps + (step.error.empty() ? 0 : kMostLateErrors)) {
     log.steps.push_back(std::move(step));
   } else {
     ++log.steps_left_out;

@@ -19,6 +19,8 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
+constexpr size_t kMostNamed = 6;
+
 struct Piece {
   Words signs;  // in the log
   std::string_view file;
@@ -36,6 +38,10 @@ const std::vector<Piece>& pieces() {
         "maxTexture1DLinear", "cooperativeMultiDeviceLaunch", "singleToDoublePrecisionPerfRatio"},
        "device_properties.h",
        "clockRate, deviceOverlap and a few others are gone from cudaDeviceProp. Ask cudaDeviceGetAttribute."},
+      {{"int8_t\" is undefined", "int16_t\" is undefined", "int32_t\" is undefined", "int64_t\" is undefined",
+        "is defined in header '<cstdint>'"},
+       "integers.h",
+       "uint32_t and its kin now need #include <cstdint>."},
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},
        "device_numbers.h",
        "cudaMemPrefetchAsync and cudaMemAdvise now take a cudaMemLocation, not a device's number."},
@@ -64,6 +70,9 @@ const std::vector<Header>& headers() {
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
       {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h"}, "windows.h", "is for Windows"},
+      {{"glut.h", "freeglut.h", "gl.h", "glu.h", "glext.h", "glx.h"},
+       "glut.h",
+       "is for a window; here none opens, and an animation ends after three frames"},
       {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
@@ -80,9 +89,16 @@ std::vector<std::string_view> error_lines(std::string_view log) {
   std::vector<std::string_view> lines;
   while (!log.empty()) {
     const std::string_view line = take_line(log);
-    if (!line.starts_with(' ') && has(line, "error")) lines.push_back(line);
+    if (!line.starts_with(' ') && (has(line, "error") || has(line, "is defined in header"))) lines.push_back(line);
   }
   return lines;
+}
+
+bool is_of_opengl(std::string_view name) {
+  const size_t capital = name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const std::string_view prefix = name.substr(0, capital);
+  return name.starts_with("GL_") ||
+         (capital != std::string_view::npos && (prefix == "gl" || prefix == "glut" || prefix == "glew"));
 }
 
 bool add_header(StandIns& stand_ins, const std::string& included) {
@@ -167,16 +183,23 @@ std::string lasting_obstacle(std::string_view log) {
                            "curandGenerate", "curandSet", "curandGet", "nccl",     "npp"};
   Words lacking;
   for (const std::string_view name : names_after(log, "identifier \"")) {
-    if (starts_with_any(name, libraries)) lacking.push_back(name);
+    if (starts_with_any(name, libraries) || is_of_opengl(name)) lacking.push_back(name);
   }
   for (const std::string_view name : unlinked) {
     const bool is_drivers = name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
-    if (is_drivers || (name.starts_with("cuda") && !has(name, "(")) || starts_with_any(name, libraries))
+    if (is_drivers || (name.starts_with("cuda") && !has(name, "(")) || starts_with_any(name, libraries) ||
+        is_of_opengl(name))
       lacking.push_back(name);
   }
   if (!lacking.empty())
     return fmt::format("the program uses {}, which Warplens's runtime does not have.", fmt::join(lacking, ", "));
-  return unlinked.empty() ? "" : "some functions are defined nowhere. Give all of the program's source files.";
+  if (unlinked.empty()) return "";
+  std::set<std::string_view> functions;
+  for (const std::string_view name : unlinked) {
+    if (functions.size() < kMostNamed) functions.insert(name.substr(0, name.find_first_of("([")));
+  }
+  return fmt::format("some functions are defined nowhere, such as {}. Give all of the program's source files.",
+                     fmt::join(functions, ", "));
 }
 
 }  // namespace warplens::app

@@ -153,6 +153,8 @@ void relate_sides(Setup& setup, const Usage& usage) {
         if (length <= 0 || reach <= 0 || reach > kLargestSide || std::ranges::count(names_in(extent), side) > 0)
           continue;
         if (is_open(extent) && is_foreign_side({side, extent}, usage)) continue;
+        // Of two pitches, the indices do not tell which is a row's and which a slice's.
+        if (role_of(side) == Role::kPitch && role_of(without_margin(extent)) == Role::kPitch) continue;
         const bool may_be_longer = role_of(side) == Role::kPitch || names_in(extent).empty();
         if (is_open(side)) needed[side] = std::max({needed[side], reach, may_be_longer ? length : 0});
         const bool is_settled = std::ranges::none_of(names_in(side), is_open);

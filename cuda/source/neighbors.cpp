@@ -178,9 +178,14 @@ std::vector<std::string> definers_of(std::set<std::string> functions, const std:
     if (!caller.empty()) definers.push_back(caller);
   }
   const fs::path home = fs::path(first.path).parent_path() / ".";
-  std::vector<fs::path> places{home};
-  std::ranges::copy(entries_of(home, is_folder), std::back_inserter(places));
-  places.insert(places.end(), folders.begin(), folders.end());
+  std::vector<fs::path> places;
+  const auto add = [&](const fs::path& folder) {
+    if (std::ranges::count(places, folder) > 0) return;
+    places.push_back(folder);
+    std::ranges::copy(entries_of(folder, is_folder), std::back_inserter(places));
+  };
+  for (const Input& source : sources) add(fs::path(source.path).parent_path() / ".");
+  for (const std::string& folder : folders) add(folder);
   places.push_back(home / "..");
   for (const std::string& folder : folders) places.emplace_back(folder + "/../src");
   for (const fs::path& neighbor : programs_in(places, fs::path(first.path).filename())) {

@@ -27,9 +27,9 @@ std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
 // name is most like the input's. Empty if there is none.
 std::string likely_caller(const Input& input, const std::set<std::string>& functions);
 
-// For each of the functions ("fill" or "Grid::fill"), the nearest file that defines it: beside the sources, one folder
-// up or down, in `folders`, or in a `src` beside these. A file with a main counts only if that is missing, and it calls
-// the sources.
+// For each of the functions ("fill" or "Grid::fill"), the nearest file that defines it: in the sources' folders, in
+// `folders`, one below either, one above the first source, or in a `src` beside `folders`. A file with a main counts
+// only if that is missing, and it calls the first source.
 std::vector<std::string> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
                                      const std::set<std::string>& folders);
 

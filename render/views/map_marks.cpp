@@ -48,13 +48,18 @@ void draw_solid_axes(Pen& pen, const MapFrame& frame) {
   }
 }
 
-void draw_slice_names(Pen& pen, const MapFrame& frame) {
+// A tensor of more than three dimensions has several indices for a slice.
+std::string slice_name(const Shape& shape, int64_t z) {
+  return shape.size() > 3 ? analysis::element_text("", {shape.begin(), shape.end() - 2}, z) : fmt::format("z = {}", z);
+}
+
+void draw_slice_names(Pen& pen, const MapFrame& frame, const Shape& shape) {
   const Sheet& sheet = frame.sheet();
   const bool has_room = sheet.slices == 1 || static_cast<float>(sheet.gap) * frame.cell_size() >= 12;
   for (int64_t z = sheet.first_slice; has_room && z < sheet.first_slice + std::min<int64_t>(sheet.slices, 1024); ++z) {
     const Rect tile = frame.rect_of(0, -sheet.rows_above, z, sheet.columns, sheet.rows);
     if (frame.area.inset(-1).contains({tile.x, tile.y}))
-      pen.text_in({tile.x, tile.y - 15, tile.w, 14}, fmt::format("z = {}", z), pen.tick());
+      pen.text_in({tile.x, tile.y - 15, tile.w, 14}, slice_name(shape, z), pen.tick());
   }
 }
 
@@ -156,12 +161,12 @@ void label_blocks(Pen& pen, const MapFrame& frame, const analysis::Run& run) {
 
 }  // namespace
 
-void draw_axes(Pen& pen, const MapFrame& frame) {
+void draw_axes(Pen& pen, const MapFrame& frame, const Shape& shape) {
   const PaintJob& job = frame.job();
   const Sheet& sheet = job.sheet;
   const bool is_line = sheet.is_line;
   if (job.solid.is_shown) return draw_solid_axes(pen, frame);
-  if (sheet.depth > 1) return draw_slice_names(pen, frame);
+  if (sheet.depth > 1) return draw_slice_names(pen, frame, shape);
   if (sheet.has_bands()) return draw_band_names(pen, frame);
   const Visible visible = visible_cells(job);
   const bool by_blocks = sheet.lineup == Lineup::kByPlace;

@@ -6,7 +6,7 @@
 
 namespace warplens::render {
 
-void draw_axes(Pen& pen, const MapFrame& frame);
+void draw_axes(Pen& pen, const MapFrame& frame, const Shape& shape);
 
 bool has_cell_labels(const MapFrame& frame);
 

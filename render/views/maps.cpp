@@ -193,7 +193,7 @@ MapFrame draw_one(Pen& pen, const Rect& area, const Shown& shown, const Subject&
   const float left = std::max(std::min(frame.area.x, area.right() - caption_width), area.x);
   draw_caption(pen, {left, area.y, area.right() - left, kCaptionHeight}, shown, subject);
   pen.canvas.map(frame.area, frame.painting);
-  draw_axes(pen, frame);
+  draw_axes(pen, frame, shown.map.info.shape);
   pen.canvas.push_clip(frame.area.inset(-2));
   draw_labels(pen, frame, shown.map, shown.direction, subject);
   mark_own_part(pen, frame, shown, subject);

@@ -66,7 +66,7 @@ std::vector<Slot> lay_out(const ProgramLog& log) {
       slot.width = 38;
     } else {
       slot.width = step.kind == Kind::kFree ? width_for(name_of(log, step).size(), 38)
-                                            : width_for(name_of(log, step).size() + 6, 66);
+                                            : width_for(name_of(log, step).size() + 6, 74);
     }
     slots.push_back(slot);
     x += slot.width + kGap;

@@ -59,6 +59,16 @@ TEST(PaintView, ShowsTheTimesThatWereMeasuredAndSaysWhyOthersWereNot) {
   EXPECT_THAT(on_gpu.texts, IsSupersetOf({"3.0×", "12.5 ms", "37.5 ms", "needs the CPU engine"}));
 }
 
+TEST(MapView, TheSlicesOfATensorAreNamedByTheirIndices) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu", "__global__ void k(int* out) { out[blockIdx.x * 64 + threadIdx.x] = 1; }");
+  const auto texts_for = [&](const std::string& buffer) {
+    return Notes(trace({.input = folder / "k.cu", .grid = "6", .block = "64", .buffers = {buffer}}), {}).texts;
+  };
+  EXPECT_THAT(texts_for("out=2x3x8x8"), IsSupersetOf({"[0][0]", "[0][2]", "[1][0]", "[1][2]"}));
+  EXPECT_THAT(texts_for("out=6x8x8"), Contains("z = 5"));
+}
+
 TEST(MapView, RacingElementsThatTouchHaveOneOutline) {
   const TemporaryFolder folder;
   app::write_file(folder / "k.cu",

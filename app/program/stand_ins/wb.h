@@ -200,6 +200,29 @@ inline wbImage_t wbImport(const char* path) {
   return image;
 }
 
+// To jagged diagonals: the rows go by falling length, and the first entry of each comes before any second one.
+inline void CSRToJDS(int count, const int* starts, const int* columns, const float* values, int** order, int** lengths,
+                     int** diagonals, int** jagged_columns, float** jagged_values) {
+  const auto length_of = [&](int row) { return starts[row + 1] - starts[row]; };
+  std::vector<double> rows, row_lengths, diagonal_starts, entry_columns, entry_values;
+  for (int row = 0; row < count; ++row) rows.push_back(row);
+  std::stable_sort(rows.begin(), rows.end(), [&](int one, int other) { return length_of(one) > length_of(other); });
+  for (const int row : rows) row_lengths.push_back(length_of(row));
+  for (int step = 0; count > 0 && step < row_lengths[0]; ++step) {
+    diagonal_starts.push_back(entry_values.size());
+    for (const int row : rows) {
+      if (step >= length_of(row)) break;
+      entry_columns.push_back(columns[starts[row] + step]);
+      entry_values.push_back(values[starts[row] + step]);
+    }
+  }
+  *order = warplens_wb::allocated<int>(rows);
+  *lengths = warplens_wb::allocated<int>(row_lengths);
+  *diagonals = warplens_wb::allocated<int>(diagonal_starts);
+  *jagged_columns = warplens_wb::allocated<int>(entry_columns);
+  *jagged_values = warplens_wb::allocated<float>(entry_values);
+}
+
 template <class T>
 bool wbSolution(const wbArg_t& arguments, const T* found, int rows, int columns = 1) {
   if (!arguments.expected) return warplens_wb::says(warplens_wb::kUnchecked, false);

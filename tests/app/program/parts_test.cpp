@@ -57,6 +57,14 @@ TEST_F(Parts, AFileOfKernelsRunsWithTheProgramBesideIt) {
   EXPECT_EQ(run("kernel.cu").out, "ran");
 }
 
+TEST_F(Parts, HeadersThatOthersUsedToIncludeAreAdded) {
+  write("a.cu", "uint8_t seven();\nint main() { return seven(); }");
+  write("b.cpp", "uint8_t seven() { return 7; }");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.status, 7);
+  EXPECT_THAT(finished.error, HasSubstr("#include <cstdint>"));
+}
+
 TEST_F(Parts, TheProjectsOwnHeaderComesBeforeAStandIn) {
   write("common/helper_cuda.h", "#define OWN 5");
   write("a.cu", "#include <helper_cuda.h>\nint main() { return OWN; }");
@@ -89,6 +97,14 @@ TEST_F(Parts, ALabReadsItsDataAndChecksItsSolution) {
             "[TRACE] 3 x 2, 2, 2, 0.5\nThe solution is correct.\n");
   EXPECT_THAT(run("a.cu", inputs + "'" + path_of("wrong.raw") + "'").out,
               HasSubstr("element 3 is 40, and should be 41"));
+}
+
+TEST_F(Parts, AnAnimationRunsForAFewFramesWithoutItsWindow) {
+  write("a.cu", R"(#include "absent/glut.h"
+    __global__ void frame() { printf("frame "); }
+    void animate() { frame<<<1, 1>>>(); cudaDeviceSynchronize(); glutPostRedisplay(); }
+    int main(int count, char** words) { glutInit(&count, words); glutIdleFunc(animate); glutMainLoop(); })");
+  EXPECT_EQ(run("a.cu").out, "frame frame frame ");
 }
 
 // The codes are those of the libraries' manuals.

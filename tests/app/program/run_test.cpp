@@ -113,6 +113,7 @@ TEST(Run, NamesWhatItCannotRun) {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
       {"int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }", "uses cudaGraphCreate"},
       {"__global__ void alone() {}", "no main()"},
+      {"namespace far { int away(float); }\nint main() { return far::away(1); }", "nowhere, such as far::away. Give"},
       {"__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\nint main() { parent<<<1, 1>>>(); "
        "}",
        "launches from a kernel"},

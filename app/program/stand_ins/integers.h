@@ -1,0 +1,2 @@
+// Older standard libraries brought these in with other headers.
+#include <cstdint>
