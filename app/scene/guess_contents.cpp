@@ -104,6 +104,40 @@ std::vector<std::string> fills_for(const Region& region, const Setup& setup, con
   return fills;
 }
 
+// Where a buffer is read too, as a histogram's is, threads that meet in it are the kernel's to handle.
+bool has_rival_stores(const Run& run) {
+  return !has_site(*run.program, SiteKind::kAtomic) && std::ranges::any_of(run.buffers(), [&](uint32_t region) {
+    const BufferSurvey& survey = run.trace.buffers[region].survey;
+    return survey.reads.accesses == 0 && survey.writes.max_count > 1 && survey.writes.touched > kRandomBelow / 2;
+  });
+}
+
+// Random numbers repeat, which the places that a scatter stores to do not.
+void separate_places(Setup& setup, const Run& run, std::vector<uint32_t> open, const Probe& probe) {
+  constexpr size_t kMostTried = 4;
+  if (!has_rival_stores(run)) return;
+  std::erase_if(open, [&](uint32_t region) {
+    return run.code().regions[region].type.fields.size() != 1 || run.code().regions[region].type.bytes < sizeof(int) ||
+           run.trace.buffers[region].survey.reads.accesses == 0;
+  });
+  open.resize(std::min(open.size(), kMostTried));
+  for (const uint32_t region : open) {
+    const std::string& name = run.code().regions[region].name;
+    Setup trial = setup;
+    trial.buffers[name].fill = "iota";
+    const std::optional<Run> other = probe.trace_roomily(trial);
+    const auto stores_of = [](const Run& one) {
+      uint64_t stores = 0;
+      for (const uint32_t buffer : one.buffers()) stores += one.trace.buffers[buffer].survey.writes.accesses;
+      return stores;
+    };
+    if (!other || trouble_of(*other) > 0 || has_rival_stores(*other) || stores_of(*other) != stores_of(run)) continue;
+    setup = trial;
+    setup.guessed.insert(contents_key(name));
+    return;
+  }
+}
+
 bool has_room_for_pointer(const DataType& type) {
   uint32_t used = 0;
   for (const Field& field : type.fields) used += bytes_of(field.scalar);
@@ -185,6 +219,7 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Probe&
       if (trouble_of(*run) == 0 || rises) break;
     }
   }
+  separate_places(setup, *run, open, probe);
 }
 
 }  // namespace warplens::app

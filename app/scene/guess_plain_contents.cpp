@@ -37,6 +37,9 @@ std::string fill_of_integers(const Region& region, const Signature& signature) {
   if (region.name.ends_with("mutex") || region.name == "lock") return "zeros";
   // Random numbers repeat, which a permutation's do not.
   if (has_any(lowercase(region.name), {"perm"}) && region.type.fields.size() == 1) return "iota";
+  const std::string name = lowercase(region.name);
+  const bool has_flags = name.starts_with("is_") || name.ends_with("flags") || name == "visited" || name == "predicate";
+  if (has_flags && region.type.fields.size() == 1) return "random(2)";
   if (!is_search_level(region, signature)) return "";
   // A third of the vertices are not yet visited, and a third are the frontier.
   return is_signed(region.type.fields[0].scalar) ? "random(-1,2)" : "random(2)";

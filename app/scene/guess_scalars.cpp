@@ -4,6 +4,7 @@
 #include "app/scene/numbers.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -178,9 +179,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
+    const bool counts = source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
     if (role == Role::kStride && has_filter) role = Role::kOne;
     const uint64_t value = std::max(value_for(role, sizes, is_flat), role == Role::kPitch ? known_width : 0);
-    setup.arguments[argument.name] = is_float(scalar)
+    setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);

@@ -216,6 +216,7 @@ std::vector<GuessedMacro> guess_switches(const Program& program, const Input& in
 }
 
 bool lacks_surroundings(const Program& program, const Diagnostic& error) {
+  if (has_any(error.message, {"\"cub::"})) return true;
   if (!has_any(error.message, {"was not found, and is taken as empty", "which CUDA 12 removed"})) return false;
   // Headers give functions, types and macros. A variable that is undefined is more likely a slip.
   const std::string name = undefined_name(error.message);

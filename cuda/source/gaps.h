@@ -30,7 +30,8 @@ std::vector<GuessedMacro> macros_from_makefiles(const std::string& path, const s
 // The undefined names in the input's #if lines that a makefile defines, or that are named for the GPU if names count.
 std::vector<GuessedMacro> guess_switches(const Program& program, const Input& input, bool goes_by_names);
 
-// Whether an error is put down to a missing header, or to a reference that CUDA has removed.
+// Whether an error is put down to a missing header, to a reference that CUDA has removed, or to CUB, which has
+// changed much.
 bool lacks_surroundings(const Program& program, const Diagnostic& error);
 
 }  // namespace warplens::source

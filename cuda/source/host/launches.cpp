@@ -62,7 +62,7 @@ void Launches::read_with_caller(const Input& input) {
 }
 
 const Call* Launches::usual_call(const std::string& kernel) const {
-  const std::vector<Call>& calls = joined_calls_.empty() ? calls_ : joined_calls_;
+  const std::vector<Call>& calls = calls_.empty() ? joined_calls_ : calls_;
   const auto found = std::ranges::find_if(
       calls, [&](const Call& call) { return call.is_usual == calls[0].is_usual && is_call_of(call, kernel); });
   return found == calls.end() ? nullptr : &*found;

@@ -13,7 +13,8 @@ class Launches {
   // Those that were read beside the program's own.
   const std::vector<std::string>& other_files() const { return other_files_; }
 
-  // The first in a run without arguments, or the first of all where such a run launches nothing. May be null.
+  // The first in a run without arguments, or the first of all where such a run launches nothing. Those of the program
+  // beside the file count only if the file has none. May be null.
   const Call* usual_call(const std::string& kernel) const;
 
   // `as_numbers` is as from Unit::structs_as_numbers.

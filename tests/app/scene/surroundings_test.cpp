@@ -115,6 +115,42 @@ TEST(Surroundings, LeadingDimensionsAreAsLongAsTheirRows) {
   expect_exact_cover(traced);
 }
 
+TEST(Surroundings, FlagsAreOnOrOffAndALengthMayBeAFloat) {
+  const Traced traced = opened(R"(__global__ void k(const int* is_live, int* out, float length) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < length && is_live[i] == 1) out[i] = i; })");
+  const std::vector<BufferTrace>& buffers = traced.run().trace.buffers;
+  EXPECT_EQ(buffers[0].survey.reads.touched, traced.run().threads());
+  EXPECT_NEAR(buffers[1].survey.writes.touched, buffers[0].survey.reads.touched / 2.0, 64);
+}
+
+TEST(Surroundings, AScatterGetsDistinctPlacesButAHistogramKeepsItsRace) {
+  const std::string start =
+      "__global__ void k(const int* at, int* out, int n) {"
+      "int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) ";
+  expect_exact_cover(opened(start + "out[at[i]] = i; }"));
+  EXPECT_THAT(opened(start + "out[at[i]] += 1; }").insight.found,
+              Contains(::testing::Field(&analysis::Finding::kind, "race")));
+}
+
+TEST(Surroundings, AKernelForAnOlderCubLeavesTheOthersOpen) {
+  const Traced traced = opened("#include <cub/cub.cuh>\n" + kTwice +
+                               "__global__ void old() { __shared__ cub::BlockScan<int, 32>::SmemStorage storage; }");
+  EXPECT_EQ(traced.setup.kernel, "twice");
+}
+
+TEST(Surroundings, AKernelThatWaitsForItsGridGetsFewBlocks) {
+  const Traced traced = opened(R"(#include <cooperative_groups.h>
+    __global__ void k(float* a, int n) {
+      auto grid = cooperative_groups::this_grid();
+      for (int i = grid.thread_rank(); i < n; i += grid.size()) a[i] = 1;
+      grid.sync();
+    })",
+                               {.arguments = {"n=1000000"}});
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, 1000000);
+}
+
 TEST(Surroundings, AVectorsElementsGiveATemplatesType) {
   const Traced traced = opened(R"(
     struct Cell { int age; };
