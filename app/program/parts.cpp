@@ -45,9 +45,12 @@ std::set<std::string> missing_functions(std::string_view log) {
 std::string add_definers(std::vector<source::Input>& sources, const std::set<std::string>& folders,
                          std::string_view log) {
   std::vector<std::string> names;
-  for (const std::string& path : source::definers_of(missing_functions(log), sources, folders)) {
+  const fs::path home = fs::path(sources[0].path).parent_path();
+  const auto name_of = [&](const fs::path& path) { return path.lexically_proximate(home).string(); };
+  for (const auto& [path, rival] : source::definers_of(missing_functions(log), sources, folders)) {
     sources.push_back({path, read_file(path, source::kMaxSourceBytes), sources[0].defines, sources[0].include_dirs});
-    names.push_back(fs::path(path).lexically_proximate(fs::path(sources[0].path).parent_path()));
+    names.push_back(name_of(path) +
+                    (rival.empty() ? "" : fmt::format(" (for {} instead, give that file)", name_of(rival))));
   }
   return names.empty() ? "" : fmt::format("Also built, for what the program lacks: {}.", fmt::join(names, ", "));
 }

@@ -9,6 +9,7 @@
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
+  cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
 };
 
 namespace warplens::runtime {
@@ -26,6 +27,8 @@ cublasStatus_t status_of(const char* function, const std::function<void()>& body
       return CUBLAS_STATUS_INVALID_VALUE;
     case cudaErrorInitializationError:
       return CUBLAS_STATUS_NOT_INITIALIZED;
+    case cudaErrorMemoryAllocation:
+      return CUBLAS_STATUS_ALLOC_FAILED;
     case cudaErrorNotSupported:
       return CUBLAS_STATUS_NOT_SUPPORTED;
     default:
@@ -40,13 +43,34 @@ cublasStatus_t with_handle(const char* function, Handle handle, const std::funct
   });
 }
 
+// A factor or a result must lie where the handle says.
+void check_side(Handle handle, const void* number) {
+  require(number != nullptr, "a pointer to a factor or a result is null");
+  const Allocation* allocation = allocation_at(number);
+  const bool is_on_device = allocation != nullptr && allocation->kind != MemoryKind::kPinned &&
+                            allocation->kind != MemoryKind::kManaged && !allocation->is_managed;
+  require(handle->mode == CUBLAS_POINTER_MODE_HOST ? !is_on_device : allocation != nullptr,
+          "a factor or a result does not lie where cublasSetPointerMode says", cudaErrorIllegalAddress);
+}
+
+double factor_at(Handle handle, const void* factor, cudaDataType type) {
+  check_side(handle, factor);
+  return load_number(factor, type);
+}
+
 Matrix vector_of(const char* name, const void* first, cudaDataType type, int count, int step) {
   return {name, first, type, std::max(count, 0), 1, step};
+}
+
+// For the functions of one vector, which do nothing unless it goes forward.
+Matrix forward(const void* first, cudaDataType type, int count, int step) {
+  return vector_of("x", first, type, step > 0 ? count : 0, step);
 }
 
 // `rows` and `columns` are those after the operation.
 Matrix matrix_of(const char* name, const void* first, cudaDataType type, int rows, int columns, int leading,
                  Operation operation = CUBLAS_OP_N) {
+  require(static_cast<unsigned>(operation) <= CUBLAS_OP_C, "an operation is none of the cublasOperation_t");
   if (operation != CUBLAS_OP_N) return matrix_of(name, first, type, columns, rows, leading).transposed();
   require(rows >= 0 && columns >= 0, "a size is negative");
   if (leading < std::max(rows, 1)) {
@@ -75,8 +99,8 @@ cublasStatus_t multiply(const char* function, Handle handle, std::array<int, 3> 
                  result = matrix_of("C", c.first, c.type, m, n, c.leading);
     for (int at = 0; at < count; ++at) {
       const Matrix sum = result.moved(at * c.stride);
-      combine(sum, load_number(alpha, factors), product_of(left.moved(at * a.stride), right.moved(at * b.stride)),
-              load_number(beta, factors), sum, stream);
+      combine(sum, factor_at(handle, alpha, factors), product_of(left.moved(at * a.stride), right.moved(at * b.stride)),
+              factor_at(handle, beta, factors), sum, stream);
     }
   });
 }
@@ -87,16 +111,20 @@ cudaDataType factors_for(cublasComputeType_t compute) {
   return compute == CUBLAS_COMPUTE_32I || compute == CUBLAS_COMPUTE_32I_PEDANTIC ? CUDA_R_32I : CUDA_R_32F;
 }
 
-// y = alpha * x + beta * y; a null factor is 1.
-cublasStatus_t add(const char* function, Handle handle, const void* alpha, Matrix x, double beta, Matrix y) {
+// y = alpha * x + beta * y; without an alpha, it is 1.
+cublasStatus_t add(const char* function, Handle handle, std::optional<const void*> alpha, Matrix x, double beta,
+                   Matrix y) {
   return with_handle(function, handle, [&](cudaStream_t stream) {
-    combine(y, alpha != nullptr ? load_number(alpha, x.type) : 1, x.load(), beta, y, stream);
+    combine(y, alpha ? factor_at(handle, *alpha, x.type) : 1, x.load(), beta, y, stream);
   });
 }
 
 cublasStatus_t reduce(const char* function, Handle handle, void* result, cudaDataType type,
                       const std::function<double()>& compute) {
-  return with_handle(function, handle, [&](cudaStream_t stream) { store_number(result, type, compute(), stream); });
+  return with_handle(function, handle, [&](cudaStream_t stream) {
+    check_side(handle, result);
+    store_number(result, type, compute(), stream);
+  });
 }
 
 double dot(const Matrix& x, const Matrix& y) { return product_of(x.transposed(), y)[0]; }
@@ -108,6 +136,11 @@ Numbers magnitudes_of(const Matrix& x) {
 }
 
 double sum_of(const Numbers& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0); }
+
+double length_of(const Numbers& numbers) {
+  return std::accumulate(numbers.begin(), numbers.end(), 0.0,
+                         [](double sum, double one) { return std::hypot(sum, one); });
+}
 
 // Counted from 1.
 double place_of_largest(const Numbers& numbers) {
@@ -135,6 +168,7 @@ const StatusWords& words_for(cublasStatus_t status) {
   static constexpr StatusWords kWords[] = {
       {CUBLAS_STATUS_SUCCESS, "CUBLAS_STATUS_SUCCESS", "success"},
       {CUBLAS_STATUS_NOT_INITIALIZED, "CUBLAS_STATUS_NOT_INITIALIZED", "there is no handle"},
+      {CUBLAS_STATUS_ALLOC_FAILED, "CUBLAS_STATUS_ALLOC_FAILED", "there is too little memory"},
       {CUBLAS_STATUS_INVALID_VALUE, "CUBLAS_STATUS_INVALID_VALUE", "an argument is not valid"},
       {CUBLAS_STATUS_NOT_SUPPORTED, "CUBLAS_STATUS_NOT_SUPPORTED", "this is not supported"},
       {CUBLAS_STATUS_EXECUTION_FAILED, "CUBLAS_STATUS_EXECUTION_FAILED", "the call failed on the device"}};
@@ -163,9 +197,8 @@ cublasStatus_t cublasSetStream_v2(Handle handle, cudaStream_t stream) {
   return with_handle("cublasSetStream", handle, [&](cudaStream_t) { handle->stream = stream; });
 }
 
-// A pointer shows by itself where its number lies.
-cublasStatus_t cublasSetPointerMode_v2(Handle handle, cublasPointerMode_t /*mode*/) {
-  return with_handle("cublasSetPointerMode", handle, [](cudaStream_t) {});
+cublasStatus_t cublasSetPointerMode_v2(Handle handle, cublasPointerMode_t mode) {
+  return with_handle("cublasSetPointerMode", handle, [&](cudaStream_t) { handle->mode = mode; });
 }
 
 cublasStatus_t cublasSetMathMode(Handle handle, cublasMath_t /*mode*/) {
@@ -224,59 +257,60 @@ cublasStatus_t cublasGemmStridedBatchedEx(Handle handle, Operation op_a, Operati
                     {b, type, ldb, stride_b, op_b}, beta, {c, type, ldc, stride_c}, count);                        \
   }
 
-#define DEFINE_FUNCTIONS(T, type, L, l)                                                                             \
-  cublasStatus_t cublas##L##axpy_v2(Handle handle, int n, const T* alpha, const T* x, int incx, T* y, int incy) {   \
-    return add("cublas" #L "axpy", handle, alpha, vector_of("x", x, type, n, incx), 1,                              \
-               vector_of("y", y, type, n, incy));                                                                   \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##scal_v2(Handle handle, int n, const T* alpha, T* x, int incx) {                         \
-    const Matrix both = vector_of("x", x, type, n, incx);                                                           \
-    return add("cublas" #L "scal", handle, alpha, both, 0, both);                                                   \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##copy_v2(Handle handle, int n, const T* x, int incx, T* y, int incy) {                   \
-    return add("cublas" #L "copy", handle, nullptr, vector_of("x", x, type, n, incx), 0,                            \
-               vector_of("y", y, type, n, incy));                                                                   \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##dot_v2(Handle handle, int n, const T* x, int incx, const T* y, int incy, T* result) {   \
-    return reduce("cublas" #L "dot", handle, result, type,                                                          \
-                  [&] { return dot(vector_of("x", x, type, n, incx), vector_of("y", y, type, n, incy)); });         \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##nrm2_v2(Handle handle, int n, const T* x, int incx, T* result) {                        \
-    const Matrix both = vector_of("x", x, type, n, incx);                                                           \
-    return reduce("cublas" #L "nrm2", handle, result, type, [&] { return std::sqrt(dot(both, both)); });            \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##asum_v2(Handle handle, int n, const T* x, int incx, T* result) {                        \
-    return reduce("cublas" #L "asum", handle, result, type,                                                         \
-                  [&] { return sum_of(magnitudes_of(vector_of("x", x, type, n, incx))); });                         \
-  }                                                                                                                 \
-  cublasStatus_t cublasI##l##amax_v2(Handle handle, int n, const T* x, int incx, int* result) {                     \
-    return reduce("cublasI" #l "amax", handle, result, CUDA_R_32I,                                                  \
-                  [&] { return place_of_largest(magnitudes_of(vector_of("x", x, type, n, incx))); });               \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##gemv_v2(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda, \
-                                    const T* x, int incx, const T* beta, T* y, int incy) {                          \
-    return with_handle("cublas" #L "gemv", handle, [&](cudaStream_t stream) {                                       \
-      if (op != CUBLAS_OP_N) std::swap(m, n);                                                                       \
-      const Matrix left = matrix_of("A", a, type, m, n, lda, op), sum = vector_of("y", y, type, m, incy);           \
-      combine(sum, load_number(alpha, type), product_of(left, vector_of("x", x, type, n, incx)),                    \
-              load_number(beta, type), sum, stream);                                                                \
-    });                                                                                                             \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##ger_v2(Handle handle, int m, int n, const T* alpha, const T* x, int incx, const T* y,   \
-                                   int incy, T* a, int lda) {                                                       \
-    return with_handle("cublas" #L "ger", handle, [&](cudaStream_t stream) {                                        \
-      const Matrix sum = matrix_of("A", a, type, m, n, lda), row = vector_of("y", y, type, n, incy).transposed();   \
-      combine(sum, load_number(alpha, type), product_of(vector_of("x", x, type, m, incx), row), 1, sum, stream);    \
-    });                                                                                                             \
-  }                                                                                                                 \
-  cublasStatus_t cublas##L##geam(Handle handle, Operation op_a, Operation op_b, int m, int n, const T* alpha,       \
-                                 const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {          \
-    return with_handle(__func__, handle, [&](cudaStream_t stream) {                                                 \
-      const Matrix sum = matrix_of("C", c, type, m, n, ldc);                                                        \
-      const double factor = load_number(beta, type);                                                                \
-      combine(sum, load_number(alpha, type), matrix_of("A", a, type, m, n, lda, op_a).load(), factor,               \
-              factor != 0 ? matrix_of("B", b, type, m, n, ldb, op_b) : sum, stream);                                \
-    });                                                                                                             \
+#define DEFINE_FUNCTIONS(T, type, L, l)                                                                                \
+  cublasStatus_t cublas##L##axpy_v2(Handle handle, int n, const T* alpha, const T* x, int incx, T* y, int incy) {      \
+    return add("cublas" #L "axpy", handle, alpha, vector_of("x", x, type, n, incx), 1,                                 \
+               vector_of("y", y, type, n, incy));                                                                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##scal_v2(Handle handle, int n, const T* alpha, T* x, int incx) {                            \
+    const Matrix both = forward(x, type, n, incx);                                                                     \
+    return add("cublas" #L "scal", handle, alpha, both, 0, both);                                                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##copy_v2(Handle handle, int n, const T* x, int incx, T* y, int incy) {                      \
+    return add("cublas" #L "copy", handle, std::nullopt, vector_of("x", x, type, n, incx), 0,                          \
+               vector_of("y", y, type, n, incy));                                                                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##dot_v2(Handle handle, int n, const T* x, int incx, const T* y, int incy, T* result) {      \
+    return reduce("cublas" #L "dot", handle, result, type,                                                             \
+                  [&] { return dot(vector_of("x", x, type, n, incx), vector_of("y", y, type, n, incy)); });            \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##nrm2_v2(Handle handle, int n, const T* x, int incx, T* result) {                           \
+    return reduce("cublas" #L "nrm2", handle, result, type,                                                            \
+                  [&] { return length_of(forward(x, type, n, incx).load()); });                                        \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##asum_v2(Handle handle, int n, const T* x, int incx, T* result) {                           \
+    return reduce("cublas" #L "asum", handle, result, type,                                                            \
+                  [&] { return sum_of(magnitudes_of(forward(x, type, n, incx))); });                                   \
+  }                                                                                                                    \
+  cublasStatus_t cublasI##l##amax_v2(Handle handle, int n, const T* x, int incx, int* result) {                        \
+    return reduce("cublasI" #l "amax", handle, result, CUDA_R_32I,                                                     \
+                  [&] { return place_of_largest(magnitudes_of(forward(x, type, n, incx))); });                         \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##gemv_v2(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda,    \
+                                    const T* x, int incx, const T* beta, T* y, int incy) {                             \
+    return with_handle("cublas" #L "gemv", handle, [&](cudaStream_t stream) {                                          \
+      require(incx != 0 && incy != 0, "a step is 0");                                                                  \
+      if (op != CUBLAS_OP_N) std::swap(m, n);                                                                          \
+      const Matrix left = matrix_of("A", a, type, m, n, lda, op), sum = vector_of("y", y, type, m, incy);              \
+      combine(sum, factor_at(handle, alpha, type), product_of(left, vector_of("x", x, type, n, incx)),                 \
+              factor_at(handle, beta, type), sum, stream);                                                             \
+    });                                                                                                                \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##ger_v2(Handle handle, int m, int n, const T* alpha, const T* x, int incx, const T* y,      \
+                                   int incy, T* a, int lda) {                                                          \
+    return with_handle("cublas" #L "ger", handle, [&](cudaStream_t stream) {                                           \
+      const Matrix sum = matrix_of("A", a, type, m, n, lda), row = vector_of("y", y, type, n, incy).transposed();      \
+      combine(sum, factor_at(handle, alpha, type), product_of(vector_of("x", x, type, m, incx), row), 1, sum, stream); \
+    });                                                                                                                \
+  }                                                                                                                    \
+  cublasStatus_t cublas##L##geam(Handle handle, Operation op_a, Operation op_b, int m, int n, const T* alpha,          \
+                                 const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {             \
+    return with_handle(__func__, handle, [&](cudaStream_t stream) {                                                    \
+      const Matrix sum = matrix_of("C", c, type, m, n, ldc);                                                           \
+      const double first = factor_at(handle, alpha, type), second = factor_at(handle, beta, type);                     \
+      combine(sum, first, (first != 0 ? matrix_of("A", a, type, m, n, lda, op_a) : sum).load(), second,                \
+              second != 0 ? matrix_of("B", b, type, m, n, ldb, op_b) : sum, stream);                                   \
+    });                                                                                                                \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

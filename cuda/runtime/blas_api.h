@@ -1,5 +1,5 @@
 // The part of cuBLAS's interface that the runtime has. Programs get this file where their toolkit has no cublas_v2.h.
-#ifndef WARPLENS_BLAS_API_H
+#if defined(__cplusplus) && !defined(WARPLENS_BLAS_API_H)
 #define WARPLENS_BLAS_API_H
 
 #include <cuComplex.h>

@@ -1,5 +1,7 @@
 #include "cuda/runtime/library.h"
 
+#include <stdexcept>
+
 namespace warplens::runtime {
 
 cudaError_t library_call(const char* function, const std::function<void()>& body) {
@@ -8,6 +10,10 @@ cudaError_t library_call(const char* function, const std::function<void()>& body
     try {
       require(context().sticky == cudaSuccess, "", context().sticky);
       body();
+    } catch (const std::bad_alloc&) {
+      code = cudaErrorMemoryAllocation;
+    } catch (const std::length_error&) {
+      code = cudaErrorMemoryAllocation;
     } catch (const Failure& failure) {
       code = failure.code;
       if (failure.cause.empty()) return;

@@ -29,7 +29,12 @@ std::string number_after(std::string_view text, const std::string& prefix, bool 
     size_t value = 0;
     while (is_one_of(text_at(tokens, value), {"?", ":", "="})) ++value;
     if (value == tokens.size() || (!follows_variables && value == 0 && !tokens[0].follows_space)) continue;
-    if (tokens[value].kind == Token::Kind::kNumber) return tokens[value].text;
+    if (tokens[value].kind == Token::Kind::kNumber) {
+      size_t end = value + 1;
+      while (end < tokens.size() && !tokens[end].follows_space && precedence(tokens[end].text) > 0) end += 2;
+      const TokenSpan word = TokenSpan(tokens).subspan(value, std::min(end, tokens.size()) - value);
+      return word.size() == 1 || evaluate(word) ? spell(word) : "";
+    }
     if (!follows_variables || tokens[value] != "$") continue;
     const std::string variable(text_at(tokens, value + 2));
     for (const std::string& setter : {variable, "set(" + variable}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 
 #include "cuda/source/headers.h"
 #include "cuda/source/outline.h"
@@ -56,12 +57,12 @@ bool only_calls(TokenSpan tokens, const std::set<std::string>& functions) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (!functions.contains(tokens[at].text)) continue;
     if (text_at(tokens, at + 1) == "(" && text_at(tokens, closing(tokens, at + 1) + 1) == "{") return false;
-    names_one = true;
+    names_one |= is_one_of(text_at(tokens, at + 1), {"(", "<", "<<", "<<<", ",", ")"});
   }
   return names_one && contains(tokens, "main");
 }
 
-// The functions at namespace level that have a body, each also with the class or the namespace that it is in.
+// The functions at namespace level that other files can call, each also with the class or the namespace that it is in.
 std::set<std::string> defined_in(std::string_view text) {
   Tokens tokens;
   bool is_directive = false;
@@ -72,6 +73,7 @@ std::set<std::string> defined_in(std::string_view text) {
   std::set<std::string> names;
   for (const Declaration& function : outline_of(tokens).declarations) {
     if (!function.has_body || function.parameter_list == 0) continue;
+    if (contains(tokens_in(tokens, {function.range.begin, function.name}), "static")) continue;
     const size_t first = function.name - (text_at(tokens, function.name - 1) == "~" ? 1 : 0);
     const bool is_member = text_at(tokens, first - 1) == "::";
     const std::string_view scope = std::string_view(function.scope).substr(0, function.scope.size() - 2);
@@ -154,8 +156,9 @@ std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
   return definers;
 }
 
-std::string likely_caller(const Input& input, const std::set<std::string>& functions) {
-  if (functions.empty() || !is_file(input.path)) return "";
+std::vector<std::string> likely_callers(const Input& input, const std::set<std::string>& functions) {
+  if (functions.empty() || !is_file(input.path)) return {};
+  std::vector<std::string> callers;
   const std::string own = fs::path(input.path).filename();
   for (const fs::path& neighbor : programs_in({fs::path(input.path).parent_path() / "."}, own)) {
     const std::string text = start_of_file(neighbor);
@@ -163,20 +166,22 @@ std::string likely_caller(const Input& input, const std::set<std::string>& funct
     if (neighbor.filename() == own || !has_any(text, {"main"}) || has_any(text, {own + '"'}) ||
         std::ranges::none_of(functions, is_named))
       continue;
-    if (only_calls(tokenize(text), functions)) return neighbor.lexically_normal();
+    if (only_calls(tokenize(text), functions)) callers.push_back(neighbor.lexically_normal());
+    if (callers.size() == kMostIncluders) break;
   }
-  return "";
+  return callers;
 }
 
-std::vector<std::string> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
-                                     const std::set<std::string>& folders) {
+std::vector<Definer> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
+                                 const std::set<std::string>& folders) {
   const Input& first = sources.at(0);
   if (functions.empty() || !is_file(first.path)) return {};
-  std::vector<std::string> definers;
+  std::vector<Definer> definers;
   if (functions.erase("main") > 0) {
-    const std::string caller = likely_caller(first, defined_in(first.text));
-    if (!caller.empty()) definers.push_back(caller);
+    const std::vector<std::string> callers = likely_callers(first, defined_in(first.text));
+    if (!callers.empty()) definers.push_back({callers[0], callers.size() > 1 ? callers[1] : ""});
   }
+  std::map<std::string, size_t> found;  // in `definers`, by function
   const fs::path home = fs::path(first.path).parent_path() / ".";
   std::vector<fs::path> places;
   const auto add = [&](const fs::path& folder) {
@@ -193,11 +198,19 @@ std::vector<std::string> definers_of(std::set<std::string> functions, const std:
       std::error_code ignored;
       return fs::equivalent(source.path, neighbor, ignored);
     };
-    if (functions.empty() || std::ranges::any_of(sources, is_it)) continue;
+    if (std::ranges::any_of(sources, is_it)) continue;
     const std::set<std::string> defined = defined_in(start_of_file(neighbor));
     if (defined.contains("main")) continue;
-    if (std::erase_if(functions, [&](const std::string& name) { return defined.contains(name); }) > 0)
-      definers.push_back(neighbor.lexically_normal());
+    const std::string path = neighbor.lexically_normal();
+    const size_t before = definers.size();
+    for (const std::string& name : functions) {
+      if (!defined.contains(name)) continue;
+      const auto [entry, is_new] = found.try_emplace(name, before);
+      if (is_new && definers.size() == before) definers.push_back({path});
+      Definer& chosen = definers[entry->second];
+      if (chosen.path != path && fs::path(chosen.path).parent_path() == fs::path(path).parent_path())
+        chosen.rival = path;
+    }
   }
   return definers;
 }

@@ -23,14 +23,19 @@ std::vector<std::string> likely_includers(const Input& input);
 // that define them.
 std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
 
-// The program beside the input that calls one of its `functions` and defines none of them; of several, the one whose
-// name is most like the input's. Empty if there is none.
-std::string likely_caller(const Input& input, const std::set<std::string>& functions);
+// The first few programs beside the input that name one of its `functions` and define none of them themselves, those
+// whose names start most like the input's first.
+std::vector<std::string> likely_callers(const Input& input, const std::set<std::string>& functions);
+
+struct Definer {
+  std::string path;
+  std::string rival;  // a file beside it that would do as well; may be empty
+};
 
 // For each of the functions ("fill" or "Grid::fill"), the nearest file that defines it: in the sources' folders, in
 // `folders`, one below either, one above the first source, or in a `src` beside `folders`. A file with a main counts
 // only if that is missing, and it calls the first source.
-std::vector<std::string> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
-                                     const std::set<std::string>& folders);
+std::vector<Definer> definers_of(std::set<std::string> functions, const std::vector<Input>& sources,
+                                 const std::set<std::string>& folders);
 
 }  // namespace warplens::source

@@ -96,14 +96,15 @@ class Preprocessor {
   }
 
   // `includer` is a file to read in the input's place, or empty.
-  Preprocessed run(const std::string& includer, bool with_companions) {
+  Preprocessed run(const std::string& includer, bool with_companions, bool with_definers = true) {
     result_.files.push_back({input_.path, compiler_name_of(input_.path)});
     try {
       count_source(input_.text.size(), {});
       result_.is_in_includer = !includer.empty();
       includer.empty() ? read(input_.text, 0, 0) : read_header(includer, includer, {}, 0);
       join_launch_brackets(result_.tokens);
-      for (const std::string& definer : likely_definers(input_, result_.tokens)) read_header(definer, definer, {}, 0);
+      for (const std::string& definer : likely_definers(input_, with_definers ? result_.tokens : TokenSpan()))
+        read_header(definer, definer, {}, 0);
       if (with_companions) read_companions();
       join_launch_brackets(result_.tokens);
       wrap_bare_statements(result_.tokens);
@@ -343,6 +344,10 @@ Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_com
     if (text.errors.empty() && std::ranges::any_of(text.tokens, is_own_kernel)) return text;
   }
   return Preprocessor(input, architecture).run("", with_companions);
+}
+
+Preprocessed preprocess_alone(const Input& input, uint32_t architecture) {
+  return Preprocessor(input, architecture).run("", false, false);
 }
 
 }  // namespace warplens::source

@@ -36,4 +36,7 @@ struct Preprocessed {
 // input.
 Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_companions = false);
 
+// With no file that the input does not include.
+Preprocessed preprocess_alone(const Input& input, uint32_t architecture);
+
 }  // namespace warplens::source

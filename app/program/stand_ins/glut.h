@@ -30,7 +30,15 @@ enum {
   GLUT_DOWN,
   GLUT_UP
 };
+
+// OpenGL's header may also have come first.
+#ifndef GL_RGBA
 enum { GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT, GL_RGB, GL_RGBA, GL_LUMINANCE, GL_UNSIGNED_BYTE, GL_FLOAT };
+#endif
+#define glClearColor(...) void()
+#define glClear(...) void()
+#define glDrawPixels(...) void()
+#define glFlush() void()
 
 #define WARPLENS_IGNORED(name)  \
   template <class... Arguments> \
@@ -48,10 +56,6 @@ WARPLENS_IGNORED(glutMotionFunc)
 WARPLENS_IGNORED(glutReshapeFunc)
 WARPLENS_IGNORED(glutPostRedisplay)
 WARPLENS_IGNORED(glutSwapBuffers)
-WARPLENS_IGNORED(glClearColor)
-WARPLENS_IGNORED(glClear)
-WARPLENS_IGNORED(glDrawPixels)
-WARPLENS_IGNORED(glFlush)
 
 inline void (*warplensIdle)() = nullptr;
 inline void (*warplensDisplay)() = nullptr;

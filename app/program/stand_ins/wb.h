@@ -227,7 +227,9 @@ template <class T>
 bool wbSolution(const wbArg_t& arguments, const T* found, int rows, int columns = 1) {
   if (!arguments.expected) return warplens_wb::says(warplens_wb::kUnchecked, false);
   const warplens_wb::Table table = warplens_wb::table_in(arguments.expected);
-  if (table.numbers.size() != size_t(rows) * columns) return warplens_wb::says(warplens_wb::kOtherSize, false);
+  const bool is_turned = columns > 1 && table.columns > 1 && columns != table.columns;
+  if (is_turned || table.numbers.size() != size_t(rows) * columns)
+    return warplens_wb::says(warplens_wb::kOtherSize, false);
   const double tolerance = std::is_integral<T>::value ? 0 : 0.01;  // the files have two decimals
   return warplens_wb::verdict(found, table.numbers, tolerance, tolerance);
 }

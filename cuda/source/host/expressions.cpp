@@ -72,7 +72,8 @@ Operand Reader::combine(std::string_view symbol, const Operand& left, const Oper
   }
   if (left.value.memory != nullptr && is_one_of(symbol, {"+", "-"})) {
     if (right.value.memory != nullptr) return {};
-    const Term offset = apply(symbol, left.value.number ? left.value.number : whole(0), number_of(right));
+    const Term offset =
+        apply(symbol, left.value.number ? left.value.number : whole(0), in_elements(left.value, number_of(right)));
     return {{.number = offset, .memory = left.value.memory, .type = left.value.type}};
   }
   if (right.value.memory != nullptr && symbol == "+") return combine(symbol, right, left);

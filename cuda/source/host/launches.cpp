@@ -1,61 +1,89 @@
 #include "cuda/source/host/launches.h"
 
-#include <filesystem>
 #include <set>
 
 #include "cuda/source/builder.h"
-#include "cuda/source/encoding.h"
 #include "cuda/source/neighbors.h"
 #include "cuda/trace/launch.h"
 
 namespace warplens::source::host {
 namespace {
 
-// The kernels and host functions that the input itself defines.
-std::set<std::string> functions_in(const Program& program) {
+// The kernels and host functions that are defined in the program's first file, or in any.
+std::set<std::string> functions_in(const Program& program, bool in_any_file) {
   std::set<std::string> names;
   for (const Declaration& function : program.outline.declarations) {
     const Token& name = program.text.tokens[function.name];
     const bool is_callable = function.kind == Declaration::Kind::kKernel || function.kind == Declaration::Kind::kHost;
-    if (is_callable && function.has_body && function.parameter_list != 0 && name.place.file == 0)
+    if (is_callable && function.has_body && function.parameter_list != 0 && (in_any_file || name.place.file == 0))
       names.insert(name.text);
   }
   return names;
 }
 
-// Each file may have its own `static int size = ...`, and the reader would mix them up.
-bool has_rival_globals(const Program& program) {
-  std::map<std::string, std::string> texts;
+struct Global {
+  std::string file;
+  std::string text;
+};
+
+std::map<std::string, Global> globals_in(const Program& program) {
+  std::map<std::string, Global> globals;
   for (const Declaration& global : program.outline.declarations) {
     const TokenSpan tokens = tokens_in(program.text.tokens, global.range);
-    if (global.has_body || global.parameter_list != 0 || !contains(tokens, "=")) continue;
-    for (const std::string& name : global.names) {
-      if (texts.try_emplace(global.scope + name, spell(tokens)).first->second != spell(tokens)) return true;
-    }
+    const bool is_constant = global.kind == Declaration::Kind::kNeutral;
+    if (global.parameter_list != 0 || contains(tokens, "extern") ||
+        (!is_constant && global.kind != Declaration::Kind::kHost))
+      continue;
+    // Two variables are two, however they are spelled.
+    const std::string& file = program.text.files[tokens[0].place.file].compiler_name;
+    for (const std::string& name : global.names)
+      globals[global.scope + name] = {file, is_constant ? spell(tokens) : file};
   }
-  return false;
+  return globals;
+}
+
+// The reader has one table of names for both files.
+bool has_rival_names(const Program& own, const Program& caller) {
+  const std::set<std::string> mine = functions_in(own, false), theirs = functions_in(caller, true);
+  if (std::ranges::find_first_of(mine, theirs) != mine.end()) return true;
+  const std::map<std::string, Global> others = globals_in(caller);
+  return std::ranges::any_of(globals_in(own), [&](const auto& global) {
+    const auto other = others.find(global.first);
+    return other != others.end() && other->second.file != global.second.file &&
+           other->second.text != global.second.text;
+  });
+}
+
+Program joined(const Program& own, const Program& caller) {
+  Program both{{.tokens = own.text.tokens, .files = own.text.files}};
+  for (Token token : caller.text.tokens) {
+    token.place.file += own.text.files.size();
+    both.text.tokens.push_back(std::move(token));
+  }
+  std::ranges::copy(caller.text.files, std::back_inserter(both.text.files));
+  both.outline = outline_of(both.text.tokens);
+  return both;
 }
 
 }  // namespace
 
 Launches::Launches(const Program& program, const Input& input) : program_(program), calls_(read_calls(program)) {
-  if (!program.text.is_in_includer && !contains(program.text.tokens, "main")) read_with_caller(input);
+  if (program.text.is_in_includer || contains(program.text.tokens, "main")) return;
+  for (const std::string& path : likely_callers(input, functions_in(program, false))) {
+    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs});
+  }
 }
 
-void Launches::read_with_caller(const Input& input) {
-  const std::set<std::string> functions = functions_in(program_);
-  const std::string caller = likely_caller(input, functions);
-  if (caller.empty()) return;
-  Input both = input;
-  both.text =
-      fmt::format("{}\n#include \"{}\"\n", decode_text(input.text), std::filesystem::path(caller).filename().string());
-  joined_.text = preprocess(both, kBaseArchitecture);
-  joined_.outline = outline_of(joined_.text.tokens);
-  for (const File& file : joined_.text.files) {
+void Launches::read_with(const Input& other) {
+  Program caller{preprocess_alone(other, kBaseArchitecture)};
+  caller.outline = outline_of(caller.text.tokens);
+  for (const File& file : caller.text.files) {
     if (std::ranges::count(program_.text.files, file.path, &File::path) == 0) other_files_.push_back(file.path);
   }
-  if (has_rival_globals(joined_)) return;
+  if (has_rival_names(program_, caller)) return;
+  joined_ = joined(program_, caller);
   joined_calls_ = read_calls(joined_);
+  const std::set<std::string> functions = functions_in(program_, false);
   std::erase_if(joined_calls_, [&](const Call& call) {
     return (!call.is_usual && !calls_.empty()) || !functions.contains(call.kernel);
   });

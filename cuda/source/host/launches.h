@@ -21,7 +21,7 @@ class Launches {
   std::optional<HostLaunch> launch_of(const Signature& signature, const std::vector<Argument>& as_numbers);
 
  private:
-  void read_with_caller(const Input& input);
+  void read_with(const Input& other);
 
   const Program& program_;
   std::vector<Call> calls_;

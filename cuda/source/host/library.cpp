@@ -112,7 +112,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   return true;
 }
 
-// A texture's handle is read as a pointer to its texels.
+// A texture's handle is read as a pointer to its texels. Linear memory and surfaces count bytes, and so are left out:
+// their texels may be of another size than what is fetched.
 bool Reader::texture_call(const std::string& name, const Operands& arguments) {
   Value* made = arguments[0].value.target;
   if (made == nullptr || arguments.size() < 2) return false;
@@ -134,14 +135,12 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
     Value extent = arguments[2].value;
     Value* cell = arguments[2].cell != nullptr ? arguments[2].cell : &extent;
     allocate({part_of(cell, {"width"}), part_of(cell, {"height"}), part_of(cell, {"depth"})});
-  } else if (is_one_of(name, {"cudaCreateTextureObject", "cudaCreateSurfaceObject"}) && arguments[1].value.target) {
+  } else if (name == "cudaCreateTextureObject" && arguments[1].value.target != nullptr) {
     Value* resource = part_of(arguments[1].value.target, {"res"}).cell;
-    const Value array = part_of(resource, {"array", "array"}).value,
-                line = part_of(resource, {"linear", "devPtr"}).value;
     if (part_of(resource, {"pitch2D", "devPtr"}).value.memory != nullptr) {
       allocate({part_of(resource, {"pitch2D", "width"}), part_of(resource, {"pitch2D", "height"})});
     } else {
-      store_.assign(made, {.memory = array.memory != nullptr ? array.memory : line.memory}, false);
+      store_.assign(made, {.memory = part_of(resource, {"array", "array"}).value.memory}, false);
     }
   } else {
     return false;

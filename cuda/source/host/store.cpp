@@ -34,7 +34,19 @@ std::string with_one_changed(const Memory& memory, const Term& index, const std:
   return text + number + ',' + others + ')';
 }
 
+// Those of the rows that it points to.
+std::span<const Term> sides_behind(const Value& pointer) {
+  const size_t stars = std::ranges::count(pointer.type, '*'), of_element = pointer.memory->stars + 1;
+  return std::span(pointer.memory->sides)
+      .last(std::min(stars - std::min(stars, of_element), pointer.memory->sides.size()));
+}
+
 }  // namespace
+
+Term in_elements(const Value& pointer, Term steps) {
+  for (const Term& side : sides_behind(pointer)) steps = apply("*", steps, side);
+  return steps;
+}
 
 Value* Store::make_cell(const std::string& type) { return &cells_.emplace_back(Value{.type = type}); }
 
@@ -55,12 +67,9 @@ Operand Store::element(const Value& pointer, const Term& index) {
   const std::string type = pointer.type.substr(0, pointer.type.size() - (pointer.type.ends_with('*') ? 1 : 0));
   if (pointer.memory == nullptr) return {{.type = type}};
   Memory& memory = *pointer.memory;
-  const size_t stars = std::ranges::count(type, '*');
-  const size_t inner = std::min(stars - std::min(stars, memory.stars), memory.sides.size());
-  Term at = index;
-  for (const Term& side : std::span(memory.sides).last(inner)) at = apply("*", at, side);
+  Term at = in_elements(pointer, index);
   if (pointer.number) at = apply("+", pointer.number, at);
-  if (inner > 0)
+  if (!sides_behind(pointer).empty())
     return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
   Value* cell = at->value && !at->is_float ? memory.cells[static_cast<int64_t>(*at->value)] : nullptr;
   if (cell == nullptr) cell = make_cell(type);

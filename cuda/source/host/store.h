@@ -82,6 +82,9 @@ class Store {
   std::vector<std::pair<Value*, Value>> journal_;
 };
 
+// How far so many steps take a pointer into memory, which may point to rows.
+Term in_elements(const Value& pointer, Term steps);
+
 // An unknown number stays the same unknown each time that its cell is read.
 Term number_of(const Operand& operand);
 

@@ -36,17 +36,19 @@ TEST_F(Parts, MissingFunctionsComeFromTheFilesAround) {
     __device__ int twice(int);
     __global__ void show() { printf("%d ", twice(SIDE)); }
     int main() { show<<<1, 1>>>(); cudaDeviceSynchronize(); printf("%d", Grid().cells()); })");
-  write("Makefile", "FLAGS = -DSIDE=21\n");
+  write("Makefile", "FLAGS = -DSIDE=3*7\n");
   write("grid.h", "struct Grid { int cells() const; };\nint three();");
   write("another.cu", "__device__ int twice(int) { return 0; }\nint main() {}");
   write("device.cu", "__device__ int twice(int value) { return 2 * value; }");
   write("cells.cpp", "struct Other { int cells() const; };\nint Other::cells() const { return 0; }");
   write("src/grid.cpp", "#include \"../grid.h\"\nint Grid::cells() const { return 3 * three(); }");
   write("src/three.cpp", "int three() { return 3; }");
+  write("src/trio.cpp", "int three() { return 0; }");
+  write("private.cpp", "static int three() { return 0; }");
   const Finished finished = run("main.cu");
   EXPECT_EQ(finished.out, "42 9") << finished.error;
-  EXPECT_THAT(finished.error, AllOf(HasSubstr("device.cu"), HasSubstr("src/three.cpp"),
-                                    HasSubstr("from Makefile as 21"), Not(HasSubstr("cells.cpp"))));
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("device.cu"), HasSubstr("src/three.cpp (for src/trio.cpp instead"),
+                                    HasSubstr("from Makefile as 3*7"), Not(HasSubstr("cells.cpp"))));
 }
 
 TEST_F(Parts, AFileOfKernelsRunsWithTheProgramBesideIt) {
@@ -119,12 +121,14 @@ TEST_F(Parts, LibrariesRefuseBadCallsAndSayWhy) {
       cudaMalloc(&a, 16), cublasCreate(&blas), curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
       printf("%d ", cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, a, 1, a, 2, &one, a, 2));
       printf("%d ", cublasSscal(blas, 5, &one, a, 1) != 0 && cublasSscal(blas, 4, &one, host, 1) != 0);
+      printf("%d ", cublasSscal(blas, 4, a, a, 1) != 0);
+      printf("%d ", cublasSgeam(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, host, nullptr, 2, &one, a, 2, a, 2));
       printf("%d %d", curandGenerateNormal(generator, a, 3, 0, 1), cudaGetLastError());
     })");
   const Finished finished = run("a.cu");
-  EXPECT_EQ(finished.out, "7 1 105 0");
+  EXPECT_EQ(finished.out, "7 1 1 0 105 0");
   EXPECT_THAT(finished.error, AllOf(HasSubstr("the leading dimension of A is 1"), HasSubstr("x is in host memory"),
-                                    HasSubstr("must be even")));
+                                    HasSubstr("cublasSetPointerMode says"), HasSubstr("must be even")));
 }
 
 }  // namespace

@@ -41,19 +41,35 @@ TEST(Surroundings, TheProgramWithTheLikestNameLaunchesIt) {
   EXPECT_THAT(app::file_launch_sentence(traced.setup), HasSubstr("twice<<<10, 32>>> with n = 300 (twice_main.cu:1)"));
 }
 
-TEST(Surroundings, AProgramWithItsOwnKernelOrRivalConstantsIsPassedOver) {
-  EXPECT_FALSE(among({{"twice.cu", kTwice}, {"b.cu", kTwice + main_with("twice<<<1, 8>>>(a, n)")}}).setup.file_launch);
+TEST(Surroundings, AProgramWithItsOwnKernelIsPassedOver) {
+  const std::string program = main_with("twice<<<1, 8>>>(a, n)");
+  EXPECT_FALSE(among({{"twice.cu", kTwice}, {"b.cu", kTwice + program}}).setup.file_launch);
+  EXPECT_FALSE(
+      among({{"twice.cu", kTwice}, {"b.h", kTwice}, {"b.cu", "#include \"b.h\"\n" + program}}).setup.file_launch);
+  const Traced traced = among({{"twice.cu", kTwice},
+                               {"twice.h", kTwice},
+                               {"twice_b.cu", "#include \"twice.h\"\n" + program},
+                               {"z.cu", main_with("twice<<<1, 320>>>(a, n)")}});
+  EXPECT_EQ(traced.run().geometry().block.x, 320);
+}
+
+TEST(Surroundings, NeitherFileTakesTheOthersNames) {
+  const std::string own = kTwice + "static int side = 96;\nvoid run(float* a, int n) { twice<<<1, side>>>(a, n); }";
+  for (const std::string global : {"static int side = 7;", "static int side;"}) {
+    const Traced traced = among({{"twice.cu", own}, {"main.cpp", global + main_with("side = 7; run(a, n)")}});
+    EXPECT_NE(traced.run().geometry().block.x, 7);
+  }
   const Traced traced =
-      among({{"twice.cu", kTwice + "static int side = 96;\nvoid run(float* a, int n) { twice<<<1, side>>>(a, n); }"},
-             {"main.cpp", "static int side = 7;\n" + main_with("run(a, n)")}});
-  EXPECT_NE(traced.run().geometry().block.x, 7);
+      among({{"twice.cu", "#define COUNT 8\n" + kTwice + kWrapper},
+             {"main.cpp", "#ifndef COUNT\n#define COUNT 200\n#endif\n" + main_with("run(a, COUNT)")}});
+  EXPECT_EQ(number(traced, "n"), 200);
 }
 
 TEST(Surroundings, KernelsAndSizesMayStandInTables) {
   const Traced traced = opened(kTwice + "dim3 blocks[2][3];" + main_with(R"(
     void (*kernels[2])(float*, int);
     kernels[1] = twice, blocks[0][1] = dim3(8), blocks[1][0] = dim3(320), blocks[1][1] = dim3(16);
-    kernels[1]<<<1, blocks[1][0]>>>(a, n))"));
+    kernels[1]<<<1, (*(blocks + 1))[0]>>>(a, n))"));
   EXPECT_EQ(traced.run().geometry().block.x, 320);
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
