@@ -50,7 +50,7 @@ void unchecked_bounds(Frame& frame, const std::vector<std::string>& buffers) {
                    fmt::join(buffers, ", ")));
   if (flowing_chip(frame, "Confirm sizes", false, 9)) confirm_sizes(frame.setup());
   hint(frame, "Takes the sizes below as right", "Or type the real ones there.");
-  if (has_main(frame.workspace.document.text) && flowing_chip(frame, "Run program##sizes")) frame.program.start();
+  if (frame.program.may_start() && flowing_chip(frame, "Run program##sizes")) frame.program.start();
 }
 
 }  // namespace

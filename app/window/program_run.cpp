@@ -17,8 +17,6 @@ std::vector<std::string> words_of(const std::string& text) {
   return words;
 }
 
-}  // namespace
-
 bool has_main(std::string_view text) {
   for (size_t at = text.find("main"); at != std::string_view::npos; at = text.find("main", at + 1)) {
     const size_t next = text.find_first_not_of(" \t\n", at + 4);
@@ -28,6 +26,8 @@ bool has_main(std::string_view text) {
   }
   return false;
 }
+
+}  // namespace
 
 ProgramRun::ProgramRun(Workspace& workspace, const Start& start, std::function<void()> wake)
     : record(start.program), workspace_(workspace), warplens_(start.worker_program), wake_(std::move(wake)) {
@@ -48,6 +48,8 @@ ProgramWaiting ProgramRun::waiting_for(Job& job) {
     return job.report(progress.fraction);
   };
 }
+
+bool ProgramRun::may_start() const { return has_main(workspace_.document.text) || workspace_.answer.has_caller; }
 
 void ProgramRun::start() {
   const Setup setup = workspace_.scene_to_save().setup;

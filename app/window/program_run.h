@@ -23,6 +23,9 @@ class ProgramRun {
   // Returns whether there is something new to draw.
   bool update();
 
+  // Whether the source is a whole program by the look of it, or a part of the one beside it.
+  bool may_start() const;
+
   bool is_open() const { return record || job_; }
   std::optional<ProgramProgress> progress() const;
 
@@ -40,8 +43,5 @@ class ProgramRun {
   std::atomic<uint64_t> launches_ = 0;
   std::unique_ptr<Job> job_;
 };
-
-// Whether a source is a whole program, by the look of it.
-bool has_main(std::string_view text);
 
 }  // namespace warplens::app

@@ -17,7 +17,7 @@ void source_panel(Frame& frame) {
   Document& document = workspace.document;
   heading(frame, "SOURCE");
   const bool is_edited = document.is_edited();
-  const bool is_program = has_main(document.text);
+  const bool is_program = frame.program.may_start();
   align_right(chip_width("Wide") + 5 + chip_width("PTX") + (is_program ? chip_width("Run program") + 5 : 0) +
               (is_edited ? chip_width("Save") + chip_width("Revert") + 10 : 0));
   if (is_edited) {
@@ -28,7 +28,7 @@ void source_panel(Frame& frame) {
   }
   if (is_program) {
     if (chip(frame, "Run program")) frame.program.start();
-    hint(frame, "Builds the file and runs its main()",
+    hint(frame, "Builds the program and runs its main()",
          "Its host code runs on this computer, as you. Each launch is traced with its real data.");
     ImGui::SameLine();
   }

@@ -51,6 +51,7 @@ struct ArenaName {
 struct Answer {
   std::vector<source::Kernel> kernels;
   std::vector<std::string> headers;
+  bool has_caller = false;  // as Unit has it
   std::vector<source::Diagnostic> diagnostics;
   std::optional<Setup> setup;  // with its guesses
   hardware::Card card;

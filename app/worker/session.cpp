@@ -130,6 +130,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   Setup setup = request.setup;
   source::Unit& unit = builds_.open(setup.input, setup.recorded);
   answer.headers = unit.headers();
+  answer.has_caller = unit.has_caller();
   answer.kernels = list_kernels(unit, request);
   if (request.kind == Request::Kind::kKernels) return;
   const auto is_chosen = [&](const source::Kernel& one) { return stem_of(one.name) == stem_of(setup.kernel); };

@@ -6,7 +6,10 @@
 #include <vector>
 
 #define QUALIFIERS static inline  // so that the device API compiles for the host
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
 #include <curand_kernel.h>
+#pragma GCC diagnostic pop
 
 #include "cuda/runtime/library.h"
 

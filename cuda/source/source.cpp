@@ -249,6 +249,8 @@ Unit::~Unit() = default;
 
 const std::vector<std::string>& Unit::headers() const { return state_->headers; }
 
+bool Unit::has_caller() const { return state_->launches.has_caller(); }
+
 const std::vector<Kernel>& Unit::kernels() {
   if (!std::exchange(state_->may_have_gaps, false)) return state_->list();
   try {

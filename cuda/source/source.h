@@ -75,6 +75,9 @@ class Unit {
   // The user's headers that were read; a change to one of them outdates the unit.
   const std::vector<std::string>& headers() const;
 
+  // Whether the file has no main, and a program beside it launches its kernels.
+  bool has_caller() const;
+
   // In source order. Throws CompileError. Where the file does not compile alone, the first call looks further for its
   // headers and guesses its constants, which adds to headers() and guessed_macros().
   const std::vector<Kernel>& kernels();

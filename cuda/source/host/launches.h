@@ -13,6 +13,8 @@ class Launches {
   // Those that were read beside the program's own.
   const std::vector<std::string>& other_files() const { return other_files_; }
 
+  bool has_caller() const { return !joined_calls_.empty(); }
+
   // The first in a run without arguments, or the first of all where such a run launches nothing. Those of the program
   // beside the file count only if the file has none. May be null.
   const Call* usual_call(const std::string& kernel) const;

@@ -212,5 +212,18 @@ int main() {
   EXPECT_FALSE(robot.shows("strip"));
 }
 
+TEST(Program, AFileWithoutMainRunsWithItsNeighborAsThatIsOnDisk) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu", "__global__ void k() {}\nvoid start(int n) { k<<<1, n>>>(); }");
+  app::write_file(folder / "main.cpp", "void start(int);\nint main() { start(5); return 1; }");
+  Robot robot(start_with(folder / "k.cu"));
+  robot.click("Run program");
+  EXPECT_EQ(robot.window.program.record->exit_status, 1);
+  app::write_file(folder / "main.cpp", "void start(int);\nint main() { start(7); }");
+  robot.click("Run again##program");
+  EXPECT_EQ(robot.window.program.record->exit_status, 0);
+  EXPECT_EQ(run_of(robot).threads(), 7);
+}
+
 }  // namespace
 }  // namespace warplens::testing
