@@ -26,8 +26,10 @@ void offer(Frame& frame, const std::string& label, Scale scale) {
 void file_launch(Frame& frame) {
   const Workspace& workspace = frame.workspace;
   const Setup& setup = frame.setup();
-  words(frame, fmt::format("Line {} launches {}", setup.file_launch->line, setup.file_launch->text),
-        {Font::kText, 13, frame.theme.muted});
+  const FileLaunch& launch = *setup.file_launch;
+  const std::string name = std::filesystem::path(launch.file).filename();
+  const std::string place = name == std::filesystem::path(setup.input.path).filename() ? "Line " : name + ':';
+  words(frame, fmt::format("{}{} launches {}", place, launch.line, launch.text), {Font::kText, 13, frame.theme.muted});
   name_item(frame, "file launch");
   hint(frame, "In the file", file_launch_sentence(setup));
   const std::string reduction = reduction_sentence(setup);
