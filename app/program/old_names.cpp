@@ -69,7 +69,7 @@ const std::vector<Header>& headers() {
        "comes with NVIDIA's samples"},
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
-      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h"}, "windows.h", "is for Windows"},
+      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h"}, "windows.h", "is for Windows"},
       {{"glut.h", "freeglut.h"},
        "glut.h",
        "is for a window; here none opens, and an animation ends after three frames"},
