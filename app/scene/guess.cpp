@@ -146,10 +146,10 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
-  Setup unshaped = setup;
+  std::optional<Setup> unshaped = lacks_scalars ? std::optional(setup) : std::nullopt;
   guess_shapes(setup, program, axes.usage, probe);
-  if (!lacks_scalars || !shorten_pitches(unshaped, setup, program, probe)) return;
-  setup = std::move(unshaped);
+  if (!unshaped || !shorten_pitches(*unshaped, setup, program, probe)) return;
+  setup = std::move(*unshaped);
   guess_shapes(setup, program, axes.usage, probe);
 }
 

@@ -98,10 +98,7 @@ cudaError_t query(const char* function, const std::function<void()>& body) {
     body();
     return cudaSuccess;
   } catch (const Failure& failure) {
-    if (!failure.cause.empty()) {
-      wire::send(current.socket, wire::Kind::kStep, wire::Step{ProgramStep::Kind::kFailure},
-                 std::string(current.function) + '\n' + cudaGetErrorName(failure.code) + ": " + failure.cause);
-    }
+    if (!failure.cause.empty()) note_failure(cudaGetErrorName(failure.code) + (": " + failure.cause));
     return last_error = failure.code;
   }
 }
@@ -128,6 +125,11 @@ void wait_for_device() {
 }
 
 void note(const wire::Step& step) { wire::send(context().socket, wire::Kind::kStep, step, context().function); }
+
+void note_failure(const std::string& words) {
+  wire::send(context().socket, wire::Kind::kStep, wire::Step{ProgramStep::Kind::kFailure},
+             context().function + ('\n' + words));
+}
 
 void notice(std::string_view sentence) { wire::send(context().socket, wire::Kind::kNotice, wire::Nothing{}, sentence); }
 

@@ -62,6 +62,7 @@ cudaError_t query(const char* function, const std::function<void()>& body);
 void wait_for_device();
 
 void note(const wire::Step& step);
+void note_failure(const std::string& words);  // of the function that the program has called
 void notice(std::string_view sentence);
 wire::Message await_answer();
 

@@ -16,9 +16,7 @@ cudaError_t library_call(const char* function, const std::function<void()>& body
       code = cudaErrorMemoryAllocation;
     } catch (const Failure& failure) {
       code = failure.code;
-      if (failure.cause.empty()) return;
-      wire::send(context().socket, wire::Kind::kStep, wire::Step{ProgramStep::Kind::kFailure},
-                 std::string(function) + "\nan error: " + failure.cause);
+      if (!failure.cause.empty()) note_failure("an error: " + failure.cause);
     }
   });
   return code;

@@ -205,22 +205,22 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (!first.empty()) launch.derived.emplace(later->first, first);
   }
   const Names with_block = with_axes(scalars, "block", call->block, false);
-  // A count of tiles may follow a block whose size is not known.
-  for (const auto& [name, term] : scalars) {
-    Names others = with_block;
-    std::erase_if(others, [&](const auto& other) {
-      return !other.first.starts_with("block.") && other.second->nodes >= term->nodes;
-    });
-    const std::string text = term->value ? "" : Speller(others, nullptr).spell(term);
-    if (text.find("block.") != std::string::npos && Speller(scalars, nullptr).spell(call->block[0]) != name)
-      launch.derived.emplace(name, text);
-  }
   for (int axis = 0; axis < 3; ++axis) {
     launch.block.at(axis) = Speller(scalars, nullptr).spell(call->block.at(axis));
     // In <<<N, N>>> the grid does not follow the block.
     const Speller plain(scalars, nullptr), full(with_block, nullptr);
     const std::string text = full.spell(call->grid.at(axis));
     launch.grid.at(axis) = text.find('/') == std::string::npos ? plain.spell(call->grid.at(axis)) : text;
+  }
+  // A count of tiles may follow a block whose size is not known.
+  for (const auto& [name, term] : scalars) {
+    if (term->value || launch.block[0] == name) continue;
+    Names others = with_block;
+    std::erase_if(others, [&](const auto& other) {
+      return !other.first.starts_with("block.") && other.second->nodes >= term->nodes;
+    });
+    const std::string text = Speller(others, nullptr).spell(term);
+    if (text.find("block.") != std::string::npos) launch.derived.emplace(name, text);
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, *call, signature, scalars);

@@ -1,7 +1,5 @@
 #include "cuda/source/host/launches.h"
 
-#include <set>
-
 #include "cuda/source/builder.h"
 #include "cuda/source/neighbors.h"
 #include "cuda/trace/launch.h"
@@ -43,8 +41,8 @@ std::map<std::string, Global> globals_in(const Program& program) {
 }
 
 // The reader has one table of names for both files.
-bool has_rival_names(const Program& own, const Program& caller) {
-  const std::set<std::string> mine = functions_in(own, false), theirs = functions_in(caller, true);
+bool has_rival_names(const Program& own, const std::set<std::string>& mine, const Program& caller) {
+  const std::set<std::string> theirs = functions_in(caller, true);
   if (std::ranges::find_first_of(mine, theirs) != mine.end()) return true;
   const std::map<std::string, Global> others = globals_in(caller);
   return std::ranges::any_of(globals_in(own), [&](const auto& global) {
@@ -69,21 +67,21 @@ Program joined(const Program& own, const Program& caller) {
 
 Launches::Launches(const Program& program, const Input& input) : program_(program), calls_(read_calls(program)) {
   if (program.text.is_in_includer || contains(program.text.tokens, "main")) return;
-  for (const std::string& path : likely_callers(input, functions_in(program, false))) {
-    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs});
+  const std::set<std::string> functions = functions_in(program, false);
+  for (const std::string& path : likely_callers(input, functions)) {
+    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs}, functions);
   }
 }
 
-void Launches::read_with(const Input& other) {
+void Launches::read_with(const Input& other, const std::set<std::string>& functions) {
   Program caller{preprocess_alone(other, kBaseArchitecture)};
   caller.outline = outline_of(caller.text.tokens);
   for (const File& file : caller.text.files) {
     if (std::ranges::count(program_.text.files, file.path, &File::path) == 0) other_files_.push_back(file.path);
   }
-  if (has_rival_names(program_, caller)) return;
+  if (has_rival_names(program_, functions, caller)) return;
   joined_ = joined(program_, caller);
   joined_calls_ = read_calls(joined_);
-  const std::set<std::string> functions = functions_in(program_, false);
   std::erase_if(joined_calls_, [&](const Call& call) {
     return (!call.is_usual && !calls_.empty()) || !functions.contains(call.kernel);
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cuda/source/host/calls.h"
 
 namespace warplens::source::host {
@@ -23,7 +25,7 @@ class Launches {
   std::optional<HostLaunch> launch_of(const Signature& signature, const std::vector<Argument>& as_numbers);
 
  private:
-  void read_with(const Input& other);
+  void read_with(const Input& other, const std::set<std::string>& functions);
 
   const Program& program_;
   std::vector<Call> calls_;

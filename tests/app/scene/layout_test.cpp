@@ -8,12 +8,10 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-const std::string kPixel =
-    "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
-    "if (x >= width || y >= height) return;";
+const std::string kGuardedPixel = kPixel + "if (x >= width || y >= height) return;";
 
 TEST(Layout, APitchInBytesHoldsAWholeRow) {
-  const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kPixel +
+  const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kGuardedPixel +
                                "((float*)((char*)a + y * pitch))[x] = 1; }");
   EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
   EXPECT_THAT(traced.insight.found, IsEmpty());
@@ -21,7 +19,7 @@ TEST(Layout, APitchInBytesHoldsAWholeRow) {
 
 TEST(Layout, PlanesAreToldFromInterleavedChannels) {
   const Traced traced =
-      opened("__global__ void k(const float* mixed, float* planes, int width, int height) {" + kPixel +
+      opened("__global__ void k(const float* mixed, float* planes, int width, int height) {" + kGuardedPixel +
              "for (int c = 0; c < 3; ++c) planes[(c * height + y) * width + x] = "
              "mixed[(y * width + x) * 3 + c]; }");
   EXPECT_THAT(traced.setup.buffers.at("mixed").shape, ElementsAre("height", "width*3"));
@@ -44,7 +42,7 @@ TEST(Layout, BlocksOverlapWhereTheirEdgeOnlyLoads) {
 TEST(Layout, ALayerHasAPlaneForEachChannel) {
   const Traced traced = opened(R"(
     __global__ void k(const float* in, float* out, int C, int height, int width, int K) {)" +
-                               kPixel + R"(
+                               kGuardedPixel + R"(
       for (int c = 0; c < C; ++c)
         for (int i = 0; i < K && x + i < width; ++i) out[y * width + x] += in[(c * height + y) * width + x + i];
     })");
@@ -111,7 +109,8 @@ TEST(Layout, ATileThatIsPassedHoldsAllThatABlockWrites) {
 }
 
 TEST(Layout, AMirroredEdgeLeavesTheRowsAsTheyAre) {
-  const Traced traced = opened("__global__ void k(const float* in, float* out, int width, int height) {" + kPixel + R"(
+  const Traced traced =
+      opened("__global__ void k(const float* in, float* out, int width, int height) {" + kGuardedPixel + R"(
     for (int i = 0; i < 9; ++i) out[y * width + x] += in[abs(y + i / 3 - 1) * width + abs(x + i % 3 - 1)];
   })");
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height") + 2, number(traced, "width")));
@@ -149,7 +148,8 @@ TEST(Layout, AReferenceCountsAStructOfArraysAsItsKernelDoes) {
 }
 
 TEST(Layout, TheFilesChannelsMayBePlanes) {
-  const Traced traced = opened("__global__ void k(float* a, int width, int height, int channels) {" + kPixel + R"(
+  const Traced traced =
+      opened("__global__ void k(float* a, int width, int height, int channels) {" + kGuardedPixel + R"(
       a[(threadIdx.z * height + y) * width + x] = 1;
     }
     int main() {
@@ -187,14 +187,14 @@ TEST(Layout, TheGridFillsRowsOfAConstantLength) {
 }
 
 TEST(Layout, SizesInConstantMemoryFollowTheLaunch) {
-  const Traced traced =
-      opened("__constant__ int width, height; __global__ void k(float* a) {" + kPixel + "a[y * width + x] = 1; }",
-             {.grid = "9,8", .block = "16,16"});
+  const Traced traced = opened(
+      "__constant__ int width, height; __global__ void k(float* a) {" + kGuardedPixel + "a[y * width + x] = 1; }",
+      {.grid = "9,8", .block = "16,16"});
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(8 * 16, 9 * 16));
 }
 
 TEST(Layout, AGuardShowsAConstantWidth) {
-  const Traced traced = opened("const int width = 200, height = 200; __global__ void k(char* rgb) {" + kPixel +
+  const Traced traced = opened("const int width = 200, height = 200; __global__ void k(char* rgb) {" + kGuardedPixel +
                                "for (int c = 0; c < 3; ++c) rgb[(y * width + x) * 3 + c] = 1; }");
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(200, 600));
   expect_exact_cover(traced);
@@ -234,7 +234,7 @@ TEST(Layout, AWindowIsSmallerThanItsImageWhateverItsName) {
         fmt::format("__global__ void convolve(const float* in, float* out, int width, int height, int {0}) {{ {1}"
                     "for (int i = {2}; i < {0}; ++i) if (x + i >= 0 && x + i < width) out[y * width + x] += in[y * "
                     "width + x + i]; }}",
-                    name, kPixel, first));
+                    name, kGuardedPixel, first));
     EXPECT_LT(number(traced, name), number(traced, "width") / 4) << name;
   }
 }
@@ -261,8 +261,8 @@ TEST(Layout, AnElementForEachRowIsNoMatrix) {
 }
 
 TEST(Layout, PlanesAreFoundUnderAStencil) {
-  const Traced traced =
-      opened("__global__ void k(const float* in, float* out, int width, int height, int channels) {" + kPixel + R"(
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int width, int height, int channels) {" +
+                               kGuardedPixel + R"(
     for (int c = 0; c < channels; ++c)
       for (int i = 0; i < 9; ++i)
         out[y * width + x] += in[(c * height + min(y + i / 3, height - 1)) * width + min(x + i % 3, width - 1)];

@@ -7,6 +7,9 @@
 
 namespace warplens::testing {
 
+inline const std::string kPixel =
+    "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
+
 // A file with this text, on the CPU engine.
 inline Traced opened(const std::string& text, app::Options options = {}) {
   const TemporaryFolder folder;

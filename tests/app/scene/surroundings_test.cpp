@@ -14,7 +14,6 @@ using ::testing::IsEmpty;
 const std::string kTwice =
     "__global__ void twice(float* a, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) a[i] *= 2; }\n";
 const std::string kWrapper = "void run(float* a, int n) { twice<<<(n + 63) / 64, 64>>>(a, n); }\n";
-const std::string kPixel = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
 
 // Opens twice.cu.
 Traced among(const std::map<std::string, std::string>& files) {

@@ -14,7 +14,6 @@ using ::testing::ElementsAreArray;
 using ::testing::IsEmpty;
 
 const std::string kFlat = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
-const std::string kPixel = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
 
 const std::vector<std::string>& shape(const Traced& traced, const std::string& name) {
   return traced.setup.buffers.at(name).shape;
