@@ -72,6 +72,8 @@ void add_launch(CLI::App& command, Options& options, bool needs_input) {
   add_list(command, "--sampling", options.samplings, "NAME=WORDS", "Of a texture: linear,wrap,normalized");
   command.add_option("--scale", options.scale, "Whether a large launch in the file is made smaller")
       ->type_name("auto|full|small");
+  command.add_option("--only-blocks", options.only_blocks, "Traces just these blocks of the grid, by their numbers")
+      ->type_name("FIRST[..LAST]");
   add_list(command, "--expect", options.expected, "NAME=FILE", "What a buffer should hold afterwards");
   command.add_option("--reference", options.reference, "A kernel whose results this one's should equal")
       ->type_name("KERNEL");

@@ -18,7 +18,7 @@ struct Options {
   std::string kernel, grid, block, shared, code, engine = "auto", gpu;
   std::vector<std::string> arguments, buffers, defines, include_dirs, changes;
   std::vector<std::string> expected, samplings;
-  std::string reference, scale;
+  std::string reference, scale, only_blocks;
   std::optional<double> timeout, tolerance;
 
   std::string view, color, show, array, pin, select, sweep, theme;

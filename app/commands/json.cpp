@@ -204,7 +204,7 @@ Json checked_json(const Run& run) {
                        {"tolerance", comparison.tolerance},
                        {"largest_error", comparison.largest_error}});
   }
-  return {{"races", check.reach == Check::Reach::kWhole},
+  return {{"races", check.reach == Check::Reach::kWhole && !run.is_partial()},
           {"blocks", check.blocks},
           {"results", results},
           {"note", analysis::checked_sentence(run)}};
@@ -253,6 +253,7 @@ std::string report_json(const Study& study) {
       {"shared", run.geometry().shared_bytes},
       {"threads", run.threads()},
       {"warps", run.warps()},
+      {"traced_blocks", {{"first", run.trace.traced.first}, {"count", run.trace.traced.count}}},
       {"divergent_warps", run.trace.blocks.divergent_warps},
       {"complete", run.trace.ending == Ending::kFinished},
       {"arguments", study.scene.setup.arguments},

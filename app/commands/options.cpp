@@ -77,6 +77,7 @@ void apply_launch(Setup& setup, const Options& options) {
     setup.buffers[name].sampling = words;
   }
   if (!options.scale.empty()) setup.scale = static_cast<Scale>(choice_of(options.scale, kScaleNames, "--scale"));
+  if (!options.only_blocks.empty()) setup.only_blocks = options.only_blocks;
   if (!options.reference.empty()) setup.reference = options.reference;
   if (options.tolerance) setup.tolerance = options.tolerance;
   std::ranges::copy(options.defines, std::back_inserter(setup.input.defines));

@@ -48,7 +48,7 @@ void dump(const analysis::Insight& insight, const fs::path& folder) {
   }
 }
 
-std::string guesses_text(const Setup& setup) {
+std::string guesses_text(const Setup& setup, const analysis::Run& run) {
   std::vector<std::string> parts;
   for (const std::string& name : setup.guessed) {
     const auto argument = setup.arguments.find(name);
@@ -63,6 +63,10 @@ std::string guesses_text(const Setup& setup) {
   if (const std::string sentence = file_launch_sentence(setup); !sentence.empty()) text += sentence + '\n';
   if (const std::string sentence = reduction_sentence(setup); !sentence.empty())
     text += sentence + " --scale full traces the file's own.\n";
+  if (run.is_partial()) {
+    text += analysis::traced_sentence(run) + " The counts are theirs alone." +
+            (origin_of(setup, kOnlyBlocks) == Origin::kReduced ? " --scale full traces all.\n" : "\n");
+  }
   if (parts.empty()) return text;
   return text + fmt::format("Guessed: {}.{}\n", fmt::join(parts, ", "),
                             guessed_sizes(setup).empty() ? "" : " Give sizes with --buffer, or use warplens run.");
@@ -119,8 +123,8 @@ std::string report_text(const Study& study) {
   std::string text = fmt::format(
       "{}, {}, on {}\n{}, in {}.\n{}\n{}\n", analysis::launch_text(run.program->signature.kernel, run.geometry()),
       render::build_text(run.program->build), study.device.empty() ? "the CPU engine" : "the " + study.device,
-      analysis::launch_sum(run.geometry()), analysis::counted(run.warps(), "warp"), guesses_text(study.scene.setup),
-      buffers_text(run));
+      analysis::launch_sum(run.geometry()), analysis::counted(run.warps(), "warp"),
+      guesses_text(study.scene.setup, run), buffers_text(run));
   const auto line = [&](std::string_view name, const std::string& words) {
     if (!words.empty()) text += fmt::format("{:<12}{}\n", name, words);
   };

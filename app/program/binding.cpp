@@ -295,6 +295,14 @@ Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& m
   return Binder(kernel, memory).bind(parameters);
 }
 
+uint64_t program_address(const Binding& binding, const analysis::Run& run, uint64_t address) {
+  const uint32_t target = region_of(canonical_address(address), run.code().region_count);
+  const Allocation* allocation = target < binding.buffers.size() ? binding.buffers[target].allocation : nullptr;
+  if (allocation == nullptr) return address;
+  const uint64_t offset = address - run.trace.layout.regions[target].address;
+  return offset + wire::kGap <= allocation->bytes + 2 * wire::kGap ? allocation->address + offset : address;
+}
+
 void write_back(const Binding& binding, const analysis::Run& run) {
   const std::vector<RegionLayout>& regions = run.trace.layout.regions;
   std::vector<bool> is_copied(binding.buffers.size());
@@ -310,13 +318,8 @@ void write_back(const Binding& binding, const analysis::Run& run) {
     if (!bound.holds_pointers) continue;
     for_each_pointer(bound, [&](uint64_t at, uint64_t, const PointerField*) {
       const auto value = load_as<uint64_t>(contents + at);
-      const uint32_t target = region_of(canonical_address(value), run.code().region_count);
-      if (at + kWord > before.size() || value == load_as<uint64_t>(&before[at]) || target >= binding.buffers.size())
-        return;
-      const Allocation* allocation = binding.buffers[target].allocation;
-      const uint64_t offset = value - regions[target].address;
-      if (allocation != nullptr && offset + wire::kGap <= allocation->bytes + 2 * wire::kGap)
-        store_as(contents + at, allocation->address + offset);
+      if (at + kWord <= before.size() && value != load_as<uint64_t>(&before[at]))
+        store_as(contents + at, program_address(binding, run, value));
     });
   }
   for (const Link& link : binding.wiring.links) {

@@ -27,6 +27,9 @@ struct Binding {
 // `parameters` lie one after another, unaligned. The launch lacks its geometry. Throws Error.
 Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory);
 
+// The program's own address for one that the launch has formed. Any that leads to no allocation is left as it is.
+uint64_t program_address(const Binding& binding, const analysis::Run& run, uint64_t address);
+
 // Copies what the launch wrote into the program's memory.
 void write_back(const Binding& binding, const analysis::Run& run);
 

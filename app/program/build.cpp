@@ -33,6 +33,10 @@ using Words = std::vector<std::string>;
 constexpr const char* kRuntime = "libwarplens_runtime.so";
 constexpr const char* kDepth = "1/2/3/4/5/6";  // so that #include "../x.h" finds nothing outside the scratch folder
 constexpr size_t kMostLogLines = 40;
+constexpr std::string_view kLinkedBinary = R"(
+extern "C" void __cudaRegisterLinkedBinary(void*);
+extern "C" void __cudaRegisterLinkedBinary{}(void* register_all) {{ __cudaRegisterLinkedBinary(register_all); }}
+)";
 
 // One file for nvcc, which holds one source or several.
 struct Unit {
@@ -107,7 +111,7 @@ class Builder {
     if (add_folder_of(missing_header(log)) || add_stand_ins(stand_ins_, log)) return true;
     if (sources_.size() > 1 && has_any(log, {"Unresolved extern"}) && !std::exchange(is_joined_, true)) return true;
     if (add_parts(log)) return true;
-    if (!lasting_obstacle(log).empty()) return false;
+    if (!lasting_obstacle(log).words.empty()) return false;
     // A newer architecture may bring a missing name or instruction.
     const bool may_be_newer = has_any(log, {"is undefined", "has no member", "no instance of", "incomplete type",
                                             "requires .target", "#error", "not supported", "must be a class"});
@@ -157,7 +161,7 @@ class Builder {
       if ((extension != ".c" && extension != ".cpp") || has_any(texts_[index], {"__global__", "<<<"}))
         extension = ".cu";
       const auto earlier = std::ranges::find(all, ".cu", &Unit::extension);
-      if (is_joined_ && extension == ".cu" && earlier != all.end()) {
+      if ((is_joined_ || stand_ins_.launches_from_kernels) && extension == ".cu" && earlier != all.end()) {
         earlier->sources.push_back(index);
       } else {
         all.push_back({fmt::format("warplens{}", index), extension, {index}});
@@ -254,6 +258,7 @@ class Builder {
                   '@' + unit.stem + ".flags", fmt::format("-std=c++{}", standard_), "--expt-relaxed-constexpr",
                   "--extended-lambda", fmt::format("-arch=compute_{}", architecture_), "--keep", unit.file()});
         words.insert(words.end(), more.begin(), more.end());
+        if (stand_ins_.launches_from_kernels) words.emplace_back("-rdc=true");
       };
       add({"-c", "-G", fmt::format("-code=compute_{}", architecture_)});
       if (unit.extension != ".cu") continue;
@@ -276,6 +281,7 @@ class Builder {
       write_file(built_.folder / ("plain-" + name), without_line_numbers(built_.modules.back().optimized));
       commands.push_back({built_.toolkit.nvcc, "-ccbin", built_.toolkit.host_compiler.filename(), "-cubin",
                           fmt::format("-arch=sm_{}", built_.assembled_for), "-Xptxas=-v", "plain-" + name});
+      if (stand_ins_.launches_from_kernels) commands.back().emplace_back("-rdc=true");
     }
     const Logs logs = run(commands);
     for (size_t index = 0; index < logs.all.size(); ++index) built_.modules[index].assembler_report = logs.all[index];
@@ -286,16 +292,21 @@ class Builder {
     write_file(built_.folder / kRuntime, embedded_bytes(program_files(), kRuntime));
     built_.executable = built_.folder / "program";
     Words words = {built_.toolkit.host_compiler, "-o", "program"};
-    for (const Unit& unit : units()) words.push_back(unit.stem + ".o");
+    for (const Unit& unit : units()) {
+      words.push_back(unit.stem + ".o");
+      if (!stand_ins_.launches_from_kernels || unit.extension != ".cu") continue;
+      // nvcc's device link would define this function. There is no device code to link, so the runtime's serves.
+      const std::string id = read_file(built_.folder / (unit.stem + ".module_id"));
+      write_file(built_.folder / "linked.cpp", fmt::format(kLinkedBinary, id.substr(0, id.find('\n'))));
+      words.emplace_back("linked.cpp");
+    }
     words.insert(words.end(), {kRuntime, "-Wl,-rpath,$ORIGIN", "-pthread", "-ldl", "-lrt"});
     if (uses_openmp_) words.emplace_back("-fopenmp");
     return run({words}).failure;
   }
 
   [[noreturn]] void fail(const std::string& log) const {
-    const std::string obstacle = lasting_obstacle(log);
-    const bool says_all = obstacle.ends_with("does not have.") || obstacle.starts_with("some functions") ||
-                          obstacle.starts_with("the program has no main");
+    const auto [obstacle, says_all] = lasting_obstacle(log);
     BuildError error((obstacle.empty() ? "the program does not build." : obstacle) +
                      (says_all ? "" : first_lines(log)));
     error.diagnostics = diagnostics_in(log, sources_);

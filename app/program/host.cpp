@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <condition_variable>
-#include <deque>
+#include <ranges>
 #include <thread>
 
 #include "app/program/launcher.h"
@@ -21,6 +21,8 @@ using namespace std::chrono_literals;
 constexpr auto kStopLimit = 2s;  // for a kernel to notice that it must stop
 constexpr int kPollMilliseconds = 20;
 constexpr int kRefused = 2;
+constexpr uint32_t kDeepestLaunch = 2048;  // as many as a GPU keeps pending, unless it is told otherwise
+constexpr size_t kMostOutputOfChildren = 64 << 20;
 
 // Shared with the thread that watches.
 struct Status {
@@ -114,9 +116,13 @@ class Device {
     return command;
   }
 
-  void serve(Child& child) {
+  bool wants_more() const {
     const std::optional<uint64_t>& last = record_.request.only_until;
-    for (bool is_open = true; !status_.control.cancel && (!last || record_.log.launches <= *last);) {
+    return !status_.control.cancel && (!last || record_.log.launches <= *last);
+  }
+
+  void serve(Child& child) {
+    for (bool is_open = true; wants_more();) {
       pollfd wanted{is_open ? socket_ : -1, POLLIN, 0};
       if (poll(&wanted, 1, is_open ? kPollMilliseconds : 1) <= 0) {
         if (child.status() && poll(&wanted, 1, 0) <= 0) return;
@@ -145,10 +151,11 @@ class Device {
       case kVariable:
         return tell_variable(module(message.as<wire::Symbol>()), message.tail);
       case kKernel:
-        return tell_kernel(
-            kernels_.emplace_back(module(message.as<wire::Symbol>()), message.tail, record_.request.build));
+        return tell_kernel(*kernels_.emplace_back(&module(message.as<wire::Symbol>()).kernel(message.tail)));
       case kOccupancy:
         return tell_occupancy(message.as<wire::Launch>());
+      case kCheck:
+        return check(message.as<wire::Launch>());
       case kLaunch:
         return launch(message.as<wire::Launch>(), message.tail);
       case kTexture:
@@ -188,7 +195,9 @@ class Device {
   }
 
   ProgramModule& module(const wire::Symbol& symbol) {
-    return modules_.try_emplace(symbol.module, program_, symbol.module, record_.request, memory_).first->second;
+    const auto [entry, is_new] = modules_.try_emplace(symbol.module, program_, symbol.module, record_.request, memory_);
+    if (is_new) prepare_queue(entry->second);
+    return entry->second;
   }
 
   void tell_variable(const ProgramModule& in, const std::string& symbol) {
@@ -212,7 +221,7 @@ class Device {
   }
 
   void tell_occupancy(const wire::Launch& wanted) const {
-    const Resources& resources = kernels_.at(wanted.kernel).recorded.resources;
+    const Resources& resources = kernels_.at(wanted.kernel)->recorded.resources;
     const Geometry& geometry = wanted.geometry;
     if (geometry.shared_bytes > wanted.shared_limit) return answer(uint32_t{0});
     answer(hardware::occupancy(card_, geometry.block.x, resources.registers,
@@ -220,11 +229,46 @@ class Device {
                .blocks_per_sm);
   }
 
+  void check(const wire::Launch& wanted) {
+    answer(wire::Launched{launcher_.check_sizes(*kernels_.at(wanted.kernel), wanted)});
+  }
+
+  // Then the launches that it makes, each with its own before the next.
   void launch(const wire::Launch& wanted, const std::string& parameters) {
-    const auto [launched, tail] = launcher_.launch(kernels_.at(wanted.kernel), wanted, parameters, memory_);
+    using enum wire::Launched::Result;
+    Outcome all = launch_one(*kernels_.at(wanted.kernel), wanted, parameters);
+    std::vector<std::pair<ChildLaunch, uint32_t>> waiting;  // with their depths; the last goes next
+    const auto add_children = [&](std::vector<ChildLaunch>& children, uint32_t depth) {
+      for (ChildLaunch& child : children | std::views::reverse) {
+        const uint32_t own = child.is_tail ? depth : depth + 1;
+        if (own > kDeepestLaunch) refuse("kernels launch kernels more than {} deep.", kDeepestLaunch);
+        waiting.emplace_back(std::move(child), own);
+      }
+    };
+    add_children(all.children, 0);
+    while (!waiting.empty() && all.result == kDone && wants_more()) {
+      const auto [child, depth] = std::move(waiting.back());
+      waiting.pop_back();
+      const uint32_t fixed = std::min(child.kernel->recorded.resources.static_shared_bytes, card_.shared_per_block);
+      const wire::Launch head{0, child.geometry, wanted.stream, card_.shared_per_block - fixed};
+      Outcome one = launch_one(*child.kernel, head, child.parameters, child.parent);
+      // The refusal of a kernel's launch goes to that kernel, and not to the host.
+      if (one.result >= kIllegalAddress) all.result = one.result;
+      if (all.output.size() < kMostOutputOfChildren) all.output += one.output;
+      all.error_output += one.error_output;
+      add_children(one.children, depth);
+    }
+    if (all.output.size() >= kMostOutputOfChildren) journal_.notice("What kernels printed was cut.");
+    if (waiting.empty() || all.result != kDone)
+      answer(wire::Launched{all.result, all.output.size()}, all.output + all.error_output);
+  }
+
+  Outcome launch_one(ProgramKernel& kernel, const wire::Launch& wanted, const std::string& parameters,
+                     std::optional<uint64_t> parent = {}) {
+    Outcome outcome = launcher_.launch(kernel, wanted, parameters, memory_, parent);
     status_.launches = record_.log.launches;
     status_.control.progress = 0;
-    answer(launched, tail);
+    return outcome;
   }
 
   const hardware::Card& card_;
@@ -235,7 +279,7 @@ class Device {
   int socket_ = -1;
   DeviceMemory memory_;
   std::map<uint32_t, ProgramModule> modules_;
-  std::deque<ProgramKernel> kernels_;
+  std::vector<ProgramKernel*> kernels_;
   Journal journal_;
   Launcher launcher_;
 };

@@ -132,24 +132,25 @@ std::string Launcher::tell_findings(const analysis::Insight& insight, const Bind
   return first;
 }
 
-std::pair<wire::Launched, std::string> Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted,
-                                                        std::string_view parameters, DeviceMemory& memory) {
-  const hardware::Card& card = machine_.card;
-  const Resources& resources = kernel.recorded.resources;
-  const std::string heading = heading_of(kernel, wanted.geometry);
-  ProgramStep step{.name = kernel.name(), .stream = wanted.stream, .geometry = wanted.geometry};
-  if (const auto refusal = refusal_of(wanted, card, resources, kernel.launch_bound)) {
-    journal_.notice(fmt::format("{} did not start: {}", heading, refusal->words));
-    step.kind = ProgramStep::Kind::kFailure;
-    step.error = refusal->words;
-    journal_.add(std::move(step));
-    return {{refusal->result}, {}};
-  }
+wire::Launched::Result Launcher::check_sizes(const ProgramKernel& kernel, const wire::Launch& wanted) {
+  const auto refusal = refusal_of(wanted, machine_.card, kernel.recorded.resources, kernel.launch_bound);
+  if (!refusal) return wire::Launched::Result::kDone;
+  journal_.notice(fmt::format("{} did not start: {}", heading_of(kernel, wanted.geometry), refusal->words));
+  journal_.add({.kind = ProgramStep::Kind::kFailure,
+                .name = kernel.name(),
+                .stream = wanted.stream,
+                .geometry = wanted.geometry,
+                .error = refusal->words});
+  return refusal->result;
+}
 
+Outcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters,
+                         DeviceMemory& memory, std::optional<uint64_t> parent) {
+  if (const auto result = check_sizes(kernel, wanted); result != wire::Launched::Result::kDone) return {result};
   Binding binding = bind(kernel, parameters, memory);
   binding.launch.geometry = wanted.geometry;
   binding.launch.timeout_seconds = record_.request.timeout_seconds;
-  model_residence(binding.launch, card, resources);
+  model_residence(binding.launch, machine_.card, kernel.recorded.resources);
   const Setup setup = setup_of(binding, record_.request);
 
   // A timing loop repeats one launch on the same bytes, and the arena still holds what that gives.
@@ -163,17 +164,24 @@ std::pair<wire::Launched, std::string> Launcher::launch(ProgramKernel& kernel, c
     if (const Allocation* allocation = binding.buffers[region].allocation)
       journal_.name(*allocation, run.code().regions[region].name);
   }
-  step.kind = ProgramStep::Kind::kLaunch;
-  step.launch = record_.log.launches;
-  step.error = tell_findings(insight, binding, heading);
+  ProgramStep step{.kind = ProgramStep::Kind::kLaunch,
+                   .name = kernel.name(),
+                   .stream = wanted.stream,
+                   .geometry = wanted.geometry,
+                   .launch = record_.log.launches,
+                   .parent = parent,
+                   .error = tell_findings(insight, binding, heading_of(kernel, wanted.geometry))};
   if (!record_.folder.empty()) keeper_.offer(step.launch, kernel, binding, run, !step.error.empty());
   if (hosting_.on_launch) hosting_.on_launch(insight, setup);
   journal_.add(std::move(step));
   ++record_.log.launches;
 
   const LaunchEnding ending = ending_of(run);
+  Outcome outcome{ending.result, run.trace.output, ending.words};
+  if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel, binding, run);
+  for (ChildLaunch& child : outcome.children) child.parent = record_.log.launches - 1;
   last_.emplace(binding.built, std::move(binding.launch), insight);
-  return {{ending.result, run.trace.output.size()}, run.trace.output + ending.words};
+  return outcome;
 }
 
 }  // namespace warplens::app

@@ -2,6 +2,7 @@
 
 // Traces a program's launches, one after another.
 
+#include "app/program/child_queue.h"
 #include "app/program/journal.h"
 #include "app/program/kept_launches.h"
 #include "app/worker/engines.h"
@@ -18,14 +19,24 @@ struct Machine {
 // Throws Error.
 Machine machine_for(const ProgramRequest& request);
 
+struct Outcome {
+  wire::Launched::Result result = wire::Launched::Result::kDone;
+  std::string output;
+  std::string error_output;
+  std::vector<ChildLaunch> children;
+};
+
 class Launcher {
  public:
   Launcher(Machine& machine, ProgramRecord& record, const Hosting& hosting, Journal& journal, RunControl& control)
       : machine_(machine), record_(record), hosting_(hosting), journal_(journal), control_(control), keeper_(record) {}
 
-  // The answer to the runtime, with its tail. Throws Error where the kernel cannot be traced, or on a cancel.
-  std::pair<wire::Launched, std::string> launch(ProgramKernel& kernel, const wire::Launch& wanted,
-                                                std::string_view parameters, DeviceMemory& memory);
+  // Logs why, if the card would refuse the launch.
+  wire::Launched::Result check_sizes(const ProgramKernel& kernel, const wire::Launch& wanted);
+
+  // Throws Error where the kernel cannot be traced, or on a cancel.
+  Outcome launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters, DeviceMemory& memory,
+                 std::optional<uint64_t> parent);
 
  private:
   struct Traced {

@@ -114,6 +114,33 @@ const ptx::Function& ProgramModule::function(const std::string& entry) const {
   return *found;
 }
 
+ProgramKernel& ProgramModule::kernel(const std::string& entry) {
+  std::shared_ptr<ProgramKernel>& known = kernels_[entry];
+  if (!known) known = std::make_shared<ProgramKernel>(*this, entry, request_.build);
+  return *known;
+}
+
+ProgramKernel& ProgramModule::kernel_at(uint64_t address) {
+  for (uint32_t index = 0; index < traced_.functions.size(); ++index) {
+    if (ptx::function_address(index) == address && traced_.functions[index].is_entry)
+      return kernel(traced_.functions[index].name);
+  }
+  refuse("a kernel has launched something that is no kernel.");
+}
+
+uint32_t ProgramModule::most_parameter_bytes() const {
+  uint64_t most = 0;
+  for (const ptx::Function& one : traced_.functions) {
+    uint64_t bytes = 0;
+    for (const uint32_t index : one.parameters) {
+      const ptx::Variable& parameter = traced_.variables[index];
+      bytes = round_up<uint64_t>(bytes, parameter.alignment) + parameter.bytes;
+    }
+    if (one.is_entry) most = std::max(most, bytes);
+  }
+  return most;
+}
+
 std::vector<uint32_t> ProgramModule::parameter_bytes(const std::string& entry) const {
   std::vector<uint32_t> sizes;
   for (const uint32_t variable : function(entry).parameters) sizes.push_back(traced_.variables[variable].bytes);

@@ -18,13 +18,20 @@ struct Home {
   std::string name;
 };
 
+class ProgramKernel;
+
 class ProgramModule {
  public:
   ProgramModule(const BuiltProgram& program, uint32_t index, const ProgramRequest& request, DeviceMemory& memory);
 
+  // Each is made when it is first asked for. They throw Error.
+  ProgramKernel& kernel(const std::string& entry);
+  ProgramKernel& kernel_at(uint64_t address);  // as device code takes it
+
   // Also says which of the request's sources it stands in. Throws Error.
   std::pair<RecordedKernel, uint32_t> describe(const std::string& entry);
   std::vector<uint32_t> parameter_bytes(const std::string& entry) const;
+  uint32_t most_parameter_bytes() const;  // of any kernel, with their padding
   uint32_t launch_bound(const std::string& entry) const;
   uint32_t architecture() const { return traced_.architecture; }
 
@@ -49,6 +56,7 @@ class ProgramModule {
   const ProgramRequest& request_;
   ptx::Module traced_;
   std::vector<File> files_;
+  std::map<std::string, std::shared_ptr<ProgramKernel>> kernels_;
 };
 
 class ProgramKernel {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "cuda/source/compiler.h"
 #include "cuda/source/prelude.h"
@@ -153,6 +154,11 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
       any = true;
     }
   }
+  if (has(log, "requires separate compilation") && !std::exchange(stand_ins.launches_from_kernels, true)) {
+    stand_ins.prelude += embedded_bytes(program_files(), "launch_queue.h");
+    stand_ins.notices.emplace_back("A launch that a kernel makes starts when that kernel has ended, as CUDA allows.");
+    any = true;
+  }
   // Thrust's headers used to include more of each other.
   for (const std::string_view name : names_after(log, "namespace \"thrust\" has no member \"")) {
     const std::string header = fmt::format("thrust/{}.h", name);
@@ -164,18 +170,22 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
   return any;
 }
 
-std::string lasting_obstacle(std::string_view log) {
+Obstacle lasting_obstacle(std::string_view log) {
   if (has(log, "texture is not a template") || has(log, "\"cudaBindTexture") || has(log, "surface is not a template")) {
-    return "texture and surface references (texture<...>, cudaBindTexture) are gone from CUDA. Make a texture object "
-           "with cudaCreateTextureObject, and pass it to the kernel as a cudaTextureObject_t.";
+    return {
+        "texture and surface references (texture<...>, cudaBindTexture) are gone from CUDA. Make a texture object "
+        "with cudaCreateTextureObject, and pass it to the kernel as a cudaTextureObject_t."};
   }
-  if (has(log, "requires separate compilation"))
-    return "launches from a kernel, and grid-wide waits, are not supported.";
+  if (has(log, "function(\"cudaDeviceSynchronize\") from a")) {
+    return {
+        "a kernel can no longer wait for its launches: CUDA 12 removed cudaDeviceSynchronize from device code. Put "
+        "what follows the wait in a kernel of its own, and launch that into cudaStreamTailLaunch."};
+  }
   if (const std::string header = missing_header(log); !header.empty())
-    return fmt::format("the header {} was not found. Give its folder with -I.", header);
+    return {fmt::format("the header {} was not found. Give its folder with -I.", header)};
   const std::set<std::string_view> unlinked = names_after(log, "undefined reference to `");
   if (unlinked.contains("main"))
-    return "the program has no main(). Give the file that has it too, or open a kernel alone.";
+    return {"the program has no main(). Give the file that has it too, or open a kernel alone.", true};
 
   const auto starts_with_any = [](std::string_view name, const Words& prefixes) {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
@@ -193,14 +203,16 @@ std::string lasting_obstacle(std::string_view log) {
       lacking.push_back(name);
   }
   if (!lacking.empty())
-    return fmt::format("the program uses {}, which Warplens's runtime does not have.", fmt::join(lacking, ", "));
-  if (unlinked.empty()) return "";
+    return {fmt::format("the program uses {}, which Warplens's runtime does not have.", fmt::join(lacking, ", ")),
+            true};
+  if (unlinked.empty()) return {};
   std::set<std::string_view> functions;
   for (const std::string_view name : unlinked) {
     if (functions.size() < kMostNamed) functions.insert(name.substr(0, name.find_first_of("([")));
   }
-  return fmt::format("some functions are defined nowhere, such as {}. Give all of the program's source files.",
-                     fmt::join(functions, ", "));
+  return {fmt::format("some functions are defined nowhere, such as {}. Give all of the program's source files.",
+                      fmt::join(functions, ", ")),
+          true};
 }
 
 }  // namespace warplens::app

@@ -16,6 +16,7 @@ struct StandIns {
   std::map<std::string, std::string> headers;  // by the name that includes them
   std::vector<std::string> notices;
   std::set<std::string> added;
+  bool launches_from_kernels = false;  // which takes relocatable device code
 };
 
 // Returns whether the compiler's log asked for any that were not there yet.
@@ -23,8 +24,13 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log);
 
 bool has_stand_in(const std::string& header);
 
-// Why a program with this log of its compiler or linker cannot run here; empty if it is an ordinary mistake.
-std::string lasting_obstacle(std::string_view log);
+struct Obstacle {
+  std::string words;      // none for an ordinary mistake
+  bool says_all = false;  // so that the log would add nothing
+};
+
+// Why a program with this log of its compiler or linker cannot run here.
+Obstacle lasting_obstacle(std::string_view log);
 
 // Each NAME in "undefined reference to `NAME'", 'identifier "NAME" is undefined' and the like, by the words before it.
 std::set<std::string_view> names_after(std::string_view log, std::string_view lead);

@@ -15,7 +15,8 @@ std::string footnote_of(const Study& study) {
   std::vector<std::string> sentences;
   if (const std::vector<std::string> guessed = guessed_sizes(setup); !guessed.empty())
     sentences.push_back(fmt::format("Bounds not checked for {}: the sizes are guesses.", fmt::join(guessed, ", ")));
-  sentences.insert(sentences.end(), {reduction_sentence(setup), guessed_macros_sentence(setup)});
+  sentences.insert(sentences.end(), {reduction_sentence(setup), analysis::traced_sentence(*study.insight.run),
+                                     guessed_macros_sentence(setup)});
   if (study.insight.run->program->launches_kernels) sentences.emplace_back(kChildGridsSentence);
   std::erase(sentences, "");
   return fmt::format("{}", fmt::join(sentences, " "));

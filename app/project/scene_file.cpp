@@ -48,6 +48,7 @@ void launch_keys(auto& io, Setup& setup) {
   io("shared", setup.shared);
   io("timeout", setup.timeout_seconds);
   io("scale", setup.scale, kScaleNames);
+  io("only_blocks", setup.only_blocks);
   io("recorded", setup.recorded);
 }
 

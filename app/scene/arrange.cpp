@@ -108,6 +108,16 @@ void find_rows(Expressions& shape, const Shape& sizes, uint32_t region, const Se
                                      : Expressions{quotient_up(shape[0], columns), columns};
 }
 
+// An array of this length has an element for each row or for each column of the grid.
+bool runs_along_one_axis(const std::string& length, const Usage& usage, const Variables& variables) {
+  const auto is_of_columns = [&](const Usage::Guard& guard) {
+    return guard.end == length && !usage.guards[1].empty() &&
+           try_evaluate(guard.step, variables) == variables.at("block.x");
+  };
+  return std::ranges::count(usage.guards[1], length, &Usage::Guard::end) > 0 ||
+         std::ranges::any_of(usage.guards[0], is_of_columns);
+}
+
 // Whether each row, or each column, belongs to one thread or to one block.
 bool is_tidy(const std::vector<analysis::Owners>& owners, uint64_t row, uint64_t block_threads) {
   const auto holds = [&](uint64_t group, bool by_rows) {
@@ -172,9 +182,7 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
     const std::string& name = program.code.regions[region].name;
     if (!program.code.regions[region].is_argument || !is_open(name)) continue;
     const auto vector = axes.usage.vectors.find(name);
-    const bool has_one_per_row = vector != axes.usage.vectors.end() &&
-                                 std::ranges::count(axes.usage.guards[1], vector->second, &Usage::Guard::end) > 0;
-    if (has_one_per_row) continue;
+    if (vector != axes.usage.vectors.end() && runs_along_one_axis(vector->second, axes.usage, variables)) continue;
     BufferChoice& buffer = setup.buffers[name];
     (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);

@@ -88,6 +88,15 @@ void take_fill(Setup& setup, const std::string& name, const std::string& fill, c
   note_taken(setup, contents_key(name));
 }
 
+// Indices that stay below a size must stay below it when it is made smaller.
+std::string following_reduction(const std::string& fill, const Setup& setup, const HostLaunch& host) {
+  for (const auto& [name, value] : setup.file_launch->reduced) {
+    if (host.arguments.contains(name) && fill == fmt::format("random({})", host.arguments.at(name)))
+      return fmt::format("random({})", value);
+  }
+  return fill;
+}
+
 // The rows of B are a variable of their own that equals the columns of A. Unless it follows that scalar, it stays
 // behind when the launch is made smaller.
 Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
@@ -114,7 +123,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     if (found == host.buffers.end() || !setup.buffers[argument.name].shape.empty() ||
         setup.guessed.contains(argument.name))
       continue;
-    take_fill(setup, argument.name, found->second.fill, argument.type, program);
+    take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type, program);
     const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];

@@ -113,7 +113,12 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
-  const Probe probe(program, tracer);
+  // Blocks are chosen from one grid, and mean nothing in the others that are tried.
+  const Probe probe(program, [&](Setup trial) {
+    const bool is_same_grid = (setup.grid || !setup.fit.empty()) && trial.grid == setup.grid && trial.fit == setup.fit;
+    if (!is_same_grid && trial.only_blocks == setup.only_blocks) trial.only_blocks.clear();
+    return tracer(trial);
+  });
   bool lacks_shapes = false, lacks_scalars = false;
   for (const Argument& argument : program.signature.arguments) {
     lacks_scalars |= !argument.is_buffer && !setup.arguments.contains(argument.name);

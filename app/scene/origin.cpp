@@ -23,6 +23,7 @@ std::string value_text(const Setup& setup, const std::string& name) {
   }
   if (name == "block") return setup.block ? size_text(*setup.block) : "";
   if (name == "grid") return setup.grid ? size_text(*setup.grid) : fmt::format("fit {}", fmt::join(setup.fit, ","));
+  if (name == kOnlyBlocks) return setup.only_blocks;
   return name == "shared" ? setup.shared : "";
 }
 
@@ -39,6 +40,7 @@ Origin origin_of(const Setup& setup, const std::string& name) {
 std::vector<std::string> names_from(const Setup& setup, Origin origin) {
   std::set<std::string> all = setup.guessed;
   all.insert({"block", "grid", "shared"});
+  if (!setup.only_blocks.empty()) all.insert(kOnlyBlocks);
   for (const auto& [name, value] : setup.arguments) all.insert(name);
   for (const auto& [name, buffer] : setup.buffers) all.insert({name, contents_key(name)});
   std::vector<std::string> names;
@@ -57,6 +59,7 @@ std::string file_launch_sentence(const Setup& setup) {
 std::string reduction_sentence(const Setup& setup) {
   std::vector<std::string> parts;
   for (const std::string& name : names_from(setup, Origin::kReduced)) {
+    if (name == kOnlyBlocks) continue;  // analysis::traced_sentence() tells of them
     parts.push_back(name == "grid" ? "fewer blocks" : fmt::format("{} = {}", name, value_text(setup, name)));
   }
   return parts.empty()

@@ -11,6 +11,8 @@ namespace warplens::app {
 
 enum class Origin : uint8_t { kGiven, kFile, kReduced, kGuessed };
 
+inline constexpr const char* kOnlyBlocks = "the traced blocks";
+
 // A buffer's own name stands for its size.
 inline std::string contents_key(const std::string& buffer) { return "the contents of " + buffer; }
 inline std::string sampling_key(const std::string& texture) { return "the sampling of " + texture; }

@@ -151,6 +151,17 @@ Texture texture_of(const Argument& argument, uint64_t address, const Shape& shap
   return texture;
 }
 
+// The last may lie past the grid's end, so that a slider can make the grid smaller.
+BlockRange chosen_blocks(const std::string& text, const Variables& variables, const Dim3& grid) {
+  const size_t dots = text.find("..");
+  const int64_t first = evaluate(text.substr(0, dots), variables);
+  const int64_t last = dots == std::string::npos ? first : evaluate(text.substr(dots + 2), variables);
+  if (first < 0 || last < first) refuse("the blocks to trace are FIRST..LAST, rising from 0, and {} is not.", text);
+  const auto start = static_cast<uint64_t>(first);
+  if (start >= grid.volume()) refuse("block {} cannot be traced: the grid's last is {}.", first, grid.volume() - 1);
+  return {start, std::min<uint64_t>(last, grid.volume() - 1) - start + 1};
+}
+
 }  // namespace
 
 Variables variables_of(const Setup& setup) {
@@ -200,6 +211,7 @@ Launch launch_of(const Setup& setup, const Signature& signature, const Code& cod
                 .parameters = std::vector<uint8_t>(code.parameter_bytes),
                 .timeout_seconds = setup.timeout_seconds};
   const Variables variables = variables_of(setup);
+  if (!setup.only_blocks.empty()) launch.only = chosen_blocks(setup.only_blocks, variables, launch.geometry.grid);
   for (uint32_t region = 0; region < code.buffer_count; ++region)
     launch.buffers.push_back(buffer_of(code.regions[region], setup, variables));
   uint32_t buffers = 0, textures = 0, holder = 0;

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "app/scene/cost.h"
 #include "app/scene/from_file.h"
-#include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
@@ -16,17 +16,6 @@ namespace {
 
 using analysis::Program;
 
-struct Cost {
-  double elements = 0;
-  double instructions = 0;   // of warps
-  double fixed = 0;          // those of them that fewer blocks would run too, as in a grid-stride loop
-  bool counts_loops = true;  // they are not measured where the buffers alone are too large
-
-  double times(const Cost& budget) const {
-    return std::max(elements / budget.elements, instructions / budget.instructions);
-  }
-};
-
 // By EngineKind: what takes some seconds, and what keeps up with a slider.
 constexpr Cost kLargest[] = {{1 << 25, 2e8}, {1 << 27, 2e10}};
 constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
@@ -34,70 +23,9 @@ constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr int64_t kFewestPlanes = 4;
-constexpr uint64_t kTrialElements = 1 << 16;
-constexpr double kTrialSeconds = 3;
 constexpr double kMostKept = 16;
 constexpr double kLeastGain = 0.95;
 constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
-
-// Infinite if a block does not finish in time.
-double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
-  trial.grid = grid;
-  trial.timeout_seconds = std::min(trial.timeout_seconds, kTrialSeconds);
-  const std::optional<analysis::Run> run = probe.trace(trial);
-  if (!run) return 0;
-  return run->trace.ending == Ending::kTimedOut ? INFINITY : instructions_in(*run);
-}
-
-// From one or two blocks, with small buffers.
-Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
-  guess_plain_contents(setup, program, axes.usage);
-  guess_geometry(setup, program, axes, Probe(program, [](const Setup&) { return std::nullopt; }));
-  const Variables variables = variables_of(setup);
-  const Geometry geometry = geometry_of(setup);
-  const auto blocks = static_cast<double>(variables.at("blocks"));
-  uint64_t likely_size = axes.knows_grid ? 0 : variables.at("threads");
-  for (const std::string& name : integer_names(setup, program.signature)) {
-    if (role_of(name) == Role::kCount) likely_size = std::max<uint64_t>(likely_size, variables.at(name));
-  }
-  Cost cost;
-  for (const Argument& argument : program.signature.arguments) {
-    if (!argument.is_buffer) continue;
-    BufferChoice& buffer = setup.buffers[argument.name];
-    const bool is_own = buffer.shape.empty() || origin_of(setup, argument.name) != Origin::kGiven;
-    if (!is_own) continue;
-    const auto layout = axes.usage.layouts.find(argument.name);
-    const uint64_t guarded = layout == axes.usage.layouts.end() ? 0 : guarded_count(layout->second, variables);
-    cost.elements +=
-        static_cast<double>(buffer.shape.empty() ? (guarded > 0 ? guarded : likely_size)
-                                                 : element_count(shape_of(argument.name, buffer, variables)));
-    buffer.shape = {std::to_string(kTrialElements)};
-    if (argument.texture) buffer.shape.assign(argument.texture->dimensions, "32");
-  }
-  for (const SegmentInfo& segment : program.code.segments) cost.instructions += segment.instructions();
-  cost.instructions *= blocks * warps_per_block(geometry.block);
-  const bool has_loops = has_site(program, SiteKind::kLoop);
-  cost.counts_loops = !has_loops || cost.elements <= budget.elements;
-  if (!has_loops || !cost.counts_loops) return cost;
-
-  setup.shared = std::to_string(geometry.shared_bytes);
-  const double one = instructions_of(setup, {}, probe);
-  const bool may_follow_grid =
-      axes.knows_grid && blocks > 1 && std::isfinite(one) && one * blocks * blocks > budget.instructions;
-  double each = may_follow_grid ? std::max(instructions_of(setup, {2, 1, 1}, probe) - one, 0.0) : one;
-  // Each block may loop over a tile for every block, as in an n-body kernel.
-  if (each > 2 * one && geometry.grid.y == 1) each = one + (each - one) / 2 * (blocks - 1);
-  cost.fixed = std::isfinite(one) ? std::max(one - each, 0.0) : one;
-  cost.instructions = cost.fixed + each * blocks;
-  // A loop over the tiles of a row may count them by gridDim.
-  const double row = one * geometry.grid.x;
-  if (axes.knows_grid && geometry.grid.x > 2 && geometry.grid.y > 1 && cost.instructions <= budget.instructions &&
-      row <= budget.instructions) {
-    const double measured = instructions_of(setup, {geometry.grid.x, 1, 1}, probe);
-    if (measured > 2 * row) cost.instructions = measured * blocks / geometry.grid.x;
-  }
-  return cost;
-}
 
 // The scalars from the file that the launch's size or a loop's length follows.
 Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
@@ -194,6 +122,18 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
   }
 }
 
+// In a smaller grid, each block of a grid-stride loop would do more. So the grid stays, and its first blocks are
+// traced.
+bool choose_blocks(Setup& setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
+  if (!setup.expected.empty() || !setup.reference.empty()) return false;
+  const double one = cost_of_first_block(setup, program, axes, probe);
+  if (one == 0 || std::isinf(one)) return false;
+  const auto count = static_cast<uint64_t>(std::max(budget.instructions / one, 1.0));
+  if (count >= geometry_of(setup).grid.volume()) return true;
+  setup.only_blocks = setup.file_launch->reduced[kOnlyBlocks] = count == 1 ? "0" : fmt::format("0..{}", count - 1);
+  return true;
+}
+
 }  // namespace
 
 // The same on both engines, so that a file opens alike on both.
@@ -223,7 +163,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
                    const Probe& probe, EngineKind engine) {
   const Setup given = setup;
   take_from_file(setup, host, program, axes, {});
-  if (setup.scale == Scale::kFull || given.grid || !given.fit.empty()) return;
+  if (setup.scale == Scale::kFull || given.grid || !given.fit.empty() || !given.only_blocks.empty()) return;
   const Cost& small = kSmall[static_cast<int>(engine)];
   Cost largest = kLargest[static_cast<int>(engine)];
   const bool is_checked = uses_shared_memory(program) || has_site(program, SiteKind::kBarrier);
@@ -281,9 +221,11 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   }
   if (cost.times(largest) > 1 && smaller.block && (smaller.grid || !smaller.fit.empty())) {
     cost = cost_of(smaller, program, axes, probe, {INFINITY, small.instructions});
-    // Neither a block that never ends nor a grid-stride loop is helped by fewer blocks.
-    if (std::isinf(cost.instructions)) return;
-    if (cost.fixed < cost.instructions / 2) cut_grid(smaller, axes, cost, small);
+    if (cost.fixed < cost.instructions / 2) {
+      cut_grid(smaller, axes, cost, small);
+    } else if (!(axes.knows_grid && choose_blocks(smaller, program, axes, probe, small)) && std::isinf(cost.fixed)) {
+      return;  // a block never ends, whatever the sizes
+    }
   }
   setup = smaller;
 }

@@ -12,6 +12,7 @@ void leave_out(Setup& setup, const std::string& name) {
   if (name == "kernel") setup.kernel.clear();
   if (name == "block") setup.block.reset();
   if (name == "shared") setup.shared.clear();
+  if (name == kOnlyBlocks) setup.only_blocks.clear();
   if (name == "grid") {
     setup.grid.reset();
     setup.fit.clear();

@@ -46,6 +46,7 @@ struct Setup {
   std::optional<Dim3> grid;      // without one, the grid follows `fit`
   std::vector<std::string> fit;  // expressions for the threads that are needed along x, y and z
   std::string shared;            // an expression for the dynamic shared bytes
+  std::string only_blocks;       // FIRST or FIRST..LAST, as expressions; empty to trace the whole grid
   std::map<std::string, std::string> arguments;
   std::map<std::string, BufferChoice> buffers;
   std::set<std::string> guessed;  // "kernel", "block", "grid", "shared", arguments, buffers, and the keys of origin.h

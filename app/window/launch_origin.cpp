@@ -15,6 +15,12 @@ namespace {
 using render::Font;
 
 constexpr double kSlowSeconds = 0.5;
+constexpr uint64_t kFirstBlocks = 8;
+constexpr float kRangeWidth = 110;
+
+bool is_slow(const Workspace& workspace) {
+  return workspace.is_cancelled() || (workspace.insight && workspace.insight->run->trace.seconds > kSlowSeconds);
+}
 
 void offer(Frame& frame, const std::string& label, Scale scale) {
   if (!flowing_chip(frame, label)) return;
@@ -37,12 +43,35 @@ void file_launch(Frame& frame) {
     words(frame, "Shown smaller, to be quick.", {Font::kText, 13, frame.theme.warning});
     hint(frame, "Smaller than in the file", reduction);
     offer(frame, "Full size", Scale::kFull);
-  } else if (setup.scale == Scale::kFull || workspace.is_cancelled() ||
-             (!workspace.insight && !workspace.answer.refusal.empty()) ||
-             (workspace.insight && workspace.insight->run->trace.seconds > kSlowSeconds)) {
+  } else if (setup.only_blocks.empty() && (setup.scale == Scale::kFull || is_slow(workspace) ||
+                                           (!workspace.insight && !workspace.answer.refusal.empty()))) {
     offer(frame, "Smaller", Scale::kSmall);
   }
   if (departs_from_file(setup)) offer(frame, "Back to the file's launch", setup.scale);
+}
+
+void offer_some_blocks(Frame& frame) {
+  Setup setup = frame.setup();
+  const bool is_reduced = !reduction_sentence(setup).empty();
+  const analysis::Run* run = frame.workspace.insight ? frame.workspace.insight->run.get() : nullptr;
+  const bool has_more = run == nullptr || run->geometry().grid.volume() > kFirstBlocks;
+  if (!setup.only_blocks.empty() || !(is_reduced || (is_slow(frame.workspace) && has_more))) return;
+  const bool is_pressed = setup.file_launch ? flowing_chip(frame, "Some blocks") : chip(frame, "Some blocks");
+  hint(frame, "Traces only the blocks that you choose", "The grid and the sizes are the full ones.");
+  if (!is_pressed) return;
+  if (is_reduced) use_file_launch(setup, Scale::kFull);
+  setup.only_blocks = fmt::format("0..{}", kFirstBlocks - 1);
+  frame.workspace.change_launch(setup);
+}
+
+void chosen_blocks(Frame& frame) {
+  Setup& setup = frame.setup();
+  words(frame, "Tracing only blocks", {Font::kText, 13, frame.theme.warning});
+  flow(kRangeWidth);
+  std::string range = setup.only_blocks;
+  if (text_field(frame, "only blocks", range, kRangeWidth, "all", 13)) setup.only_blocks = range;
+  hint(frame, "By their numbers, x fastest", "5, or 0..7, or blocks-2..blocks-1. The counts are theirs alone.");
+  if (flowing_chip(frame, "All blocks")) setup.only_blocks.clear();
 }
 
 void unchecked_bounds(Frame& frame, const std::vector<std::string>& buffers) {
@@ -67,6 +96,11 @@ void launch_origin(Frame& frame) {
   if (frame.setup().file_launch) {
     ImGui::AlignTextToFramePadding();
     file_launch(frame);
+  }
+  offer_some_blocks(frame);
+  if (!frame.setup().only_blocks.empty()) {
+    ImGui::AlignTextToFramePadding();
+    chosen_blocks(frame);
   }
   const render::Style caution{Font::kText, 13, frame.theme.warning};
   if (const std::string macros = guessed_macros_sentence(frame.setup()); !macros.empty()) {

@@ -95,6 +95,8 @@ analysis::Run Session::trace(Built& built, Engine& engine, const Launch& launch,
 std::vector<Expected> Session::expect(const Setup& setup, const Built& built, Engine& engine, const Launch& launch,
                                       const Answer& answer) {
   std::vector<Expected> expected = expected_from_files(setup, built.kernel->code, launch);
+  if (launch.traced().count < launch.geometry.grid.volume() && !(expected.empty() && setup.reference.empty()))
+    refuse("results cannot be compared while only some of the blocks are traced.");
   if (setup.reference.empty()) return expected;
   Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.as_numbers);
   const Reference reference(*built.program, *other.program);
@@ -120,6 +122,7 @@ Timing Session::time(Built& built, const analysis::Run& run, const Launch& launc
   if (!run.trace.faults.empty() || run.trace.ending != Ending::kFinished) {
     refuse("the kernel is not timed, because its trace found a fault: untouched, nothing would stop it.");
   }
+  if (run.is_partial()) refuse("the kernel is not timed, because the blocks that are not traced may have a fault.");
   if (built.recorded) refuse("a launch that was taken from a program is not timed.");
   if (run.code().texture_slots > 0) refuse("a kernel that fetches from textures is not timed.");
   return gpu::time_kernel(built.compiled->ptx, built.program->signature, built.kernel->code, launch);

@@ -17,7 +17,7 @@ std::string hazards_sentence(const Run& run) {
                  : "";
     case Check::Reach::kPart:
       return fmt::format("Races, unwritten reads and barriers were checked on the CPU engine in {} of {}: {}.",
-                         grouped(check.blocks), counted(run.geometry().grid.volume(), "block"), check.why_not_whole);
+                         grouped(check.blocks), counted(run.trace.traced.count, "block"), check.why_not_whole);
     case Check::Reach::kNone:
       return fmt::format("Races, unwritten reads and barriers were not checked: {}.", check.why_not_whole);
     default:
@@ -33,7 +33,7 @@ std::string results_sentence(const Run& run) {
                                 comparison.tolerance > 0 ? fmt::format(" within {:g}", comparison.tolerance) : ""));
   }
   if (!run.trace.comparisons.empty()) return fmt::format("{}", fmt::join(parts, " "));
-  return run.trace.check.reach == Check::Reach::kNotAsked || run.trace.ending != Ending::kFinished
+  return run.trace.check.reach == Check::Reach::kNotAsked || run.is_partial() || run.trace.ending != Ending::kFinished
              ? "The results were not checked."
              : "The results were not checked: that takes expected values or a reference kernel.";
 }
@@ -53,11 +53,20 @@ std::vector<std::string> guessed_sizes(const Run& run) {
 
 }  // namespace
 
+std::string traced_sentence(const Run& run) {
+  const BlockRange& traced = run.trace.traced;
+  if (!run.is_partial()) return "";
+  const std::string of = grouped(run.geometry().grid.volume());
+  return traced.count == 1 ? fmt::format("Only block {} of {} is traced.", traced.first, of)
+                           : fmt::format("Only blocks {}..{} of {} are traced.", traced.first, traced.end() - 1, of);
+}
+
 std::string checked_sentence(const Run& run) {
   const std::vector<std::string> guessed = guessed_sizes(run);
   const std::string bounds =
       fmt::format("Buffer sizes are guessed, so their bounds were not checked: {}.", fmt::join(guessed, ", "));
-  return joined({guessed.empty() ? "" : bounds, hazards_sentence(run), results_sentence(run)});
+  return joined({run.is_partial() ? "The blocks that are not traced were not checked." : "",
+                 guessed.empty() ? "" : bounds, hazards_sentence(run), results_sentence(run)});
 }
 
 std::string all_clear_sentence(const Run& run) {

@@ -36,6 +36,9 @@ std::vector<Finding> hints(const Run& run, const Tally& counts);
 
 bool has_errors(const std::vector<Finding>& found);
 
+// "Only blocks 0..7 of 68 are traced." Empty if all are.
+std::string traced_sentence(const Run& run);
+
 // What was checked and what was not. It belongs under any list of findings, and in place of an empty one.
 std::string checked_sentence(const Run& run);
 

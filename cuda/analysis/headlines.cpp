@@ -93,7 +93,7 @@ std::string register_caveat(const Run& run) {
 }
 
 Headline divergence_headline(const Run& run, const Tally& counts) {
-  Headline headline{fmt::format("{} of {}", grouped(run.trace.blocks.divergent_warps), grouped(run.warps()))};
+  Headline headline{fmt::format("{} of {}", grouped(run.trace.blocks.divergent_warps), grouped(run.traced_warps()))};
   const auto worst = worst_line(counts, [](const Counts& line) { return line.divergent_branches; });
   if (!worst) {
     headline.sentence = counts.totals.branches == 0 ? "warps split: this build has no branch."

@@ -173,15 +173,15 @@ void add_divergence(std::vector<Finding>& found, const Run& run, const Tally& co
   const Counts& totals = counts.totals;
   const double masked = totals.lane_share(totals.idle_lanes - totals.padding_lanes);
   const auto worst = worst_line(counts, [](const Counts& line) { return line.divergent_branches; });
-  if (!worst || masked < kMaskedLanes || 2 * run.trace.blocks.divergent_warps <= run.warps()) return;
+  if (!worst || masked < kMaskedLanes || 2 * run.trace.blocks.divergent_warps <= run.traced_warps()) return;
   const Counts& line = counts.lines.at(*worst);
   found.push_back({.kind = "divergence",
                    .location = *worst,
                    .count = line.divergent_branches,
                    .message = fmt::format("{} of {} split, most often here, and branches leave {} of the lanes idle. "
                                           "Let the threads of a warp take the same side.",
-                                          grouped(run.trace.blocks.divergent_warps), counted(run.warps(), "warp"),
-                                          percent(masked))});
+                                          grouped(run.trace.blocks.divergent_warps),
+                                          counted(run.traced_warps(), "warp"), percent(masked))});
 }
 
 }  // namespace
@@ -189,8 +189,10 @@ void add_divergence(std::vector<Finding>& found, const Run& run, const Tally& co
 std::vector<Finding> hints(const Run& run, const Tally& counts) {
   std::vector<Finding> found;
   if (run.trace.ending != Ending::kFinished) return found;
-  add_unwritten(found, run);
-  add_idle_blocks(found, run);
+  if (!run.is_partial()) {
+    add_unwritten(found, run);
+    add_idle_blocks(found, run);
+  }
   add_slow_accesses(found, run, Space::kGlobal);
   add_slow_accesses(found, run, Space::kShared);
   add_divergence(found, run, counts);

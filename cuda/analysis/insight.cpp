@@ -14,16 +14,17 @@ constexpr uint64_t kBlocksAtOnce = 2048, kMostReads = 64;
 
 // The first of a warp that diverged. After the grid's start, its end is searched: that is where guards split.
 uint32_t divergent_thread(const Run& run) {
-  const uint64_t blocks = run.geometry().grid.volume(), pieces = ceil_div(blocks, kBlocksAtOnce);
+  const BlockRange& traced = run.trace.traced;
+  const uint64_t pieces = ceil_div(traced.count, kBlocksAtOnce);
   for (uint64_t read = 0; run.trace.blocks.divergent_warps > 0 && read < std::min(pieces, kMostReads); ++read) {
-    uint64_t block = (pieces - read) % pieces * kBlocksAtOnce;
-    for (const BlockRecord& record : run.block_records(block, std::min(kBlocksAtOnce, blocks - block))) {
+    uint64_t block = traced.first + (pieces - read) % pieces * kBlocksAtOnce;
+    for (const BlockRecord& record : run.block_records(block, std::min(kBlocksAtOnce, traced.end() - block))) {
       if (record.divergent_warps != 0)
         return block * run.geometry().block.volume() + std::countr_zero(record.divergent_warps) * kWarpSize;
       ++block;
     }
   }
-  return 0;
+  return traced.first * run.geometry().block.volume();
 }
 
 std::string whole(double number) { return grouped(static_cast<uint64_t>(number)); }

@@ -55,6 +55,8 @@ struct Run {
   const Geometry& geometry() const { return trace.geometry; }
   uint64_t threads() const { return geometry().grid.volume() * geometry().block.volume(); }
   uint64_t warps() const { return geometry().grid.volume() * warps_per_block(geometry().block); }
+  uint64_t traced_warps() const { return trace.traced.count * warps_per_block(geometry().block); }
+  bool is_partial() const { return trace.traced.count < geometry().grid.volume(); }
   uint32_t shared_bytes() const { return program->resources.static_shared_bytes + geometry().shared_bytes; }
   hardware::Occupancy occupancy() const;
   bool is_guessed(const std::string& name) const;

@@ -34,7 +34,7 @@ std::vector<BlockSpan> measured_spans(const std::vector<BlockRecord>& records, u
 }  // namespace
 
 Timeline timeline_of(const Run& run, uint32_t toy_sms) {
-  const auto records = run.block_records(0, std::min(run.geometry().grid.volume(), kMaxTimelineBlocks));
+  const auto records = run.block_records(run.trace.traced.first, std::min(run.trace.traced.count, kMaxTimelineBlocks));
   Timeline timeline{.is_measured = run.trace.engine == EngineKind::kGpu && toy_sms == 0};
   if (timeline.is_measured) {
     timeline.blocks = measured_spans(records, run.trace.blocks.first_start);

@@ -7,7 +7,7 @@ namespace warplens::analysis {
 
 inline constexpr uint64_t kMaxTimelineBlocks = 1 << 18;
 
-// When and where the first blocks of a launch ran.
+// When and where the first of the traced blocks ran.
 struct Timeline {
   bool is_measured = false;  // in nanoseconds, with the recorder running; else modeled, in warp instructions
   std::vector<BlockSpan> blocks;

@@ -16,14 +16,14 @@ class BlockQueue {
   BlockQueue(Job& job, std::atomic<uint64_t>& taken, uint64_t batch) : job_(job), taken_(taken), batch_(batch) {}
 
   std::optional<uint32_t> next() {
-    const uint64_t blocks = job_.launch.geometry.grid.volume();
+    const auto [first, blocks] = job_.launch.traced();
     if (next_ == end_) {
       next_ = std::min(taken_.fetch_add(batch_), blocks);
       end_ = std::min(next_ + batch_, blocks);
       job_.control.progress = static_cast<float>(next_) / static_cast<float>(blocks);
     }
     if (next_ == end_) return std::nullopt;
-    return job_.starts_with_last ? (next_++ + blocks - 1) % blocks : next_++;
+    return first + (job_.starts_with_last ? (next_++ + blocks - 1) % blocks : next_++);
   }
 
  private:
@@ -55,7 +55,7 @@ void serve(Core& core, BlockQueue queue) {
 
 std::deque<Core> run_blocks(Job& job, bool on_one_core) {
   const Geometry& geometry = job.launch.geometry;
-  const uint64_t blocks = geometry.grid.volume();
+  const uint64_t blocks = job.launch.traced().count;
   const uint64_t core_count = on_one_core ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), blocks);
   const uint64_t batch =
       std::clamp<uint64_t>(blocks / (8 * core_count), 1, 4 * kPageElements / geometry.block.volume());

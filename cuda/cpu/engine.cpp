@@ -41,10 +41,9 @@ class CpuExecutable final : public Executable {
       }
     }
     BlockScheduler scheduler(launch.modeled);
-    for (BlockRecord& record :
-         std::span(reinterpret_cast<BlockRecord*>(arena.data() + layout.blocks), launch.geometry.grid.volume())) {
+    const auto [first, count] = launch.traced();
+    for (BlockRecord& record : std::span(reinterpret_cast<BlockRecord*>(arena.data() + layout.blocks) + first, count))
       record.sm = scheduler.place(record.instructions).sm;
-    }
     Trace trace = finish_trace(std::move(recording), code, launch, layout, arena, surveyor());
     trace.ending = job.timed_out ? Ending::kTimedOut : Ending::kFinished;
     trace.kernel_seconds = taken.count();

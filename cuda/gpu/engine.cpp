@@ -151,12 +151,12 @@ class GpuExecutable final : public Executable {
     std::vector<uint8_t> parameters = launch.parameters;
     parameters.resize(traced_parameter_bytes(code_));
     void* argument = parameters.data();
-    const uint64_t blocks = launch.geometry.grid.volume();
+    const uint64_t end = launch.traced().end();
     uint64_t range = driver().facts.sm_count * kFirstRangeThreadsPerSm / round_up(state.threads_per_block, kWarpSize);
     Watch watch(workshop_->totals, workshop_->side, launch, control);
-    for (uint64_t first = 0; first < blocks;) {
+    for (uint64_t first = launch.traced().first; first < end;) {
       const Clock::time_point start = Clock::now();
-      const auto count = static_cast<uint32_t>(std::min({range, blocks - first, uint64_t{INT32_MAX}}));
+      const auto count = static_cast<uint32_t>(std::min({range, end - first, uint64_t{INT32_MAX}}));
       state.first_block = first;
       upload(state_address_, &state, sizeof state);
       gpu::launch(function_, {{count}, launch.geometry.block, state.shared_bytes}, &argument);

@@ -29,8 +29,7 @@ void Watch::look() {
   for (const auto& stripe : totals.stripes) exited += stripe.exited_threads;
   last_look_ = Clock::now();
   if (std::exchange(exited_, exited) != exited) last_progress_ = last_look_;
-  control_.progress =
-      static_cast<float>(1.0 * exited / launch_.geometry.grid.volume() / launch_.geometry.block.volume());
+  control_.progress = static_cast<float>(1.0 * exited / launch_.traced().count / launch_.geometry.block.volume());
   if (std::chrono::duration<double>(last_look_ - last_progress_).count() > launch_.timeout_seconds)
     stop(Stop::kTimeout);
 }

@@ -45,6 +45,7 @@ struct Statement {
 struct Function {
   std::string name;
   bool is_defined = false;
+  bool is_entry = false;
   std::vector<uint32_t> parameters;  // variables
   std::vector<uint32_t> results;
   RegisterWidths registers;

@@ -40,22 +40,6 @@ Box box_in(cudaArray_const_t handle, cudaPos at, cudaExtent extent) {
   return {array.texels + (at.z * size.height + at.y) * size.width + at.x, size.width, size.width * size.height};
 }
 
-void copy_3d(const cudaMemcpy3DParms& job, Stream stream) {
-  require((job.srcArray == nullptr) != (job.srcPtr.ptr == nullptr) &&
-              (job.dstArray == nullptr) != (job.dstPtr.ptr == nullptr),
-          "each side needs an array or a pointer, and not both");
-  cudaArray_const_t array = job.srcArray != nullptr ? job.srcArray : job.dstArray;
-  const uint64_t unit = array != nullptr ? texel_bytes(array_at(array).format) : 1;
-  const cudaExtent extent{job.extent.width * unit, job.extent.height, job.extent.depth};
-  const auto side = [&](cudaArray_const_t handle, const cudaPitchedPtr& linear, cudaPos at) -> Box {
-    if (handle != nullptr) return box_in(handle, {at.x * unit, at.y, at.z}, extent);
-    return {static_cast<uint8_t*>(linear.ptr) + (at.z * linear.ysize + at.y) * linear.pitch + at.x, linear.pitch,
-            linear.pitch * linear.ysize};
-  };
-  copy(side(job.dstArray, job.dstPtr, job.dstPos), side(job.srcArray, job.srcPtr, job.srcPos), extent, job.kind,
-       stream);
-}
-
 }  // namespace
 
 const cudaArray& array_at(cudaArray_const_t handle) {
@@ -70,6 +54,22 @@ uint32_t texel_bytes(const cudaChannelFormatDesc& format) {
               (format.f != cudaChannelFormatKindFloat || format.x > 8),
           "a texel has 1, 2 or 4 equal channels of 8, 16 or 32 bits", cudaErrorInvalidChannelDescriptor);
   return (format.x + format.y + format.z + format.w) / 8;
+}
+
+void copy_3d(const cudaMemcpy3DParms& job, Stream stream) {
+  require((job.srcArray == nullptr) != (job.srcPtr.ptr == nullptr) &&
+              (job.dstArray == nullptr) != (job.dstPtr.ptr == nullptr),
+          "each side needs an array or a pointer, and not both");
+  cudaArray_const_t array = job.srcArray != nullptr ? job.srcArray : job.dstArray;
+  const uint64_t unit = array != nullptr ? texel_bytes(array_at(array).format) : 1;
+  const cudaExtent extent{job.extent.width * unit, job.extent.height, job.extent.depth};
+  const auto side = [&](cudaArray_const_t handle, const cudaPitchedPtr& linear, cudaPos at) -> Box {
+    if (handle != nullptr) return box_in(handle, {at.x * unit, at.y, at.z}, extent);
+    return {static_cast<uint8_t*>(linear.ptr) + (at.z * linear.ysize + at.y) * linear.pitch + at.x, linear.pitch,
+            linear.pitch * linear.ysize};
+  };
+  copy(side(job.dstArray, job.dstPtr, job.dstPos), side(job.srcArray, job.srcPtr, job.srcPos), extent, job.kind,
+       stream);
 }
 
 }  // namespace warplens::runtime

@@ -72,8 +72,11 @@ wire::Message ask(wire::Kind kind, const Head& head, std::string_view tail = {})
   return await_answer();
 }
 
-// Throws for a stream that does not exist.
+// Of a stream that is to do some work now. Throws for one that does not exist, or that a capture holds up.
 uint32_t stream_number(cudaStream_t stream);
+
+// Whether the default stream waits for it. Throws for one that does not exist.
+bool is_blocking(cudaStream_t stream);
 
 // Lower numbers go first.
 inline constexpr int kLeastPriority = 0, kGreatestPriority = -5;

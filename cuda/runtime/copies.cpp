@@ -1,5 +1,6 @@
 // Copying and setting linear memory and variables.
 
+#include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
 
 namespace warplens::runtime {
@@ -37,19 +38,6 @@ void check_direction(const Place& to, const Place& from, cudaMemcpyKind kind) {
           "the source is host memory, and the direction says device. The destination comes first");
 }
 
-void set(const Box& box, int value, cudaExtent extent, cudaStream_t stream) {
-  const uint32_t number = stream_number(stream);
-  if (is_empty(extent)) return;
-  require(extent.height * extent.depth == 1 || extent.width <= box.pitch,
-          "a row is wider than its pitch");  // unlike a copy's code
-  const uint64_t span = span_of(box, extent);
-  const Place place = place_of(box.first, span, "destination");
-  require(place.allocation != nullptr, "the destination is host memory");
-  for_each_row(extent, [&](auto offset) { std::memset(place.bytes + offset(box), value, extent.width); });
-  note({ProgramStep::Kind::kSet, number, reinterpret_cast<uint64_t>(box.first),
-        extent.width * extent.height * extent.depth, span});
-}
-
 void* within_symbol(const void* symbol, size_t offset, size_t bytes) {
   const Allocation& variable = symbol_at(symbol);
   if (offset > variable.bytes || bytes > variable.bytes - offset) {
@@ -76,7 +64,29 @@ void copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
 
 }  // namespace
 
+void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream, uint32_t value_bytes) {
+  const auto later = [=](cudaStream_t in) { set(box, value, extent, in, value_bytes); };
+  if (capture(stream, {cudaGraphNodeTypeMemset, later})) return;
+  const uint32_t number = stream_number(stream);
+  if (is_empty(extent)) return;
+  require(extent.height * extent.depth == 1 || extent.width <= box.pitch,
+          "a row is wider than its pitch");  // unlike a copy's code
+  const uint64_t span = span_of(box, extent);
+  const Place place = place_of(box.first, span, "destination");
+  require(place.allocation != nullptr, "the destination is host memory");
+  for_each_row(extent, [&](auto offset) {
+    uint8_t* const row = place.bytes + offset(box);
+    if (value_bytes == 1) std::memset(row, static_cast<int>(value), extent.width);
+    for (uint64_t at = 0; value_bytes > 1 && at < extent.width; at += value_bytes)
+      std::memcpy(row + at, &value, value_bytes);
+  });
+  note({ProgramStep::Kind::kSet, number, reinterpret_cast<uint64_t>(box.first),
+        extent.width * extent.height * extent.depth, span});
+}
+
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, Stream stream) {
+  const auto later = [=](cudaStream_t in) { copy(to, from, extent, kind, in); };
+  if (stream && capture(*stream, {cudaGraphNodeTypeMemcpy, later})) return;
   const uint32_t number = stream_number(stream.value_or(nullptr));
   if (is_empty(extent)) return;
   const uint64_t span = span_of(to, extent);

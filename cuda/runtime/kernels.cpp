@@ -1,9 +1,12 @@
 // What nvcc's generated code calls to register a file's kernels and variables, and launches.
 
+#include "cuda/runtime/kernels.h"
+
 #include <algorithm>
 #include <map>
 #include <vector>
 
+#include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
 
 namespace warplens::runtime {
@@ -65,17 +68,18 @@ Kernel& kernel_at(const void* function) {
   return kernel;
 }
 
-wire::Launch launch_of(const Kernel& kernel, const Configuration& wanted) {
+wire::Launch launch_of(const KernelCall& wanted, uint32_t stream) {
+  const Kernel& kernel = kernel_at(wanted.function);
   return {kernel.facts->id,
           {{wanted.grid.x, wanted.grid.y, wanted.grid.z},
            {wanted.block.x, wanted.block.y, wanted.block.z},
            static_cast<uint32_t>(std::min<size_t>(wanted.shared_bytes, UINT32_MAX))},
-          stream_number(wanted.stream),
+          stream,
           kernel.shared_limit};
 }
 
 uint32_t blocks_per_sm(const void* function, unsigned threads, size_t shared_bytes) {
-  return ask(wire::Kind::kOccupancy, launch_of(kernel_at(function), {1, threads, shared_bytes})).as<uint32_t>();
+  return ask(wire::Kind::kOccupancy, launch_of({function, 1, threads, shared_bytes}, 0)).as<uint32_t>();
 }
 
 cudaError_t code_of(wire::Launched::Result result) {
@@ -102,16 +106,38 @@ cudaError_t code_of(wire::Launched::Result result) {
   }
 }
 
-void launch(const void* function, const Configuration& configuration, void** arguments) {
+}  // namespace
+
+KernelCall kernel_call(const void* function, dim3 grid, dim3 block, size_t shared_bytes, void** arguments) {
+  KernelCall made{function, grid, block, shared_bytes};
+  for (const uint32_t bytes : kernel_at(function).parameter_bytes)
+    made.arguments.emplace_back(static_cast<const char*>((&out(arguments))[made.arguments.size()]), bytes);
+  return made;
+}
+
+void check_sizes(const KernelCall& wanted) {
+  const wire::Launched told = ask(wire::Kind::kCheck, launch_of(wanted, 0)).as<wire::Launched>();
+  require(told.result == wire::Launched::Result::kDone, "", code_of(told.result));
+}
+
+void launch(const KernelCall& wanted, cudaStream_t stream) {
+  if (is_capturing(stream)) {
+    try {
+      check_sizes(wanted);
+    } catch (const Failure&) {
+      spoil_capture(stream);
+      throw;
+    }
+    capture(stream, {.type = cudaGraphNodeTypeKernel, .kernel = wanted});
+    return;
+  }
   Context& current = context();
-  const Kernel& kernel = kernel_at(function);
-  const wire::Launch wanted = launch_of(kernel, configuration);
+  const wire::Launch head = launch_of(wanted, stream_number(stream));
   if (current.pending != cudaSuccess) return;  // it is queued behind a kernel that fails
   std::string parameters;
-  for (size_t index = 0; index < kernel.parameter_bytes.size(); ++index)
-    parameters.append(static_cast<const char*>(arguments[index]), kernel.parameter_bytes[index]);
+  for (const std::string& argument : wanted.arguments) parameters += argument;
   wire::Message answer;
-  with_registered_memory(parameters, [&] { answer = ask(wire::Kind::kLaunch, wanted, parameters); });
+  with_registered_memory(parameters, [&] { answer = ask(wire::Kind::kLaunch, head, parameters); });
   const auto launched = answer.as<wire::Launched>();
   using enum wire::Launched::Result;
   // The device has logged why, under the kernel's name.
@@ -122,8 +148,6 @@ void launch(const void* function, const Configuration& configuration, void** arg
   current.pending = code_of(launched.result);
   current.is_busy = true;
 }
-
-}  // namespace
 
 const Allocation& symbol_at(const void* symbol) {
   const auto found = registry().variables.find(symbol);
@@ -151,6 +175,9 @@ extern "C" {
 void** __cudaRegisterFatBinary(void* /*binary*/) { return reinterpret_cast<void**>(++registry().modules); }
 void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
 void __cudaUnregisterFatBinary(void** /*module*/) {}
+// For a file with relocatable device code.
+void __cudaRegisterLinkedBinary(void (*register_all)(void**)) { register_all(__cudaRegisterFatBinary(nullptr)); }
+
 char __cudaInitModule(void** /*module*/) { return 1; }
 
 void __cudaRegisterFunction(void** module, const char* on_host, char* /*on_device*/, const char* symbol, int, uint3*,
@@ -198,7 +225,7 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                              cudaStream_t stream) {
-  return call("a launch", [&] { launch(function, {grid, block, shared_bytes, stream}, arguments); });
+  return call("a launch", [&] { launch(kernel_call(function, grid, block, shared_bytes, arguments), stream); });
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
@@ -211,7 +238,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
       throw Failure{cudaErrorCooperativeLaunchTooLarge,
                     "a cooperative launch needs all its blocks resident, and this card holds " + std::to_string(room)};
     }
-    launch(function, {grid, block, shared_bytes, stream}, arguments);
+    launch(kernel_call(function, grid, block, shared_bytes, arguments), stream);
   });
 }
 
@@ -221,7 +248,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* wanted, const void* fu
       require(wanted->attrs[index].id != cudaLaunchAttributeClusterDimension, "Warplens has no clusters",
               cudaErrorNotSupported);
     }
-    launch(function, {wanted->gridDim, wanted->blockDim, wanted->dynamicSmemBytes, wanted->stream}, arguments);
+    launch(kernel_call(function, wanted->gridDim, wanted->blockDim, wanted->dynamicSmemBytes, arguments),
+           wanted->stream);
   });
 }
 

@@ -10,6 +10,8 @@
 #include <set>
 #include <vector>
 
+#include "cuda/runtime/graph.h"
+
 namespace warplens::runtime {
 namespace {
 
@@ -187,11 +189,16 @@ using namespace warplens;
 using namespace warplens::runtime;
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return call(__func__, [&] { allocate_into(pointer, bytes, MemoryKind::kDevice); });
+  return call(__func__, [&] {
+    check_may_allocate();
+    allocate_into(pointer, bytes, MemoryKind::kDevice);
+  });
 }
 
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
+// A graph's memory is allocated when it is captured, and outlasts the graph's node that frees it.
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
   return call(__func__, [&] {
+    capture(stream, {cudaGraphNodeTypeMemAlloc});
     allocate_into(pointer, bytes, MemoryKind::kDevice);
     heap().pooled.insert(number(*pointer));
   });
@@ -201,12 +208,16 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
   return call(__func__, [&] {
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
             "the flag must be cudaMemAttachGlobal or cudaMemAttachHost");
+    check_may_allocate();
     allocate_into(pointer, bytes, MemoryKind::kManaged);
   });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-  return call(__func__, [&] { allocate_into(pointer, bytes, MemoryKind::kPinned); });
+  return call(__func__, [&] {
+    check_may_allocate();
+    allocate_into(pointer, bytes, MemoryKind::kPinned);
+  });
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) { return cudaMallocHost(pointer, bytes); }
@@ -227,13 +238,23 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-  return call(__func__, [&] { release(pointer, MemoryKind::kDevice); });
+  return call(__func__, [&] {
+    if (pointer != nullptr) check_may_allocate();
+    release(pointer, MemoryKind::kDevice);
+  });
 }
 
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t /*stream*/) { return cudaFree(pointer); }
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return call(__func__, [&] {
+    if (!capture(stream, {cudaGraphNodeTypeMemFree})) release(pointer, MemoryKind::kDevice);
+  });
+}
 
 cudaError_t cudaFreeHost(void* pointer) {
-  return call(__func__, [&] { release(pointer, MemoryKind::kPinned); });
+  return call(__func__, [&] {
+    if (pointer != nullptr) check_may_allocate();
+    release(pointer, MemoryKind::kPinned);
+  });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {

@@ -47,5 +47,9 @@ struct Box {
 
 // Without a stream the host waits. The extent's width is in bytes.
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, std::optional<cudaStream_t> stream);
+void copy_3d(const cudaMemcpy3DParms& job, std::optional<cudaStream_t> stream);
+
+// Repeats the value's lowest bytes.
+void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream, uint32_t value_bytes = 1);
 
 }  // namespace warplens::runtime

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "cuda/runtime/context.h"
+#include "cuda/runtime/graph.h"
 
 namespace warplens::runtime {
 namespace {
@@ -51,9 +51,15 @@ void wait(uint32_t stream) {
 
 }  // namespace
 
-uint32_t stream_number(cudaStream_t stream) { return stream_at(stream).number; }
+uint32_t stream_number(cudaStream_t stream) {
+  check_outside_capture(stream);
+  return stream_at(stream).number;
+}
+
+bool is_blocking(cudaStream_t stream) { return stream_at(stream).flags != cudaStreamNonBlocking; }
 
 void destroy_all_streams() {
+  for (const auto& [handle, stream] : handles().streams) forget_capture(handle);
   handles().streams.clear();
   handles().events.clear();
 }
@@ -63,7 +69,10 @@ void destroy_all_streams() {
 using namespace warplens::runtime;
 
 cudaError_t cudaDeviceSynchronize() {
-  return call(__func__, [] { wait(0); });
+  return call(__func__, [] {
+    check_may_wait();
+    wait(0);
+  });
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
@@ -84,6 +93,7 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWith
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return call(__func__, [&] {
     require(handles().streams.erase(stream) == 1, "there is no such stream", cudaErrorInvalidResourceHandle);
+    forget_capture(stream);
   });
 }
 
@@ -93,7 +103,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call(__func__, [&] {
-    stream_at(stream);
+    stream_number(stream);
     wait_for_device();
   });
 }
@@ -106,29 +116,31 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   return call(__func__, [&] { out(priority) = stream_at(stream).priority; });
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return call(__func__, [&] {
-    stream_at(stream);
-    out(status) = cudaStreamCaptureStatusNone;
-  });
+// They are hints for caches and schedulers.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID /*which*/, const cudaStreamAttrValue* /*to*/) {
+  return call(__func__, [&] { stream_at(stream); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return call(__func__, [&] {
     stream_at(stream);
     event_at(event);
+    if (!capture_wait(stream, event)) check_outside_capture(stream);
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  const cudaError_t status = cudaStreamQuery(stream);
+  bool is_captured = false;
+  cudaError_t status = call(__func__, [&] { is_captured = capture(stream, host_node(function, data)); });
+  if (is_captured || status != cudaSuccess) return status;
+  status = cudaStreamQuery(stream);
   if (status == cudaSuccess) function(data);
   return status;
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned /*flags*/) {
   const cudaError_t status = cudaStreamQuery(stream);
-  if (status == cudaErrorInvalidResourceHandle) return status;
+  if (status == cudaErrorInvalidResourceHandle || status == cudaErrorStreamCaptureUnsupported) return status;
   callback(stream, status, data);
   return cudaSuccess;
 }
@@ -153,8 +165,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call(__func__, [&] {
-    stream_at(stream);
-    event_at(event).time = Clock::now();
+    Event& recorded = event_at(event);
+    if (capture_record(event, stream)) return;
+    stream_number(stream);
+    recorded.time = Clock::now();
   });
 }
 

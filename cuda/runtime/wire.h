@@ -48,6 +48,7 @@ enum class Kind : uint32_t {
   kVariable,        // Symbol, its name -> Variable
   kKernel,          // Symbol, its name -> Kernel, the size of each parameter as 32 bits
   kOccupancy,       // Launch -> the blocks that an SM holds, as 32 bits
+  kCheck,           // Launch -> Launched, which says whether it would be refused
   kLaunch,          // Launch, the parameters one after another -> Launched, what it printed or why it was refused
   kTexture,         // Texture, with the program's own address
   kDestroyTexture,  // the handle

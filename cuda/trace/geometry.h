@@ -31,6 +31,16 @@ struct Geometry {
   bool operator==(const Geometry&) const = default;
 };
 
+// Blocks that follow one another, by their numbers.
+struct BlockRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
+
+  uint64_t end() const { return first + count; }
+  bool contains(uint64_t block) const { return block - first < count; }
+  bool operator==(const BlockRange&) const = default;
+};
+
 // How many of x, y and z it takes to describe a size.
 WARPLENS_SHARED int dimensions_used(const Dim3& size) { return size.z != 1 ? 3 : (size.y != 1 ? 2 : 1); }
 

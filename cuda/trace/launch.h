@@ -57,7 +57,9 @@ struct Launch {
   double timeout_seconds = 10;        // without a block finishing
   SmModel modeled;                    // where the CPU engine says that blocks ran
   std::optional<ElementRef> watched;  // every access to this element is logged
+  std::optional<BlockRange> only;     // within the grid; the other blocks are not run
 
+  BlockRange traced() const { return only.value_or(BlockRange{0, geometry.grid.volume()}); }
   bool operator==(const Launch&) const = default;
 };
 

@@ -38,8 +38,9 @@ struct ProgramStep {
   std::optional<uint32_t> allocation;  // in ProgramLog::allocations
   uint32_t stream = 0;                 // numbered in the order of their creation; 0 is the default stream
   Geometry geometry;
-  uint64_t launch = 0;  // counted from 0
-  std::string error;    // the failure's cause, or the launch's first finding that is an error
+  uint64_t launch = 0;             // counted from 0
+  std::optional<uint64_t> parent;  // the launch whose kernel made this one
+  std::string error;               // the failure's cause, or the launch's first finding that is an error
 };
 
 // Past this many steps, only the first few that have an error are kept.

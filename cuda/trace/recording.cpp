@@ -98,7 +98,7 @@ bool may_have_touched(const Recording& recording, const Code& code, uint32_t reg
 
 Trace finish_trace(Recording recording, const Code& code, const Launch& launch, const Layout& layout,
                    const Arena& arena, const Surveyor& survey) {
-  Trace trace{.geometry = launch.geometry, .layout = layout};
+  Trace trace{.geometry = launch.geometry, .traced = launch.traced(), .layout = layout};
   for (uint32_t index = 0; index < recording.faults.size(); ++index) {
     const FaultRecord& record = recording.faults[index];
     if (record.count == 0) continue;
@@ -112,7 +112,7 @@ Trace finish_trace(Recording recording, const Code& code, const Launch& launch, 
     if (!trace.faults.empty()) measure_margins(buffer, layout.regions[region], arena);
   }
   trace.blocks = survey.blocks(
-      {reinterpret_cast<const BlockRecord*>(arena.data() + layout.blocks), launch.geometry.grid.volume()});
+      {reinterpret_cast<const BlockRecord*>(arena.data() + layout.blocks) + trace.traced.first, trace.traced.count});
   trace.segments = std::move(recording.segments);
   for (const SiteTraffic& site : recording.traffic) trace.traffic.push_back(std::to_array(site.in));
   count_fixed_frame_accesses(trace, code);

@@ -36,6 +36,7 @@ struct Trace {
   EngineKind engine = EngineKind::kCpu;
   Ending ending = Ending::kFinished;
   Geometry geometry;
+  BlockRange traced;  // all of the grid, unless only some blocks were chosen
   Layout layout;
   std::vector<BufferTrace> buffers;
   std::vector<SegmentCounts> segments;

@@ -56,7 +56,7 @@ std::vector<Slot> lay_out(const ProgramLog& log) {
       const auto [known, is_new] = kernels.try_emplace(step.name, kernels.size(), step.geometry);
       slot.kernel = known->second.first;
       slot.is_repeat = !is_new && std::exchange(known->second.second, step.geometry) == step.geometry;
-      slot.width = slot.is_repeat ? (step.launch < 999 ? 34 : 52)
+      slot.width = slot.is_repeat ? (step.launch < 999 ? 34 : 52) + (step.parent ? 14 : 0)
                                   : width_for(std::max(step.name.size() + 4, geometry_text(step.geometry).size()), 70);
     } else if (step.kind == Kind::kFailure) {
       slot.width = width_for(step.name.size() + 2, 60);
@@ -85,6 +85,7 @@ analysis::Explanation explain(const ProgramLog& log, const ProgramStep& step) {
     told.title = analysis::launch_text(step.name, step.geometry);
     told.lines.push_back(fmt::format("launch {} of {}: click to open it with its data",
                                      analysis::grouped(step.launch + 1), analysis::grouped(log.launches)));
+    if (step.parent) told.lines.push_back("made by the kernel of launch " + analysis::grouped(*step.parent + 1));
   } else if (step.kind == Kind::kWait) {
     told.lines.emplace_back("the host waits until the device has finished");
   } else if (step.kind == Kind::kLibrary) {
@@ -117,8 +118,13 @@ void arrow(Pen& pen, float x, float from, float to, Color color, float width) {
 
 void draw_launch(Pen& pen, const Lanes& at, const ProgramStep& step, const Slot& slot) {
   const Color color = step.error.empty() ? hue(slot.kernel) : kFault;
-  pen.disc(at.host.center(), 3, color);
-  pen.line(at.host.center(), {at.host.center().x, at.device.y}, color);
+  if (step.parent) {
+    pen.text_in({at.bus.x, at.bus.bottom() - 16, at.bus.w, 15}, fmt::format("by {}", *step.parent + 1), pen.tick(),
+                Align::kCenter);
+  } else {
+    pen.disc(at.host.center(), 3, color);
+    pen.line(at.host.center(), {at.host.center().x, at.device.y}, color);
+  }
   pen.fill(at.device, color, kRadius);
   const std::string title = fmt::format("{}{}", step.error.empty() ? "" : "! ", step.launch + 1);
   two_lines(pen, at.device, slot.is_repeat ? title : title + "  " + step.name,
@@ -186,7 +192,7 @@ std::optional<size_t> draw_row(Pen& pen, Rect row, const ProgramLog& log, std::s
     const Rect column{row.x + slots[index].x - scroll, row.y, slots[index].width, row.h};
     const Lanes at = lanes_in(column);
     step.kind == Kind::kLaunch ? draw_launch(pen, at, step, slots[index]) : draw_step(pen, at, log, step);
-    if (step.stream != 0 && step.kind != Kind::kWait)
+    if (step.stream != 0 && step.kind != Kind::kWait && !step.parent)
       pen.text({at.bus.center().x + 7, at.bus.center().y}, fmt::format("s{}", step.stream), pen.tick());
     if (view.picked == index) pen.highlight(at.device, kRadius);
     if (!pen.hovers(column) || !pen.hovers(row)) continue;

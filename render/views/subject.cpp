@@ -22,8 +22,9 @@ ThreadPlace selected_place(const analysis::Insight& insight, const View& view) {
   if (const auto owner = owner_of_pin(insight, view)) return place_of(*owner, geometry);
   const Selection& selection = view.selection;
   // A block at the edge is notable for its divergence, and no fair sample of the work.
-  if (selection.scope == Scope::kNone)
-    return place_of(view.kind == ViewKind::kLatency ? 0 : insight.notable_thread, geometry);
+  if (selection.scope == Scope::kNone && view.kind == ViewKind::kLatency)
+    return {static_cast<uint32_t>(insight.run->trace.traced.first), 0};
+  if (selection.scope == Scope::kNone) return place_of(insight.notable_thread, geometry);
   return {static_cast<uint32_t>(std::min<uint64_t>(selection.block, geometry.grid.volume() - 1)),
           static_cast<uint32_t>(std::min<uint64_t>(selection.thread, geometry.block.volume() - 1))};
 }
@@ -89,6 +90,7 @@ const analysis::Replay* Subject::replay_or_excuse(Pen& pen, const Rect& area) co
 
 std::string Subject::replay_caveat() const {
   if (replay == nullptr) return "";
+  if (!run.trace.traced.contains(selected.block)) return "This block is not among the traced ones, and ran alone.";
   if (replay->took_other_course) return "Replayed alone, this block took another course than in the launch.";
   return replay->focus.is_cut ? fmt::format("Cut after {}.", analysis::counted(replay->focus.events.size(), "event"))
                               : "";

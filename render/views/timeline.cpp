@@ -21,6 +21,10 @@ std::string time_text(const Timeline& timeline, uint64_t time) {
 analysis::Headline headline_of(const Timeline& timeline, const Subject& subject) {
   const uint32_t sms = subject.view.toy_sms.value_or(subject.run.card.sm_count);
   const uint64_t blocks = subject.geometry.grid.volume();
+  if (subject.run.is_partial()) {
+    return {analysis::grouped(timeline.blocks.size()),
+            fmt::format("of {} are shown, alone on the card.", analysis::counted(blocks, "block"))};
+  }
   if (blocks < sms) {
     return {fmt::format("{} of {}", blocks, sms),
             fmt::format("SMs get a block. Use more blocks{}.",
@@ -59,8 +63,9 @@ void draw_blocks(Pen& pen, Rect area, const Timeline& timeline, uint64_t now, co
   // Blocks too thin to see are drawn once for each spot.
   const auto spots_across = static_cast<size_t>(area.w / 3) + 2;
   std::vector<bool> is_drawn(spots_across * (static_cast<size_t>(area.h) + 2));
-  for (uint32_t block = 0; block < timeline.blocks.size(); ++block) {
-    const BlockSpan& span = timeline.blocks[block];
+  for (uint32_t index = 0; index < timeline.blocks.size(); ++index) {
+    const auto block = static_cast<uint32_t>(subject.run.trace.traced.first + index);
+    const BlockSpan& span = timeline.blocks[index];
     Rect box{x_of(span.start),
              area.y + row * static_cast<float>(row_of[span.sm]) + slot * static_cast<float>(span.slot),
              x_of(span.end) - x_of(span.start), slot};
@@ -97,8 +102,9 @@ void draw_timeline(Pen& pen, Rect area, const Subject& subject) {
   area = area.inset(0, 6);
   if (const analysis::ArrayInfo* buffer = main_buffer(subject); buffer != nullptr && area.w > 560) {
     std::vector<analysis::Range> finished;
-    for (uint64_t block = 0; view.moment < 1 && block < timeline.blocks.size(); ++block) {
-      if (timeline.blocks[block].end <= now) finished.push_back({block, block + 1});
+    for (uint64_t index = 0; view.moment < 1 && index < timeline.blocks.size(); ++index) {
+      const uint64_t block = subject.run.trace.traced.first + index;
+      if (timeline.blocks[index].end <= now) finished.push_back({block, block + 1});
     }
     draw_map_of_blocks(pen, area.take_right(area.w * 0.38F), subject, *buffer,
                        view.moment < 1 ? std::optional(analysis::as_ranges(finished)) : std::nullopt);

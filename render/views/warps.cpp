@@ -182,7 +182,8 @@ float draw_divergence_map(Pen& pen, Rect area, const Subject& subject) {
       row = subject.run.block_records(block, std::min(tiles.columns(), tiles.count() - index));
     const uint32_t divergent = row[index % tiles.columns()].divergent_warps;
     const Rect box = tiles.rect_of(index).inset(1.2F);
-    const Color quiet = mix(pen.theme.paper, pen.theme.muted, 110);
+    const bool is_traced = subject.run.trace.traced.contains(block);
+    const Color quiet = mix(pen.theme.paper, pen.theme.muted, is_traced ? 110 : 25);
     const bool has_strips = box.h >= 1.5F * static_cast<float>(warps);
     if (!has_strips) pen.fill(box, divergent != 0 ? hue(1) : quiet);
     for (uint32_t warp = 0; has_strips && warp < warps; ++warp) {
@@ -196,7 +197,7 @@ float draw_divergence_map(Pen& pen, Rect area, const Subject& subject) {
     const uint32_t warp = std::min(has_strips ? pointed : std::countr_zero(divergent) % kWarpSize, warps - 1);
     pen.tooltip = {
         .title = fmt::format("warp {} of block {}", warp, analysis::index_text(block, subject.geometry.grid)),
-        .lines = {has_lane(divergent, warp) ? "splits at a branch" : "never splits"}};
+        .lines = {has_lane(divergent, warp) ? "splits at a branch" : (is_traced ? "never splits" : "not traced")}};
     if (pen.pointer.clicks) subject.select(Scope::kWarp, block, warp * kWarpSize);
   }
   return tiles.is_cut() ? area.h + note.h : tiles.height();

@@ -36,7 +36,7 @@ Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace,
     check.blocks += core.finished_blocks;
   }
   check.hazards = log.hazards();
-  if (check.blocks == launch.geometry.grid.volume()) return check;
+  if (check.blocks == launch.traced().count) return check;
   check.reach = Check::Reach::kPart;
   if (job.timed_out) {
     check.why_not_whole = "it then stopped making progress";
@@ -55,7 +55,7 @@ Check check_launch(const ptx::Kernel& kernel, const Launch& launch, const Trace&
   if (trace.ending != Ending::kFinished)
     return {.reach = Check::Reach::kNone, .why_not_whole = "the launch did not finish"};
   const CheckPlan plan = plan_check(kernel, launch, trace, locals);
-  if (!plan.needs_run()) return {.reach = Check::Reach::kWhole, .blocks = launch.geometry.grid.volume()};
+  if (!plan.needs_run()) return {.reach = Check::Reach::kWhole, .blocks = launch.traced().count};
   std::string why;
   try {
     return rerun(kernel, launch, trace, plan, control);

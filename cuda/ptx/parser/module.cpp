@@ -47,11 +47,11 @@ void read_tuning(Tokens& tokens, Function& function) {
 }
 
 // A function may be declared before it is defined.
-void read_function(Parser& parser) {
+void read_function(Parser& parser, bool is_entry) {
   Tokens& tokens = parser.tokens;
   std::vector<Function>& functions = parser.module.functions;
   parser.names.open_scope();
-  Function function{.results = read_parameters(parser)};
+  Function function{.is_entry = is_entry, .results = read_parameters(parser)};
   function.name = tokens.next();
   function.parameters = read_parameters(parser);
   const Operand declared = parser.names.declare_in_module(
@@ -86,7 +86,7 @@ void read_directive(Parser& parser) {
   } else if (word == ".section") {
     tokens.skip_past("}");
   } else if (word == ".entry" || word == ".func") {
-    read_function(parser);
+    read_function(parser, word == ".entry");
   } else if (const auto space = space_named(word)) {
     read_variable(parser, space);
     tokens.expect(";");
