@@ -14,10 +14,12 @@ using analysis::Program;
 
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
+constexpr double kMostBlocks = 1 << 22;  // each has a record, whether it is traced or not
 
 // Infinite if a block does not finish in time.
-double instructions_of(Setup trial, Dim3 grid, const Probe& probe) {
+double instructions_of(Setup trial, Dim3 grid, const std::string& blocks, const Probe& probe) {
   trial.grid = grid;
+  trial.only_blocks = blocks;
   trial.timeout_seconds = std::min(trial.timeout_seconds, kTrialSeconds);
   const std::optional<analysis::Run> run = probe.trace(trial);
   if (!run) return 0;
@@ -43,33 +45,30 @@ void give_trial_size(Setup& setup, const Argument& buffer) {
   if (buffer.texture) shape.assign(buffer.texture->dimensions, "32");
 }
 
-// The blocks that the guards let through, where the grid is far larger than they ask for. Otherwise all.
-double busy_blocks(const Dim3& grid, const Usage& usage, const Variables& variables) {
-  double busy = 1;
+}  // namespace
+
+Dim3 busy_grid(Dim3 grid, const Usage& usage, const Variables& variables) {
   for (int axis = 0; axis < 3; ++axis) {
     int64_t needed = 0;
     for (const Usage::Guard& guard : usage.guards.at(axis)) {
       const auto end = try_evaluate(guard.end, variables), step = try_evaluate(guard.step, variables);
       if (end > 0 && step > 0) needed = std::max(needed, ceil_div(*end, *step));
     }
-    busy *= static_cast<double>(needed > 0 && needed <= grid[axis] / 2 ? needed : grid[axis]);
+    if (needed > 0 && needed <= grid[axis] / 2) grid[axis] = needed;
   }
-  return busy;
+  return grid;
 }
 
-}  // namespace
-
-double cost_of_first_block(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
+double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
+                           const Probe& probe) {
   make_trial(setup, program, axes);
-  const Dim3 grid = geometry_of(setup).grid;
   for (const Argument& argument : program.signature.arguments) {
     if (argument.is_buffer) give_trial_size(setup, argument);
   }
-  setup.only_blocks = "0";
-  return instructions_of(setup, grid, probe);
+  return instructions_of(setup, grid, "0", probe);
 }
 
-Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
+Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, double most_elements) {
   make_trial(setup, program, axes);
   const Variables variables = variables_of(setup);
   const Geometry geometry = geometry_of(setup);
@@ -92,30 +91,25 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   for (const SegmentInfo& segment : program.code.segments) cost.instructions += segment.instructions();
   cost.instructions *= blocks * warps_per_block(geometry.block);
   const bool has_loops = has_site(program, SiteKind::kLoop);
-  cost.counts_loops = !has_loops || cost.elements <= budget.elements;
+  cost.counts_loops = !has_loops || cost.elements <= most_elements;
   if (!has_loops || !cost.counts_loops) return cost;
 
-  const double one = instructions_of(setup, {}, probe);
-  const bool may_follow_grid =
-      axes.knows_grid && blocks > 1 && std::isfinite(one) && one * blocks * blocks > budget.instructions;
-  double each = may_follow_grid ? std::max(instructions_of(setup, {2, 1, 1}, probe) - one, 0.0) : one;
-  // Each block may loop over a tile for every block, as in an n-body kernel.
-  if (each > 2 * one && geometry.grid.y == 1) each = one + (each - one) / 2 * (blocks - 1);
-  cost.fixed = std::isfinite(one) ? std::max(one - each, 0.0) : one;
-  cost.instructions = cost.fixed + each * blocks;
-  if (const double busy = busy_blocks(geometry.grid, axes.usage, variables); busy < blocks && std::isfinite(one)) {
-    Setup last = setup;
-    last.only_blocks = "blocks-1";
-    if (const double idle = instructions_of(last, geometry.grid, probe); idle > 0)
-      cost.instructions = cost.fixed + each * busy + std::min(idle, each) * (blocks - busy);
-  }
-  // A loop over the tiles of a row may count them by gridDim.
-  const double row = one * geometry.grid.x;
-  if (axes.knows_grid && geometry.grid.x > 2 && geometry.grid.y > 1 && cost.instructions <= budget.instructions &&
-      row <= budget.instructions) {
-    const double measured = instructions_of(setup, {geometry.grid.x, 1, 1}, probe);
-    if (measured > 2 * row) cost.instructions = measured * blocks / geometry.grid.x;
-  }
+  // A block's work may follow the grid's size. But one that waits for others must have them all with it.
+  const bool needs_grid = axes.knows_grid && !axes.may_wait && blocks <= kMostBlocks;
+  const auto cost_of_first = [&](uint32_t count) {
+    return needs_grid ? instructions_of(setup, geometry.grid, fmt::format("0..{}", count - 1), probe)
+                      : instructions_of(setup, {count}, "", probe);
+  };
+  const double one = cost_of_first(1);
+  if (std::isinf(one)) return {cost.elements, one, one};
+  // The first may do the work of all: from a queue, or by striding over a grid that it is alone in.
+  const bool may_share = blocks > 1 && (has_site(program, SiteKind::kAtomic) || (axes.knows_grid && !needs_grid));
+  const double each = may_share ? std::max(cost_of_first(2) - one, 0.0) : one;
+  const auto busy = static_cast<double>(busy_grid(geometry.grid, axes.usage, variables).volume());
+  const double idle =
+      busy < blocks && blocks <= kMostBlocks ? instructions_of(setup, geometry.grid, "blocks-1", probe) : 0;
+  cost.fixed = std::max(one - each, 0.0);
+  cost.instructions = cost.fixed + each * busy + (idle > 0 ? std::min(idle, each) : each) * (blocks - busy);
   return cost;
 }
 

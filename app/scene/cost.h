@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/scene/expression.h"
 #include "app/scene/guess.h"
 
 namespace warplens::app {
@@ -11,7 +12,7 @@ namespace warplens::app {
 struct Cost {
   double elements = 0;
   double instructions = 0;   // of warps
-  double fixed = 0;          // those of them that fewer blocks would run too, as in a grid-stride loop
+  double fixed = 0;          // those of them that fewer blocks would run too, as from a queue of work
   bool counts_loops = true;  // they are not measured where the buffers alone are too large
 
   double times(const Cost& budget) const {
@@ -19,10 +20,14 @@ struct Cost {
   }
 };
 
-// Loops are not measured where the buffers alone are over the budget.
-Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, const Cost& budget);
+// Loops are not measured where the buffers alone have more than `most_elements`.
+Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, double most_elements);
 
-// Its warp instructions within the whole grid. Infinite if it does not finish in time, and 0 if it cannot run.
-double cost_of_first_block(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+// The blocks that the guards let through, along each axis where the grid is far larger than they ask for.
+Dim3 busy_grid(Dim3 grid, const Usage& usage, const Variables& variables);
+
+// Its warp instructions within this grid. Infinite if it does not finish in time, and 0 if it cannot run.
+double cost_of_first_block(Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,
+                           const Probe& probe);
 
 }  // namespace warplens::app

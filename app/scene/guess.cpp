@@ -24,8 +24,9 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const std::string& name) {
-  return has_any(lowercase(name), {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy",
-                                   "delay", "spinwhile", "spinkernel", "spin_", "sleep", "wait"});
+  return has_any(lowercase(name),
+                 {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile",
+                  "spinkernel", "spin_", "sleep", "wait", "verif", "validat", "checkres", "check_res"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
@@ -38,6 +39,7 @@ bool relates_guesses(const source::HostLaunch& host, const Setup& setup) {
 Axes axes_of(const ptx::Kernel& kernel, const Signature& signature) {
   Axes axes{.usage = usage_of(kernel, signature)};
   for (const ptx::Segment& segment : kernel.segments) {
+    axes.may_wait |= segment.loop_may_wait;
     for (const ptx::Instruction& instruction : segment.code) {
       for (const ptx::Operand& operand : instruction.operands) {
         if (operand.name.starts_with("%tid.")) axes.thread.at(operand.name.back() - 'x') = true;

@@ -14,6 +14,7 @@ struct Axes {
   std::array<bool, 3> thread{};
   std::array<bool, 3> block{};
   bool knows_grid = false;  // it asks for gridDim
+  bool may_wait = false;    // in a loop, for another thread
   Usage usage;
 
   int dimensions() const { return thread[2] || block[2] ? 3 : (thread[1] || block[1] ? 2 : 1); }

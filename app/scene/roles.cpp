@@ -27,7 +27,7 @@ const Rule kRules[] = {
     {Role::kChannels, {"nc"}, {"channel", "component"}},
     {Role::kBatch, {"b", "bs", "nh", "nhead", "numhead", "qkvhead"}, {"batch", "heads", "images"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
-    {Role::kOffset, {}, {"offset", "start", "shift", "begin", "first", "seed"}},
+    {Role::kOffset, {"left", "lo", "low"}, {"offset", "start", "shift", "begin", "first", "seed"}},
     {Role::kPitch,
      {"ld", "lda", "ldb", "ldc"},
      {"pitch", "putstep", "srcstep", "dststep", "widthstep", "rowstep", "rowbytes"}},
@@ -41,7 +41,7 @@ const Rule kRules[] = {
      {"width", "cols", "column"}},
     {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
-     {"n", "l", "sz", "nnz", "e", "v", "end"},
+     {"n", "l", "sz", "nnz", "e", "v", "end", "right", "hi", "high"},
      {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
 };
 

@@ -25,7 +25,8 @@ constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr int64_t kFewestPlanes = 4;
 constexpr double kMostKept = 16;
 constexpr double kLeastGain = 0.95;
-constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
+constexpr double kStrideGain = 1.25;  // of a block's work, in a grid half as large
+constexpr double kCheckWeight = 3;    // of a kernel whose threads cooperate, since it is run again to find races
 
 // The scalars from the file that the launch's size or a loop's length follows.
 Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
@@ -96,8 +97,13 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
 void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budget) {
-  Dim3 grid = geometry_of(setup).grid;
-  double excess = cost.times(budget);
+  const Dim3 full = geometry_of(setup).grid;
+  // The blocks that do nothing go first.
+  Dim3 grid = axes.knows_grid ? full : busy_grid(full, axes.usage, variables_of(setup));
+  const Dim3 busy = grid;
+  Cost left = cost;
+  left.instructions *= static_cast<double>(grid.volume()) / static_cast<double>(full.volume());
+  double excess = left.times(budget);
   // A kernel that takes its matrix's size from the grid may count on a square one.
   while (axes.knows_grid && grid.z == 1 && excess > 1 && grid.x >= 4 && grid.y >= 4) {
     grid = {grid.x / 2, grid.y / 2, grid.z};
@@ -109,10 +115,11 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
       excess /= 2;
     }
   }
-  if (grid == geometry_of(setup).grid) return;
+  if (grid == full) return;
   setup.grid = grid;
   setup.guessed.erase("grid");
   setup.file_launch->reduced["grid"] = value_text(setup, "grid");
+  if (grid == busy) return;
   // A corner of a matrix is best seen in the whole.
   if (grid.y > 1 && !axes.knows_grid && cost.elements <= kMostKept * budget.elements) return;
   for (auto& [name, buffer] : setup.buffers) {
@@ -124,12 +131,18 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
 
 // In a smaller grid, each block of a grid-stride loop would do more. So the grid stays, and its first blocks are
 // traced.
-bool choose_blocks(Setup& setup, const Program& program, const Axes& axes, const Probe& probe, const Cost& budget) {
-  if (!setup.expected.empty() || !setup.reference.empty()) return false;
-  const double one = cost_of_first_block(setup, program, axes, probe);
+// Returns whether the kernel is such a one.
+bool choose_blocks(Setup& setup, const Cost& cost, const Program& program, const Axes& axes, const Probe& probe,
+                   const Cost& budget) {
+  const Dim3 grid = geometry_of(setup).grid;
+  if (grid.volume() == 1 || (std::isinf(cost.instructions) && !axes.may_wait)) return false;
+  const double one = cost_of_first_block(setup, grid, program, axes, probe);
   if (one == 0 || std::isinf(one)) return false;
+  const Dim3 half{ceil_div(grid.x, 2U), ceil_div(grid.y, 2U), ceil_div(grid.z, 2U)};
+  if (cost_of_first_block(setup, half, program, axes, probe) < kStrideGain * one) return false;
   const auto count = static_cast<uint64_t>(std::max(budget.instructions / one, 1.0));
-  if (count >= geometry_of(setup).grid.volume()) return true;
+  // Results can be compared only when all blocks have run.
+  if (count >= grid.volume() || !setup.expected.empty() || !setup.reference.empty()) return true;
   setup.only_blocks = setup.file_launch->reduced[kOnlyBlocks] = count == 1 ? "0" : fmt::format("0..{}", count - 1);
   return true;
 }
@@ -153,7 +166,7 @@ void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axe
   const auto is_cheap = [&](int64_t divisor) {
     Setup trial = divided(divisor);
     trial.timeout_seconds = std::min(trial.timeout_seconds, 1.0);
-    return cost_of(trial, program, axes, probe, budget).times(budget) <= 1;
+    return cost_of(trial, program, axes, probe, budget.elements).times(budget) <= 1;
   };
   if (is_cheap(1) || !is_cheap(64)) return;
   setup = divided(is_cheap(4) ? 4 : (is_cheap(16) ? 16 : 64));
@@ -169,10 +182,11 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const bool is_checked = uses_shared_memory(program) || has_site(program, SiteKind::kBarrier);
   if (engine == EngineKind::kCpu && is_checked) largest.instructions /= kCheckWeight;
   if (setup.scale == Scale::kSmall) largest = small;
-  Cost cost = cost_of(setup, program, axes, probe, largest);
+  Cost cost = cost_of(setup, program, axes, probe, largest.elements);
   if (cost.times(largest) <= 1) return;
+  const auto unshrunk = setup.arguments;
   shrink_costly_guesses(setup, program, axes, probe);
-  if (!setup.guessed.empty()) cost = cost_of(setup, program, axes, probe, largest);
+  if (setup.arguments != unshrunk) cost = cost_of(setup, program, axes, probe, largest.elements);
   if (cost.times(largest) <= 1) return;
 
   Setup smaller = setup;
@@ -201,7 +215,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halved();
     const Setup last = smaller;
     retake();
-    const Cost before = std::exchange(cost, cost_of(smaller, program, axes, probe, small));
+    const Cost before = std::exchange(cost, cost_of(smaller, program, axes, probe, largest.elements));
     if (cost.times(small) < kLeastGain * before.times(small) || std::isinf(cost.instructions) ||
         cost.counts_loops != before.counts_loops)
       continue;
@@ -215,17 +229,16 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const auto is_idle = [&](const auto& size) { return axes.usage.idle.contains(size.first); };
   if (smaller.arguments != setup.arguments && setup.grid &&
       (std::ranges::none_of(setup.buffers, has_named_size) || std::ranges::all_of(sizes, is_idle))) {
-    const Cost unlimited{INFINITY, 0}, before = cost_of(setup, program, axes, probe, unlimited);
-    if (before.instructions == cost_of(smaller, program, axes, probe, unlimited).instructions)
+    const Cost before = cost_of(setup, program, axes, probe, INFINITY);
+    if (before.instructions == cost_of(smaller, program, axes, probe, INFINITY).instructions)
       std::tie(smaller, cost) = std::tie(setup, before);
   }
   if (cost.times(largest) > 1 && smaller.block && (smaller.grid || !smaller.fit.empty())) {
-    cost = cost_of(smaller, program, axes, probe, {INFINITY, small.instructions});
-    if (cost.fixed < cost.instructions / 2) {
-      cut_grid(smaller, axes, cost, small);
-    } else if (!(axes.knows_grid && choose_blocks(smaller, program, axes, probe, small)) && std::isinf(cost.fixed)) {
-      return;  // a block never ends, whatever the sizes
-    }
+    if (!cost.counts_loops) cost = cost_of(smaller, program, axes, probe, INFINITY);
+    const bool is_chosen = axes.knows_grid && choose_blocks(smaller, cost, program, axes, probe, small);
+    // Neither a block that never ends nor a queue of work is helped by fewer blocks.
+    if (!is_chosen && std::isinf(cost.instructions)) return;
+    if (!is_chosen && cost.fixed < cost.instructions / 2) cut_grid(smaller, axes, cost, small);
   }
   setup = smaller;
 }

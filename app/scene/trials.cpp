@@ -1,6 +1,7 @@
 #include "app/scene/trials.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "app/scene/resolve.h"
 
@@ -61,9 +62,10 @@ std::optional<analysis::Run> Probe::grow(Setup setup) const {
   }
   for (;;) {
     for (const auto& [region, size] : sizes) setup.buffers[code.regions[region].name].shape = {std::to_string(size)};
+    const auto start = std::chrono::steady_clock::now();
     std::optional<analysis::Run> run = trace(setup);
+    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (!run) return run;
-    seconds_ += run->trace.seconds;
     const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
     std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
     std::erase_if(overrun, [&](uint32_t region) { return !sizes.contains(region) || sizes[region] >= limit; });

@@ -12,7 +12,7 @@
 
 namespace warplens::app {
 
-// Makes the trial launches of one kernel. Each gives nothing if it is refused.
+// Makes the trial launches of one kernel. Each gives nothing if it is refused, or goes on for too long.
 class Probe {
  public:
   using Tracer = std::function<std::optional<analysis::Run>(const Setup&)>;

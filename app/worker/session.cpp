@@ -19,6 +19,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr double kLongestTrial = 10;  // seconds
+
 struct Cancelled {};
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
@@ -163,7 +165,12 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   built.executable(engine);
   const Probe::Tracer probe = [&](const Setup& trial) -> std::optional<analysis::Run> {
     try {
-      return trace(built, engine, plan(trial, built, answer.card), answer.card, reply.arena);
+      Launch launch = plan(trial, built, answer.card);
+      launch.most_seconds = kLongestTrial;
+      return trace(built, engine, launch, answer.card, reply.arena);
+    } catch (const Cancelled&) {
+      if (control.cancel) throw;
+      return std::nullopt;
     } catch (const gpu::DriverError&) {
       throw;
     } catch (const Error&) {

@@ -32,6 +32,10 @@ void set_constants(uint8_t* registers, const Program& program, const Launch& lau
 
 }  // namespace
 
+void Job::allow_seconds(double seconds) {
+  deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
 void Job::look_at_clock(bool has_progressed) {
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> stalled = now - last_progress.load(std::memory_order_relaxed);

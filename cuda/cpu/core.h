@@ -43,6 +43,7 @@ struct Job {
   std::atomic<bool> is_overdue = false;
   std::atomic<uint64_t> waiting_blocks = 0;
 
+  void allow_seconds(double seconds);  // from now
   void look_at_clock(bool has_progressed);
 };
 

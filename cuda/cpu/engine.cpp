@@ -26,9 +26,10 @@ class CpuExecutable final : public Executable {
     std::memset(arena.data() + layout.blocks, 0, layout.arena_bytes - layout.blocks);
     Job job{program_, code, launch, layout, arena.data(), control};
     const Job::Clock::time_point start = Job::Clock::now();
+    if (launch.most_seconds) job.allow_seconds(*launch.most_seconds);
     std::deque<Core> cores = run_blocks(job);
     const std::chrono::duration<double> taken = Job::Clock::now() - start;
-    if (control.cancel) return {.ending = Ending::kCancelled};
+    if (control.cancel || job.is_overdue) return {.ending = Ending::kCancelled};
 
     Recording recording(code);
     for (Core& core : cores) {

@@ -32,6 +32,8 @@ void Watch::look() {
   control_.progress = static_cast<float>(1.0 * exited / launch_.traced().count / launch_.geometry.block.volume());
   if (std::chrono::duration<double>(last_look_ - last_progress_).count() > launch_.timeout_seconds)
     stop(Stop::kTimeout);
+  if (launch_.most_seconds && std::chrono::duration<double>(last_look_ - start_).count() > *launch_.most_seconds)
+    stop(Stop::kCancel);
 }
 
 void Watch::stop(Stop why) {

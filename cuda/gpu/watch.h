@@ -30,7 +30,8 @@ class Watch {
   RunControl& control_;
   Stop stop_ = Stop::kNo;
   uint64_t exited_ = 0;
-  Clock::time_point last_look_ = Clock::now();
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_look_ = start_;
   Clock::time_point last_progress_ = last_look_;
 };
 

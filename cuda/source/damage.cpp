@@ -130,6 +130,8 @@ std::string damage_at(TokenSpan tokens, size_t at) {
         return fmt::format("&{}; is how a web page writes '{}'. Type that in its place.", name, plain);
     }
   }
+  if (token == "<<<" && text_at(tokens, at + 1) == "<<<")
+    return "<<<<<<< marks a conflict of a merge. Keep one of the two versions, and remove the three lines of marks.";
   if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";
   if (token == "..." && is_one_of(text_at(tokens, at - 1), {"{", ";"}))
     return "... stands for code that was left out. Write that code, or remove the dots.";

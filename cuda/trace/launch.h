@@ -53,11 +53,12 @@ struct SmModel {
 struct Launch {
   Geometry geometry;
   std::vector<uint8_t> parameters;
-  std::vector<BufferSetup> buffers;   // one for each of Code::buffer_count
-  double timeout_seconds = 10;        // without a block finishing
-  SmModel modeled;                    // where the CPU engine says that blocks ran
-  std::optional<ElementRef> watched;  // every access to this element is logged
-  std::optional<BlockRange> only;     // within the grid; the other blocks are not run
+  std::vector<BufferSetup> buffers;    // one for each of Code::buffer_count
+  double timeout_seconds = 10;         // without a block finishing
+  SmModel modeled;                     // where the CPU engine says that blocks ran
+  std::optional<ElementRef> watched;   // every access to this element is logged
+  std::optional<double> most_seconds;  // in all; it then ends as if it were cancelled
+  std::optional<BlockRange> only;      // within the grid; the other blocks are not run
 
   BlockRange traced() const { return only.value_or(BlockRange{0, geometry.grid.volume()}); }
   bool operator==(const Launch&) const = default;

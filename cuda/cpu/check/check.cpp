@@ -23,8 +23,7 @@ Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace,
   job.timeout_seconds = std::max(launch.timeout_seconds, kPatience * trace.seconds);
   if (plan.has_global) job.shadow_bytes = std::min(kMaxShadowBytes, available_memory() / 2);
   if (follows_gpu) {
-    job.deadline = Job::Clock::now() + std::chrono::duration_cast<Job::Clock::duration>(
-                                           std::chrono::duration<double>(kCheckSecondsAfterGpu));
+    job.allow_seconds(kCheckSecondsAfterGpu);
     job.starts_with_last = !plan.has_global && !plan.may_wait;  // that is where guards are tried
   }
   const std::deque<Core> cores = run_blocks(job, plan.has_global);

@@ -16,6 +16,11 @@ void note_passed(std::map<std::string, Passed>& passed, const std::string& path,
     note_passed(passed, fmt::format("{}.{}", path, name), *member, length + 1);
 }
 
+bool calls_itself_twice(const Declaration& function, TokenSpan tokens) {
+  return std::ranges::count(tokens_in(tokens, {function.parameter_list, function.range.end}),
+                            tokens[function.name].text, &Token::text) > 1;
+}
+
 // Reading a lambda where it stands has made its buffers' contents unknown.
 void keep_fills(Call& call, const Call& earlier) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
@@ -71,7 +76,10 @@ Value Reader::call(const Value& function, const Operands& arguments) {
     const int fit = (count == arguments.size() ? 2 : 0) + (found->second->has_body ? 1 : 0);
     if (count >= arguments.size() && fit > std::exchange(best, std::max(best, fit))) chosen = found->second;
   }
-  if (chosen != nullptr && chosen->has_body && frames_.size() < kMaxFrames)
+  // Recursion that branches, as a sort's does, would use up every step.
+  if (chosen != nullptr && chosen->has_body && frames_.size() < kMaxFrames &&
+      std::ranges::count(frames_, chosen, &Frame::function) <
+          (calls_itself_twice(*chosen, tokens_) ? 1 : static_cast<int>(kMaxFrames)))
     return enter(*chosen, function.template_arguments, arguments);
   if (std::optional<Value> result = library_call(function, arguments)) return *result;
 
@@ -92,7 +100,7 @@ Value Reader::call(const Value& function, const Operands& arguments) {
 Value Reader::enter(const Declaration& function, const std::vector<std::string>& template_arguments,
                     const Operands& arguments) {
   entered_.insert(&function);
-  frames_.emplace_back();
+  frames_.emplace_back().function = &function;
   Range head{function.template_list, function.range.end};
   const std::optional<Range> list = function.is_template ? take_template_list(head) : std::nullopt;
   size_t index = 0;

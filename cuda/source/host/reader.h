@@ -43,6 +43,7 @@ class Reader {
   struct Frame {
     std::vector<Scope> scopes = std::vector<Scope>(1);
     std::optional<Value> result;
+    const Declaration* function = nullptr;
   };
 
   struct Lambda {

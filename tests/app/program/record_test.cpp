@@ -43,6 +43,23 @@ class Record : public ::testing::Test {
   app::Worker worker_{program_path()};
 };
 
+TEST_F(Record, OpensALaunchThatAKernelMade) {
+  app::ProgramRecord record = app::record_program(request_for("children.cu"), {}, program_path());
+  ASSERT_EQ(record.refusal, "");
+  const auto first = std::ranges::find(record.log.steps, "reverse<int>", &ProgramStep::name);
+  ASSERT_NE(first, record.log.steps.end());
+  EXPECT_EQ(first->parent, first->launch - 1);
+  const uint64_t second = first->launch + 1;
+  record.kept.erase(second);
+  const analysis::Insight child = traced(app::scene_of_launch(record, second, {}, program_path()).value());
+  EXPECT_EQ(value_of<int>(child, "row", 0), 69);  // the first has turned its row
+  EXPECT_EQ(value_of<int>(child, "row", 70), 139);
+  EXPECT_EQ(value_of<int>(child, "row", 140), 140);
+  const analysis::Insight parent = traced(app::scene_of_launch(record, 0, {}, program_path()).value());
+  EXPECT_TRUE(parent.found.empty());
+  EXPECT_EQ(value_of<int>(parent, "launches", 0), 1);
+}
+
 TEST_F(Record, OpensAnyLaunchWithItsRealData) {
   const app::ProgramRecord record = app::record_program(request_for("steps.cu", "1500"), {}, program_path());
   ASSERT_EQ(record.refusal, "");

@@ -114,12 +114,12 @@ TEST(Run, OldCourseFilesWorkWithANotice) {
 TEST(Run, NamesWhatItCannotRun) {
   const std::pair<const char*, const char*> refused[] = {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
-      {"int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }", "uses cudaGraphCreate"},
+      {"int main() { cudaMemPool_t pool; cudaMemPoolCreate(&pool, 0); }", "uses cudaMemPoolCreate"},
       {"__global__ void alone() {}", "no main()"},
       {"namespace far { int away(float); }\nint main() { return far::away(1); }", "nowhere, such as far::away. Give"},
-      {"__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\nint main() { parent<<<1, 1>>>(); "
-       "}",
-       "launches from a kernel"},
+      {"__global__ void k() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\nint main() {}", "cudaStreamTailLaunch"},
+      {"__global__ void k() { k<<<1, 1>>>(); }\nint main() { k<<<1, 1>>>(); }", "more than 2048 deep"},
+      {"__global__ void k() { k<<<1, 1>>>(); }\nint main() { k<<<100, 200>>>(); }", "20,000 kernels at once"},
       {"#include \"absent.h\"\nint main() {}", "absent.h was not found"},
       {"\nint main() { return 1 +; }", "a.cu(2): error"}};
   for (const auto& [text, cause] : refused) {

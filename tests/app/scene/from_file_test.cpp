@@ -36,6 +36,37 @@ TEST(FromFile, TheLaunchAndTheSizesAreNoGuesses) {
             "The file launches boxBlur<<<(40, 30), (16, 16)>>> with width = 640, height = 480 (blur.cu:32).");
 }
 
+TEST(FromFile, ALaunchIsReadAfterARecursiveSortOnTheHost) {
+  const Traced traced = opened(R"(
+    __global__ void clear(int* a) { a[threadIdx.x] = 0; }
+    void sort(int* a, int first, int last) {
+      int split = first;
+      for (int i = first; i < last; ++i) if (a[i] < a[last]) split++;
+      if (split > first) sort(a, first, split - 1);
+      if (split < last) sort(a, split + 1, last);
+    }
+    int main() { int *a; cudaMallocManaged(&a, 48 * sizeof(int)); sort(a, 0, 47); clear<<<1, 48>>>(a); })");
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+  EXPECT_EQ(traced.run().geometry().block.x, 48);
+}
+
+TEST(FromFile, AVectorWithAnElementForEachColumnIsNotFolded) {
+  const Traced traced = opened(fmt::format(R"(
+    __global__ void scale(float* a, const float* by, int rows, int cols) {{
+      {}
+      if (x < cols && y < rows) a[y * cols + x] *= by[x];
+    }}
+    int main() {{
+      int rows = 96, cols = 256;
+      float *a, *by;
+      cudaMalloc(&a, rows * cols * sizeof(float));
+      cudaMalloc(&by, cols * sizeof(float));
+      scale<<<dim3(cols / 16, rows / 16), dim3(16, 16)>>>(a, by, rows, cols);
+    }})",
+                                           kPixel));
+  EXPECT_THAT(traced.run().shape_of(1), ElementsAre(256));
+}
+
 TEST(FromFile, AWrongLaunchIsNotRepaired) {
   EXPECT_EQ(opened(doubling("1000", "n / 256")).run().trace.buffers[0].survey.untouched, 1000 - 3 * 256);
   EXPECT_THAT(opened(doubling("1000", "(n + 255) / 256", "i <= n")).insight.found,

@@ -181,6 +181,27 @@ TEST(Files, GuessedSizesAreNotCheckedUntilTheyAreConfirmed) {
   EXPECT_THAT(app::guessed_sizes(robot.workspace.scene.setup), ElementsAre("out"));
 }
 
+TEST(Files, SomeBlocksOfALargeLaunchAreTracedAtItsFullSize) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "big.cu", R"(
+    __global__ void grind(float* a, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int round = 0; round < 3000 && i < n; ++round) a[i] += 1;
+    }
+    int main() { int n = 1 << 20; float* a; cudaMalloc(&a, n * sizeof(float)); grind<<<n / 64, 64>>>(a, n); })");
+  app::Start start = start_with(folder / "big.cu");
+  start.engine = app::EngineChoice::kCpu;
+  Robot robot(start);
+  robot.click("Some blocks");
+  robot.enter("only blocks", "blocks-2..blocks-1");
+  const analysis::Run& run = *robot.workspace.insight->run;
+  EXPECT_EQ(run.trace.traced, (BlockRange{16382, 2}));
+  EXPECT_EQ(run.trace.buffers[0].survey.untouched, (1 << 20) - 128);
+  EXPECT_TRUE(robot.shows("All blocks"));
+  robot.click("Undo");
+  EXPECT_EQ(robot.workspace.insight->run->trace.traced, (BlockRange{0, 8}));
+}
+
 TEST(Program, RunsOnlyWhenAskedAndOpensOnTheLaunchThatWentWrong) {
   const TemporaryFolder folder;
   app::write_file(folder / "p.cu", R"(#include <cstdio>

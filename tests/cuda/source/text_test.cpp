@@ -59,6 +59,7 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"a[LAST] = 1;", "#define LAST"},
       {"__syncthread();", "Write __syncthreads."},
       {"...", "left out"},
+      {"<<<<<<< HEAD", "a conflict of a merge"},
   };
   for (const auto& [line, cure] : cases)
     EXPECT_THAT(errors_of(input_of("__global__ void k(int* a) {\n" + line + "\n}\n")),
