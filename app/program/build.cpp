@@ -306,7 +306,12 @@ class Builder {
   }
 
   [[noreturn]] void fail(const std::string& log) const {
-    const auto [obstacle, says_all] = lasting_obstacle(log);
+    auto [obstacle, says_all] = lasting_obstacle(log);
+    if (obstacle.empty() && units().size() < sources_.size() && has_any(log, {"has already been", "redefinition"})) {
+      obstacle =
+          "the .cu files are compiled as one, since their kernels launch kernels or call each other's functions. "
+          "Two of them define the same name: rename one.";
+    }
     BuildError error((obstacle.empty() ? "the program does not build." : obstacle) +
                      (says_all ? "" : first_lines(log)));
     error.diagnostics = diagnostics_in(log, sources_);

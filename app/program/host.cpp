@@ -236,7 +236,7 @@ class Device {
   // Then the launches that it makes, each with its own before the next.
   void launch(const wire::Launch& wanted, const std::string& parameters) {
     using enum wire::Launched::Result;
-    Outcome all = launch_one(*kernels_.at(wanted.kernel), wanted, parameters);
+    LaunchOutcome all = launch_one(*kernels_.at(wanted.kernel), wanted, parameters);
     std::vector<std::pair<ChildLaunch, uint32_t>> waiting;  // with their depths; the last goes next
     const auto add_children = [&](std::vector<ChildLaunch>& children, uint32_t depth) {
       for (ChildLaunch& child : children | std::views::reverse) {
@@ -249,9 +249,8 @@ class Device {
     while (!waiting.empty() && all.result == kDone && wants_more()) {
       const auto [child, depth] = std::move(waiting.back());
       waiting.pop_back();
-      const uint32_t fixed = std::min(child.kernel->recorded.resources.static_shared_bytes, card_.shared_per_block);
-      const wire::Launch head{0, child.geometry, wanted.stream, card_.shared_per_block - fixed};
-      Outcome one = launch_one(*child.kernel, head, child.parameters, child.parent);
+      const wire::Launch head{0, child.geometry, wanted.stream, card_.shared_per_block_optin};
+      LaunchOutcome one = launch_one(*child.kernel, head, child.parameters, child.parent);
       // The refusal of a kernel's launch goes to that kernel, and not to the host.
       if (one.result >= kIllegalAddress) all.result = one.result;
       if (all.output.size() < kMostOutputOfChildren) all.output += one.output;
@@ -263,9 +262,9 @@ class Device {
       answer(wire::Launched{all.result, all.output.size()}, all.output + all.error_output);
   }
 
-  Outcome launch_one(ProgramKernel& kernel, const wire::Launch& wanted, const std::string& parameters,
-                     std::optional<uint64_t> parent = {}) {
-    Outcome outcome = launcher_.launch(kernel, wanted, parameters, memory_, parent);
+  LaunchOutcome launch_one(ProgramKernel& kernel, const wire::Launch& wanted, const std::string& parameters,
+                           std::optional<uint64_t> parent = {}) {
+    LaunchOutcome outcome = launcher_.launch(kernel, wanted, parameters, memory_, parent);
     status_.launches = record_.log.launches;
     status_.control.progress = 0;
     return outcome;

@@ -144,10 +144,13 @@ wire::Launched::Result Launcher::check_sizes(const ProgramKernel& kernel, const 
   return refusal->result;
 }
 
-Outcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters,
-                         DeviceMemory& memory, std::optional<uint64_t> parent) {
+LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters,
+                               DeviceMemory& memory, std::optional<uint64_t> parent) {
   if (const auto result = check_sizes(kernel, wanted); result != wire::Launched::Result::kDone) return {result};
   Binding binding = bind(kernel, parameters, memory);
+  if (parent) {
+    for (std::string& sentence : binding.stray) sentence += " Or it leads to its parent's shared or local memory.";
+  }
   binding.launch.geometry = wanted.geometry;
   binding.launch.timeout_seconds = record_.request.timeout_seconds;
   model_residence(binding.launch, machine_.card, kernel.recorded.resources);
@@ -177,7 +180,7 @@ Outcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted, std:
   ++record_.log.launches;
 
   const LaunchEnding ending = ending_of(run);
-  Outcome outcome{ending.result, run.trace.output, ending.words};
+  LaunchOutcome outcome{ending.result, run.trace.output, ending.words};
   if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel, binding, run);
   for (ChildLaunch& child : outcome.children) child.parent = record_.log.launches - 1;
   last_.emplace(binding.built, std::move(binding.launch), insight);

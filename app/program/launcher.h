@@ -19,7 +19,7 @@ struct Machine {
 // Throws Error.
 Machine machine_for(const ProgramRequest& request);
 
-struct Outcome {
+struct LaunchOutcome {
   wire::Launched::Result result = wire::Launched::Result::kDone;
   std::string output;
   std::string error_output;
@@ -35,8 +35,8 @@ class Launcher {
   wire::Launched::Result check_sizes(const ProgramKernel& kernel, const wire::Launch& wanted);
 
   // Throws Error where the kernel cannot be traced, or on a cancel.
-  Outcome launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters, DeviceMemory& memory,
-                 std::optional<uint64_t> parent);
+  LaunchOutcome launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters,
+                       DeviceMemory& memory, std::optional<uint64_t> parent);
 
  private:
   struct Traced {

@@ -32,8 +32,9 @@ bool add_sweep_point(analysis::Sweep& sweep, Worker& worker, Request request, do
   set_slider(request.setup, sweep.slider, value);
   const Outcome outcome = worker.ask(std::move(request), waiting);
   if (outcome.is_cancelled) return false;
-  const std::string trouble =
-      outcome.refusal.empty() && !outcome.run->trace.faults.empty() ? "the trace found a fault." : outcome.refusal;
+  std::string trouble = outcome.refusal;
+  if (trouble.empty() && outcome.run->is_partial()) trouble = "only some of the blocks are traced.";
+  if (trouble.empty() && !outcome.run->trace.faults.empty()) trouble = "the trace found a fault.";
   if (!trouble.empty() && sweep.note.empty())
     sweep.note = fmt::format("Values are left out, the first {} = {}: {}", sweep.slider, value, trouble);
   if (trouble.empty())

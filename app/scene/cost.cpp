@@ -14,14 +14,19 @@ using analysis::Program;
 
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr double kTrialSeconds = 3;
+constexpr double kFewBlocks = 64;
 constexpr double kMostBlocks = 1 << 22;  // each has a record, whether it is traced or not
 
-// Infinite if a block does not finish in time.
-double instructions_of(Setup trial, Dim3 grid, const std::string& blocks, const Probe& probe) {
+std::optional<analysis::Run> run_blocks(Setup trial, Dim3 grid, const std::string& blocks, const Probe& probe) {
   trial.grid = grid;
   trial.only_blocks = blocks;
   trial.timeout_seconds = std::min(trial.timeout_seconds, kTrialSeconds);
-  const std::optional<analysis::Run> run = probe.trace(trial);
+  return probe.trace(trial);
+}
+
+// Infinite if a block does not finish in time.
+double instructions_of(const Setup& trial, Dim3 grid, const std::string& blocks, const Probe& probe) {
+  const std::optional<analysis::Run> run = run_blocks(trial, grid, blocks, probe);
   if (!run) return 0;
   return run->trace.ending == Ending::kTimedOut ? INFINITY : instructions_in(*run);
 }
@@ -45,19 +50,31 @@ void give_trial_size(Setup& setup, const Argument& buffer) {
   if (buffer.texture) shape.assign(buffer.texture->dimensions, "32");
 }
 
-}  // namespace
-
-Dim3 busy_grid(Dim3 grid, const Usage& usage, const Variables& variables) {
-  for (int axis = 0; axis < 3; ++axis) {
+// Notes the blocks that the guards let through, where the grid is far larger than they ask for. A guard may be that of
+// a side job, so the first block past it is tried. Returns the instructions of such a block.
+double find_busy(Cost& cost, const Setup& trial, const Axes& axes, const Variables& variables, const Probe& probe) {
+  const Dim3 grid = cost.busy;
+  double idle = 0;
+  for (int axis = 0; axis < 3 && !axes.may_wait; ++axis) {
     int64_t needed = 0;
-    for (const Usage::Guard& guard : usage.guards.at(axis)) {
+    for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
       const auto end = try_evaluate(guard.end, variables), step = try_evaluate(guard.step, variables);
       if (end > 0 && step > 0) needed = std::max(needed, ceil_div(*end, *step));
     }
-    if (needed > 0 && needed <= grid[axis] / 2) grid[axis] = needed;
+    if (needed == 0 || needed > grid[axis] / 2) continue;
+    Dim3 tried = axes.knows_grid ? grid : Dim3{}, place{0, 0, 0};
+    place[axis] = needed;
+    tried[axis] = std::max(tried[axis], place[axis] + 1);
+    if (static_cast<double>(tried.volume()) > kMostBlocks) continue;
+    const std::optional<analysis::Run> run = run_blocks(trial, tried, std::to_string(flatten(place, tried)), probe);
+    if (!run || run->trace.blocks.idle_blocks == 0 || !run->trace.faults.empty()) continue;
+    cost.busy[axis] = needed;
+    idle = std::max(idle, instructions_in(*run));
   }
-  return grid;
+  return idle;
 }
+
+}  // namespace
 
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
                            const Probe& probe) {
@@ -88,11 +105,19 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
                                                  : element_count(shape_of(argument.name, buffer, variables)));
     give_trial_size(setup, argument);
   }
-  for (const SegmentInfo& segment : program.code.segments) cost.instructions += segment.instructions();
-  cost.instructions *= blocks * warps_per_block(geometry.block);
+  cost.busy = geometry.grid;
+  const double idle = blocks > kFewBlocks ? find_busy(cost, setup, axes, variables, probe) : 0;
+  const auto set_instructions = [&](double each) {
+    const auto busy = static_cast<double>(cost.busy.volume());
+    cost.of_idle_blocks = idle * (blocks - busy);
+    cost.instructions = cost.fixed + each * busy + cost.of_idle_blocks;
+    return cost;
+  };
+  double straight = 0;
+  for (const SegmentInfo& segment : program.code.segments) straight += segment.instructions();
   const bool has_loops = has_site(program, SiteKind::kLoop);
   cost.counts_loops = !has_loops || cost.elements <= most_elements;
-  if (!has_loops || !cost.counts_loops) return cost;
+  if (!has_loops || !cost.counts_loops) return set_instructions(straight * warps_per_block(geometry.block));
 
   // A block's work may follow the grid's size. But one that waits for others must have them all with it.
   const bool needs_grid = axes.knows_grid && !axes.may_wait && blocks <= kMostBlocks;
@@ -101,16 +126,12 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
                       : instructions_of(setup, {count}, "", probe);
   };
   const double one = cost_of_first(1);
-  if (std::isinf(one)) return {cost.elements, one, one};
+  if (std::isinf(one)) return set_instructions(one);
   // The first may do the work of all: from a queue, or by striding over a grid that it is alone in.
   const bool may_share = blocks > 1 && (has_site(program, SiteKind::kAtomic) || (axes.knows_grid && !needs_grid));
   const double each = may_share ? std::max(cost_of_first(2) - one, 0.0) : one;
-  const auto busy = static_cast<double>(busy_grid(geometry.grid, axes.usage, variables).volume());
-  const double idle =
-      busy < blocks && blocks <= kMostBlocks ? instructions_of(setup, geometry.grid, "blocks-1", probe) : 0;
   cost.fixed = std::max(one - each, 0.0);
-  cost.instructions = cost.fixed + each * busy + (idle > 0 ? std::min(idle, each) : each) * (blocks - busy);
-  return cost;
+  return set_instructions(each);
 }
 
 }  // namespace warplens::app

@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
-#include "app/scene/expression.h"
 #include "app/scene/guess.h"
 
 namespace warplens::app {
 
 struct Cost {
   double elements = 0;
-  double instructions = 0;   // of warps
-  double fixed = 0;          // those of them that fewer blocks would run too, as from a queue of work
-  bool counts_loops = true;  // they are not measured where the buffers alone are too large
+  double instructions = 0;    // of warps
+  double fixed = 0;           // those of them that fewer blocks would run too, as from a queue of work
+  bool counts_loops = true;   // they are not measured where the buffers alone are too large
+  Dim3 busy;                  // the part of the grid that touches a buffer
+  double of_idle_blocks = 0;  // the instructions of the rest
 
   double times(const Cost& budget) const {
     return std::max(elements / budget.elements, instructions / budget.instructions);
@@ -22,9 +23,6 @@ struct Cost {
 
 // Loops are not measured where the buffers alone have more than `most_elements`.
 Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, double most_elements);
-
-// The blocks that the guards let through, along each axis where the grid is far larger than they ask for.
-Dim3 busy_grid(Dim3 grid, const Usage& usage, const Variables& variables);
 
 // Its warp instructions within this grid. Infinite if it does not finish in time, and 0 if it cannot run.
 double cost_of_first_block(Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,

@@ -26,12 +26,27 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 bool only_prepares(const std::string& name) {
   return has_any(lowercase(name),
                  {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile",
-                  "spinkernel", "spin_", "sleep", "wait", "verif", "validat", "checkres", "check_res"});
+                  "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
 bool relates_guesses(const source::HostLaunch& host, const Setup& setup) {
   return std::ranges::any_of(host.derived, [&](const auto& entry) { return setup.guessed.contains(entry.first); });
+}
+
+// Sizes are guessed from all blocks, where that is affordable. And blocks that are chosen from one grid mean nothing in
+// another.
+std::optional<analysis::Run> try_whole(const Setup& trial, const Setup& setup, const Probe::Tracer& tracer) {
+  if (trial.only_blocks.empty() || trial.only_blocks != setup.only_blocks) return tracer(trial);
+  const bool is_same_grid = (setup.grid || !setup.fit.empty()) && trial.grid == setup.grid && trial.fit == setup.fit;
+  const auto lacks_shape = [](const auto& entry) { return entry.second.shape.empty(); };
+  if (is_same_grid &&
+      (origin_of(setup, kOnlyBlocks) == Origin::kReduced || std::ranges::none_of(setup.buffers, lacks_shape)))
+    return tracer(trial);
+  Setup whole = trial;
+  whole.only_blocks.clear();
+  std::optional<analysis::Run> run = tracer(whole);
+  return run || !is_same_grid ? run : tracer(trial);
 }
 
 }  // namespace
@@ -115,12 +130,7 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
-  // Blocks are chosen from one grid, and mean nothing in the others that are tried.
-  const Probe probe(program, [&](Setup trial) {
-    const bool is_same_grid = (setup.grid || !setup.fit.empty()) && trial.grid == setup.grid && trial.fit == setup.fit;
-    if (!is_same_grid && trial.only_blocks == setup.only_blocks) trial.only_blocks.clear();
-    return tracer(trial);
-  });
+  const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;
   for (const Argument& argument : program.signature.arguments) {
     lacks_scalars |= !argument.is_buffer && !setup.arguments.contains(argument.name);

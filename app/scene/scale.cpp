@@ -25,6 +25,7 @@ constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr int64_t kFewestPlanes = 4;
 constexpr double kMostKept = 16;
 constexpr double kLeastGain = 0.95;
+constexpr uint64_t kMostSlowBlocks = 16;
 constexpr double kStrideGain = 1.25;  // of a block's work, in a grid half as large
 constexpr double kCheckWeight = 3;    // of a kernel whose threads cooperate, since it is run again to find races
 
@@ -96,14 +97,13 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
 }
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
-void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budget) {
+void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, const Cost& budget) {
   const Dim3 full = geometry_of(setup).grid;
   // The blocks that do nothing go first.
-  Dim3 grid = axes.knows_grid ? full : busy_grid(full, axes.usage, variables_of(setup));
-  const Dim3 busy = grid;
-  Cost left = cost;
-  left.instructions *= static_cast<double>(grid.volume()) / static_cast<double>(full.volume());
-  double excess = left.times(budget);
+  Dim3 grid = axes.knows_grid ? full : cost.busy;
+  if (grid != full) cost.instructions -= cost.of_idle_blocks;
+  const bool is_enough = cost.times(largest) <= 1;
+  double excess = is_enough ? 1 : cost.times(budget);
   // A kernel that takes its matrix's size from the grid may count on a square one.
   while (axes.knows_grid && grid.z == 1 && excess > 1 && grid.x >= 4 && grid.y >= 4) {
     grid = {grid.x / 2, grid.y / 2, grid.z};
@@ -119,7 +119,7 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
   setup.grid = grid;
   setup.guessed.erase("grid");
   setup.file_launch->reduced["grid"] = value_text(setup, "grid");
-  if (grid == busy) return;
+  if (is_enough) return;
   // A corner of a matrix is best seen in the whole.
   if (grid.y > 1 && !axes.knows_grid && cost.elements <= kMostKept * budget.elements) return;
   for (auto& [name, buffer] : setup.buffers) {
@@ -129,22 +129,35 @@ void cut_grid(Setup& setup, const Axes& axes, const Cost& cost, const Cost& budg
   }
 }
 
-// In a smaller grid, each block of a grid-stride loop would do more. So the grid stays, and its first blocks are
-// traced.
-// Returns whether the kernel is such a one.
-bool choose_blocks(Setup& setup, const Cost& cost, const Program& program, const Axes& axes, const Probe& probe,
-                   const Cost& budget) {
-  const Dim3 grid = geometry_of(setup).grid;
-  if (grid.volume() == 1 || (std::isinf(cost.instructions) && !axes.may_wait)) return false;
-  const double one = cost_of_first_block(setup, grid, program, axes, probe);
-  if (one == 0 || std::isinf(one)) return false;
-  const Dim3 half{ceil_div(grid.x, 2U), ceil_div(grid.y, 2U), ceil_div(grid.z, 2U)};
-  if (cost_of_first_block(setup, half, program, axes, probe) < kStrideGain * one) return false;
-  const auto count = static_cast<uint64_t>(std::max(budget.instructions / one, 1.0));
+// In a smaller grid, each block of a grid-stride loop would do more. The instructions of its first, or 0 for a kernel
+// of another kind.
+double cost_of_striding_block(const Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
+  const Dim3 grid = geometry_of(setup).grid, half{ceil_div(grid.x, 2U), ceil_div(grid.y, 2U), ceil_div(grid.z, 2U)};
+  const double one = axes.knows_grid && grid != half ? cost_of_first_block(setup, grid, program, axes, probe) : 0;
+  return std::isfinite(one) && one > 0 && cost_of_first_block(setup, half, program, axes, probe) >= kStrideGain * one
+             ? one
+             : 0;
+}
+
+void trace_first_blocks(Setup& setup, double blocks) {
+  const auto count = static_cast<uint64_t>(std::max(blocks, 1.0));
   // Results can be compared only when all blocks have run.
-  if (count >= grid.volume() || !setup.expected.empty() || !setup.reference.empty()) return true;
+  if (count >= geometry_of(setup).grid.volume() || !setup.expected.empty() || !setup.reference.empty()) return;
   setup.only_blocks = setup.file_launch->reduced[kOnlyBlocks] = count == 1 ? "0" : fmt::format("0..{}", count - 1);
-  return true;
+}
+
+// For a launch whose sizes can get no smaller.
+void use_fewer_blocks(Setup& setup, const Cost& cost, const Program& program, const Axes& axes, const Probe& probe,
+                      const Cost& largest, const Cost& small) {
+  if (std::isinf(cost.instructions) && !axes.may_wait) {
+    // One shows whether a block ever ends.
+    if (geometry_of(setup).grid.volume() > kMostSlowBlocks) trace_first_blocks(setup, 1);
+  } else if (const double one = cost_of_striding_block(setup, program, axes, probe); one > 0) {
+    const auto blocks = static_cast<double>(geometry_of(setup).grid.volume());
+    if (one * blocks > largest.instructions) trace_first_blocks(setup, small.instructions / one);
+  } else if (std::isfinite(cost.instructions) && cost.fixed < cost.instructions / 2) {
+    cut_grid(setup, axes, cost, largest, small);
+  }
 }
 
 }  // namespace
@@ -189,6 +202,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   if (setup.arguments != unshrunk) cost = cost_of(setup, program, axes, probe, largest.elements);
   if (cost.times(largest) <= 1) return;
 
+  const bool ends_at_full_size = cost.counts_loops && std::isfinite(cost.instructions);
   Setup smaller = setup;
   const Variables full_sizes = sizes_of(setup, host);
   Variables sizes = full_sizes;
@@ -235,10 +249,8 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   }
   if (cost.times(largest) > 1 && smaller.block && (smaller.grid || !smaller.fit.empty())) {
     if (!cost.counts_loops) cost = cost_of(smaller, program, axes, probe, INFINITY);
-    const bool is_chosen = axes.knows_grid && choose_blocks(smaller, cost, program, axes, probe, small);
-    // Neither a block that never ends nor a queue of work is helped by fewer blocks.
-    if (!is_chosen && std::isinf(cost.instructions)) return;
-    if (!is_chosen && cost.fixed < cost.instructions / 2) cut_grid(smaller, axes, cost, small);
+    if (std::isinf(cost.instructions) && ends_at_full_size) return;  // the smaller sizes are no good to it
+    use_fewer_blocks(smaller, cost, program, axes, probe, largest, small);
   }
   setup = smaller;
 }

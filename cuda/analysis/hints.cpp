@@ -149,7 +149,9 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
     if (is_shared ? passes < kConflictedPasses * fewest
                   : passes < kWastedSectors * fewest || passes <= kScatteredSectors)
       continue;
-    const std::string& name = first_reached(run.code(), line.traffic, space).name;
+    const Region& array = first_reached(run.code(), line.traffic, space);
+    if (!is_shared && !array.is_users) continue;
+    const std::string& name = array.name;
     const std::string access =
         fmt::format("A warp's {} {}",
                     kind == SiteKind::kLoad ? "read of" : (kind == SiteKind::kStore ? "write to" : "atomic on"), name);

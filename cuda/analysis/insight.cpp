@@ -57,6 +57,8 @@ std::vector<Difference> differences(const Insight& before, const Insight& after)
   }
   compare("threads", whole, [](const Insight& one) { return one.run->threads(); });
   compare("occupancy", percent, [](const Insight& one) { return one.run->occupancy().fraction; });
+  // The counts of some blocks say nothing about two whole launches.
+  if (before.run->is_partial() || after.run->is_partial()) return all;
   compare("divergent warps", whole, [](const Insight& one) { return one.run->trace.blocks.divergent_warps; });
   compare("warp instructions", whole, [](const Insight& one) { return one.counts.totals.instructions; });
   compare("lane efficiency", percent, [](const Insight& one) { return one.counts.totals.lane_efficiency(); });

@@ -21,6 +21,7 @@ struct Heap {
   std::map<uint64_t, Allocation> by_address;
   std::map<uint64_t, uint64_t> taken;  // the file's ranges: from their offset to their end
   std::set<uint64_t> pooled;           // by cudaMallocAsync, which a reset leaves alone
+  std::set<uint64_t> of_graphs;        // kept, since each launch of the graph uses them again
   std::set<uint64_t> registered;
   std::set<uint64_t> mapped;  // the registered ones that kernels may reach
   uint64_t cursors[2] = {wire::kDeviceZone + wire::kGap, wire::host_zone() + wire::kGap};
@@ -127,7 +128,7 @@ void release(const void* pointer, MemoryKind kind) {
           "the pointer is not the start of an allocation, or it was freed before");
   require(found->kind == kind || (found->kind == MemoryKind::kManaged && kind == MemoryKind::kDevice),
           "cudaFree goes with cudaMalloc and cudaMallocManaged, and cudaFreeHost with cudaMallocHost");
-  remove(*found);
+  if (!heap().of_graphs.contains(found->address)) remove(*found);
 }
 
 void add_variable(const wire::Variable& variable, bool is_managed) {
@@ -198,9 +199,10 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
 // A graph's memory is allocated when it is captured, and outlasts the graph's node that frees it.
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
   return call(__func__, [&] {
-    capture(stream, {cudaGraphNodeTypeMemAlloc});
+    const bool is_captured = capture(stream, {cudaGraphNodeTypeMemAlloc});
     allocate_into(pointer, bytes, MemoryKind::kDevice);
     heap().pooled.insert(number(*pointer));
+    if (is_captured) heap().of_graphs.insert(number(*pointer));
   });
 }
 

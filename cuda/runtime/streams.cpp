@@ -172,8 +172,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   });
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-  return cudaEventRecord(event, stream);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  bool is_node = false;
+  const cudaError_t status = call(__func__, [&] {
+    event_at(event);
+    const auto record = [event](cudaStream_t) { event_at(event).time = Clock::now(); };
+    is_node = flags == cudaEventRecordExternal && capture(stream, {cudaGraphNodeTypeEventRecord, record});
+  });
+  return is_node || status != cudaSuccess ? status : cudaEventRecord(event, stream);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {

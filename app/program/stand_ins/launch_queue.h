@@ -35,6 +35,7 @@ __device__ __warplens_queue __warplens_launches;
 #undef __cudaCDP2Malloc
 #undef __cudaCDP2Free
 #undef __cudaCDP2GetErrorString
+#undef __cudaCDP2GetErrorName
 
 extern "C" {
 __device__ void* __cudaCDP2GetParameterBufferV2(void* function, dim3 grid, dim3 block, unsigned shared_bytes) {
@@ -83,6 +84,9 @@ __device__ cudaError_t __cudaCDP2Free(void* pointer) {
 }
 __device__ const char* __cudaCDP2GetErrorString(cudaError_t error) {
   return error == cudaSuccess ? "no error" : "out of memory";
+}
+__device__ const char* __cudaCDP2GetErrorName(cudaError_t error) {
+  return error == cudaSuccess ? "cudaSuccess" : "cudaErrorMemoryAllocation";
 }
 }
 #endif

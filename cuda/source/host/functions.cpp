@@ -4,6 +4,7 @@ namespace warplens::source::host {
 namespace {
 
 constexpr size_t kMaxFrames = 12;
+constexpr size_t kMaxStepsOfRecursion = 3000;
 constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
@@ -14,11 +15,6 @@ void note_passed(std::map<std::string, Passed>& passed, const std::string& path,
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
   for (const auto& [name, member] : (pointed != nullptr ? *pointed : value).members)
     note_passed(passed, fmt::format("{}.{}", path, name), *member, length + 1);
-}
-
-bool calls_itself_twice(const Declaration& function, TokenSpan tokens) {
-  return std::ranges::count(tokens_in(tokens, {function.parameter_list, function.range.end}),
-                            tokens[function.name].text, &Token::text) > 1;
 }
 
 // Reading a lambda where it stands has made its buffers' contents unknown.
@@ -77,9 +73,9 @@ Value Reader::call(const Value& function, const Operands& arguments) {
     if (count >= arguments.size() && fit > std::exchange(best, std::max(best, fit))) chosen = found->second;
   }
   // Recursion that branches, as a sort's does, would use up every step.
-  if (chosen != nullptr && chosen->has_body && frames_.size() < kMaxFrames &&
-      std::ranges::count(frames_, chosen, &Frame::function) <
-          (calls_itself_twice(*chosen, tokens_) ? 1 : static_cast<int>(kMaxFrames)))
+  const auto outermost = std::ranges::find(frames_, chosen, &Frame::function);
+  const bool is_spent = outermost != frames_.end() && steps_ - outermost->first_step > kMaxStepsOfRecursion;
+  if (chosen != nullptr && chosen->has_body && frames_.size() < kMaxFrames && !is_spent)
     return enter(*chosen, function.template_arguments, arguments);
   if (std::optional<Value> result = library_call(function, arguments)) return *result;
 
@@ -100,7 +96,7 @@ Value Reader::call(const Value& function, const Operands& arguments) {
 Value Reader::enter(const Declaration& function, const std::vector<std::string>& template_arguments,
                     const Operands& arguments) {
   entered_.insert(&function);
-  frames_.emplace_back().function = &function;
+  frames_.push_back({.function = &function, .first_step = steps_});
   Range head{function.template_list, function.range.end};
   const std::optional<Range> list = function.is_template ? take_template_list(head) : std::nullopt;
   size_t index = 0;

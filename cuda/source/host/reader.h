@@ -44,6 +44,7 @@ class Reader {
     std::vector<Scope> scopes = std::vector<Scope>(1);
     std::optional<Value> result;
     const Declaration* function = nullptr;
+    size_t first_step = 0;
   };
 
   struct Lambda {

@@ -72,6 +72,12 @@ TEST_P(ChosenBlocks, AreLabeledAndNeverPassForTheWholeLaunch) {
   }
 }
 
+TEST_P(ChosenBlocks, ShowNoTrends) {
+  EXPECT_THAT(report("--only-blocks 0 --compare block.x=128").out,
+              AllOf(HasSubstr("threads: 640 to 1,280"), ::testing::Not(HasSubstr("global sectors:"))));
+  EXPECT_THAT(report("--only-blocks 0 --sweep block.x=32:64:32").out, HasSubstr("Values are left out"));
+}
+
 TEST_P(ChosenBlocks, AreRefusedWithTheCause) {
   for (const auto& [words, cause] : {std::pair{"10", "the grid's last is 9"},
                                      {"4..2", "rising from 0"},
@@ -123,6 +129,36 @@ TEST(LargeLaunch, BlocksThatDoNothingCostLittleAndAreLeftOutFirst) {
   const Traced absurd = opened(summing("60000, 60000"));
   EXPECT_EQ(absurd.run().geometry().grid, (Dim3{8, 8}));
   expect_exact_cover(absurd);
+}
+
+TEST(LargeLaunch, TheGuardOfASideJobLeavesNoBlockIdle) {
+  const Traced traced = opened(R"(
+    __global__ void twice(float* a, int* bins) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < 256) bins[i] = 0;
+      a[i] *= 2;
+    }
+    int main() { float* a; int* b; cudaMalloc(&a, 4 << 28); cudaMalloc(&b, 1024); twice<<<1 << 20, 256>>>(a, b); })");
+  EXPECT_GT(traced.run().geometry().grid.x, 1000);
+  expect_exact_cover(traced);
+}
+
+TEST(LargeLaunch, NoBlockIsLeftOutWhereThatSavesLittle) {
+  const Traced traced = opened(R"(
+    const int kCount = 1 << 20;
+    __global__ void shift(float* a, const float* b) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < kCount; i += gridDim.x * blockDim.x) a[i] = b[i + 1];
+    }
+    int main() { float *a, *b; cudaMalloc(&a, 4 * kCount); cudaMalloc(&b, 4 * kCount); shift<<<64, 256>>>(a, b); })",
+                               {.scale = "small"});
+  EXPECT_FALSE(traced.run().is_partial());
+  EXPECT_EQ(traced.insight.found.at(0).kind, "out-of-bounds");
+}
+
+TEST(SomeBlocks, DoNotShrinkAGuessedSize) {
+  const Traced traced = opened("__global__ void k(float* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }",
+                               {.grid = "16", .block = "32", .only_blocks = "0"});
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(512));
 }
 
 TEST(LargeLaunch, IndicesStayBelowASizeThatIsMadeSmaller) {

@@ -45,7 +45,13 @@ TEST(FromFile, ALaunchIsReadAfterARecursiveSortOnTheHost) {
       if (split > first) sort(a, first, split - 1);
       if (split < last) sort(a, split + 1, last);
     }
-    int main() { int *a; cudaMallocManaged(&a, 48 * sizeof(int)); sort(a, 0, 47); clear<<<1, 48>>>(a); })");
+    int gcd(int a, int b) { return a == b ? a : a > b ? gcd(a - b, b) : gcd(a, b - a); }
+    int main() {
+      int* a;
+      cudaMallocManaged(&a, 48 * sizeof(int));
+      sort(a, 0, 47);
+      clear<<<1, gcd(96, 144)>>>(a);
+    })");
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
   EXPECT_EQ(traced.run().geometry().block.x, 48);
 }

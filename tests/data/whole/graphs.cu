@@ -106,6 +106,32 @@ void forked() {
   SHOW(cudaStreamEndCapture(stream, &graph));
 }
 
+// The graph allocates, the host frees, and an event is recorded at each launch.
+void reused() {
+  cudaEvent_t start, end;
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  int* scratch;
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaEventRecordWithFlags(start, stream, cudaEventRecordExternal);
+  cudaMallocAsync(&scratch, kCount * sizeof(int), stream);
+  cudaMemsetAsync(scratch, 0, kCount * sizeof(int), stream);
+  add<<<1, kCount, 0, stream>>>(scratch, 9);
+  cudaMemcpyAsync(on_host, scratch, kCount * sizeof(int), cudaMemcpyDeviceToHost, stream);
+  cudaEventRecordWithFlags(end, stream, cudaEventRecordExternal);
+  cudaStreamEndCapture(stream, &graph);
+  describe(graph);
+  cudaGraphExec_t ready;
+  cudaGraphInstantiate(&ready, graph);
+  for (int round = 0; round < 2; ++round) {
+    launch_and_show(ready);
+    SHOW(cudaFreeAsync(scratch, stream));
+  }
+  float milliseconds = 0;
+  SHOW(cudaEventElapsedTime(&milliseconds, start, end));
+}
+
 // The nodes are added in another order than they must run in.
 void built() {
   cudaGraph_t graph, inner;
@@ -187,6 +213,7 @@ int main() {
   cudaStreamCreate(&side);
   captured();
   forked();
+  reused();
   built();
   spoiled();
   SHOW(cudaDeviceSynchronize());
