@@ -22,6 +22,9 @@ using Words = std::vector<std::string_view>;
 
 constexpr size_t kMostNamed = 6;
 
+// That header, which Thrust and CUB include, has a class named __any.
+constexpr std::string_view kBeforeWarpMacros = "#ifdef __CUDACC__\n#include <cuda/std/functional>\n{}\n#endif\n";
+
 struct Piece {
   Words signs;  // in the log
   std::string_view file;
@@ -147,9 +150,8 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
     for (const Piece& piece : pieces()) {
       if (std::ranges::none_of(piece.signs, [&](std::string_view sign) { return has(line, sign); })) continue;
       if (!stand_ins.added.emplace(piece.notice).second) continue;
-      stand_ins.prelude += piece.file.empty()
-                               ? fmt::format("#ifdef __CUDACC__\n{}\n#endif\n", source::kLegacyWarpFunctions)
-                               : std::string(embedded_bytes(program_files(), piece.file));
+      stand_ins.prelude += piece.file.empty() ? fmt::format(kBeforeWarpMacros, source::kLegacyWarpFunctions)
+                                              : std::string(embedded_bytes(program_files(), piece.file));
       stand_ins.notices.emplace_back(piece.notice);
       any = true;
     }

@@ -71,7 +71,9 @@ void chosen_blocks(Frame& frame) {
   std::string range = setup.only_blocks;
   if (text_field(frame, "only blocks", range, kRangeWidth, "all", 13)) setup.only_blocks = range;
   hint(frame, "By their numbers, x fastest", "5, or 0..7, or blocks-2..blocks-1. The counts are theirs alone.");
-  if (flowing_chip(frame, "All blocks")) setup.only_blocks.clear();
+  if (!flowing_chip(frame, "All blocks")) return;
+  setup.only_blocks.clear();
+  if (reduction_sentence(setup).empty()) setup.scale = Scale::kFull;  // or the next edit would choose some again
 }
 
 void unchecked_bounds(Frame& frame, const std::vector<std::string>& buffers) {

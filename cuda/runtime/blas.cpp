@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "cuda/runtime/blas_api.h"
+#include "cuda/runtime/graph.h"
 #include "cuda/runtime/matrices.h"
 
 struct cublasContext {
@@ -53,9 +55,32 @@ void check_side(Handle handle, const void* number) {
           "a factor or a result does not lie where cublasSetPointerMode says", cudaErrorIllegalAddress);
 }
 
-double factor_at(Handle handle, const void* factor, cudaDataType type) {
-  check_side(handle, factor);
-  return load_number(factor, type);
+// One that is left out is 1.
+struct Factors {
+  cudaDataType type = CUDA_R_32F;
+  std::optional<const void*> alpha, beta;
+};
+
+// A factor on the host is read at the call, and one on the device when the work is done.
+std::function<double()> reader_of(Handle handle, std::optional<const void*> factor, cudaDataType type) {
+  if (!factor) return [] { return 1.0; };
+  check_side(handle, *factor);
+  if (handle->mode == CUBLAS_POINTER_MODE_HOST) return [value = load_number(*factor, type)] { return value; };
+  return [place = *factor, type] { return load_number(place, type); };
+}
+
+// Does the work, or keeps it for a graph.
+cublasStatus_t perform(const char* function, Handle handle, const Factors& factors,
+                       const std::function<void(cudaStream_t, double alpha, double beta)>& work) {
+  return with_handle(function, handle, [&](cudaStream_t stream) {
+    const auto run = [function, work, alpha = reader_of(handle, factors.alpha, factors.type),
+                      beta = reader_of(handle, factors.beta, factors.type)](cudaStream_t in) {
+      const char* const caller = std::exchange(context().function, function);
+      work(in, alpha(), beta());
+      context().function = caller;
+    };
+    if (!capture(stream, {cudaGraphNodeTypeKernel, run})) run(stream);
+  });
 }
 
 Matrix vector_of(const char* name, const void* first, cudaDataType type, int count, int step) {
@@ -92,15 +117,14 @@ struct Operand {
 
 cublasStatus_t multiply(const char* function, Handle handle, std::array<int, 3> sizes, cudaDataType factors,
                         const void* alpha, Operand a, Operand b, const void* beta, Operand c, int count = 1) {
-  return with_handle(function, handle, [&](cudaStream_t stream) {
+  return perform(function, handle, {factors, alpha, beta}, [=](cudaStream_t stream, double first, double second) {
     const auto [m, n, k] = sizes;
     const Matrix left = matrix_of("A", a.first, a.type, m, k, a.leading, a.operation),
                  right = matrix_of("B", b.first, b.type, k, n, b.leading, b.operation),
                  result = matrix_of("C", c.first, c.type, m, n, c.leading);
     for (int at = 0; at < count; ++at) {
       const Matrix sum = result.moved(at * c.stride);
-      combine(sum, factor_at(handle, alpha, factors), product_of(left.moved(at * a.stride), right.moved(at * b.stride)),
-              factor_at(handle, beta, factors), sum, stream);
+      combine(sum, first, product_of(left.moved(at * a.stride), right.moved(at * b.stride)), second, sum, stream);
     }
   });
 }
@@ -114,17 +138,19 @@ cudaDataType factors_for(cublasComputeType_t compute) {
 // y = alpha * x + beta * y; without an alpha, it is 1.
 cublasStatus_t add(const char* function, Handle handle, std::optional<const void*> alpha, Matrix x, double beta,
                    Matrix y) {
-  return with_handle(function, handle, [&](cudaStream_t stream) {
-    combine(y, alpha ? factor_at(handle, *alpha, x.type) : 1, x.load(), beta, y, stream);
-  });
+  return perform(function, handle, {x.type, alpha},
+                 [=](cudaStream_t stream, double factor, double) { combine(y, factor, x.load(), beta, y, stream); });
 }
 
 cublasStatus_t reduce(const char* function, Handle handle, void* result, cudaDataType type,
-                      const std::function<double()>& compute) {
-  return with_handle(function, handle, [&](cudaStream_t stream) {
+                      const std::function<double()>& number) {
+  const cublasStatus_t status = with_handle(function, handle, [&](cudaStream_t stream) {
     check_side(handle, result);
-    store_number(result, type, compute(), stream);
+    if (handle->mode == CUBLAS_POINTER_MODE_HOST) check_outside_capture(stream);  // the host waits for it
   });
+  if (status != CUBLAS_STATUS_SUCCESS) return status;
+  return perform(function, handle, {},
+                 [=](cudaStream_t stream, double, double) { store_number(result, type, number(), stream); });
 }
 
 double dot(const Matrix& x, const Matrix& y) { return product_of(x.transposed(), y)[0]; }
@@ -257,60 +283,59 @@ cublasStatus_t cublasGemmStridedBatchedEx(Handle handle, Operation op_a, Operati
                     {b, type, ldb, stride_b, op_b}, beta, {c, type, ldc, stride_c}, count);                        \
   }
 
-#define DEFINE_FUNCTIONS(T, type, L, l)                                                                                \
-  cublasStatus_t cublas##L##axpy_v2(Handle handle, int n, const T* alpha, const T* x, int incx, T* y, int incy) {      \
-    return add("cublas" #L "axpy", handle, alpha, vector_of("x", x, type, n, incx), 1,                                 \
-               vector_of("y", y, type, n, incy));                                                                      \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##scal_v2(Handle handle, int n, const T* alpha, T* x, int incx) {                            \
-    const Matrix both = forward(x, type, n, incx);                                                                     \
-    return add("cublas" #L "scal", handle, alpha, both, 0, both);                                                      \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##copy_v2(Handle handle, int n, const T* x, int incx, T* y, int incy) {                      \
-    return add("cublas" #L "copy", handle, std::nullopt, vector_of("x", x, type, n, incx), 0,                          \
-               vector_of("y", y, type, n, incy));                                                                      \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##dot_v2(Handle handle, int n, const T* x, int incx, const T* y, int incy, T* result) {      \
-    return reduce("cublas" #L "dot", handle, result, type,                                                             \
-                  [&] { return dot(vector_of("x", x, type, n, incx), vector_of("y", y, type, n, incy)); });            \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##nrm2_v2(Handle handle, int n, const T* x, int incx, T* result) {                           \
-    return reduce("cublas" #L "nrm2", handle, result, type,                                                            \
-                  [&] { return length_of(forward(x, type, n, incx).load()); });                                        \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##asum_v2(Handle handle, int n, const T* x, int incx, T* result) {                           \
-    return reduce("cublas" #L "asum", handle, result, type,                                                            \
-                  [&] { return sum_of(magnitudes_of(forward(x, type, n, incx))); });                                   \
-  }                                                                                                                    \
-  cublasStatus_t cublasI##l##amax_v2(Handle handle, int n, const T* x, int incx, int* result) {                        \
-    return reduce("cublasI" #l "amax", handle, result, CUDA_R_32I,                                                     \
-                  [&] { return place_of_largest(magnitudes_of(forward(x, type, n, incx))); });                         \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##gemv_v2(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda,    \
-                                    const T* x, int incx, const T* beta, T* y, int incy) {                             \
-    return with_handle("cublas" #L "gemv", handle, [&](cudaStream_t stream) {                                          \
-      require(incx != 0 && incy != 0, "a step is 0");                                                                  \
-      if (op != CUBLAS_OP_N) std::swap(m, n);                                                                          \
-      const Matrix left = matrix_of("A", a, type, m, n, lda, op), sum = vector_of("y", y, type, m, incy);              \
-      combine(sum, factor_at(handle, alpha, type), product_of(left, vector_of("x", x, type, n, incx)),                 \
-              factor_at(handle, beta, type), sum, stream);                                                             \
-    });                                                                                                                \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##ger_v2(Handle handle, int m, int n, const T* alpha, const T* x, int incx, const T* y,      \
-                                   int incy, T* a, int lda) {                                                          \
-    return with_handle("cublas" #L "ger", handle, [&](cudaStream_t stream) {                                           \
-      const Matrix sum = matrix_of("A", a, type, m, n, lda), row = vector_of("y", y, type, n, incy).transposed();      \
-      combine(sum, factor_at(handle, alpha, type), product_of(vector_of("x", x, type, m, incx), row), 1, sum, stream); \
-    });                                                                                                                \
-  }                                                                                                                    \
-  cublasStatus_t cublas##L##geam(Handle handle, Operation op_a, Operation op_b, int m, int n, const T* alpha,          \
-                                 const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {             \
-    return with_handle(__func__, handle, [&](cudaStream_t stream) {                                                    \
-      const Matrix sum = matrix_of("C", c, type, m, n, ldc);                                                           \
-      const double first = factor_at(handle, alpha, type), second = factor_at(handle, beta, type);                     \
-      combine(sum, first, (first != 0 ? matrix_of("A", a, type, m, n, lda, op_a) : sum).load(), second,                \
-              second != 0 ? matrix_of("B", b, type, m, n, ldb, op_b) : sum, stream);                                   \
-    });                                                                                                                \
+#define DEFINE_FUNCTIONS(T, type, L, l)                                                                             \
+  cublasStatus_t cublas##L##axpy_v2(Handle handle, int n, const T* alpha, const T* x, int incx, T* y, int incy) {   \
+    return add("cublas" #L "axpy", handle, alpha, vector_of("x", x, type, n, incx), 1,                              \
+               vector_of("y", y, type, n, incy));                                                                   \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##scal_v2(Handle handle, int n, const T* alpha, T* x, int incx) {                         \
+    const Matrix both = forward(x, type, n, incx);                                                                  \
+    return add("cublas" #L "scal", handle, alpha, both, 0, both);                                                   \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##copy_v2(Handle handle, int n, const T* x, int incx, T* y, int incy) {                   \
+    return add("cublas" #L "copy", handle, std::nullopt, vector_of("x", x, type, n, incx), 0,                       \
+               vector_of("y", y, type, n, incy));                                                                   \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##dot_v2(Handle handle, int n, const T* x, int incx, const T* y, int incy, T* result) {   \
+    return reduce("cublas" #L "dot", handle, result, type,                                                          \
+                  [=] { return dot(vector_of("x", x, type, n, incx), vector_of("y", y, type, n, incy)); });         \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##nrm2_v2(Handle handle, int n, const T* x, int incx, T* result) {                        \
+    return reduce("cublas" #L "nrm2", handle, result, type,                                                         \
+                  [=] { return length_of(forward(x, type, n, incx).load()); });                                     \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##asum_v2(Handle handle, int n, const T* x, int incx, T* result) {                        \
+    return reduce("cublas" #L "asum", handle, result, type,                                                         \
+                  [=] { return sum_of(magnitudes_of(forward(x, type, n, incx))); });                                \
+  }                                                                                                                 \
+  cublasStatus_t cublasI##l##amax_v2(Handle handle, int n, const T* x, int incx, int* result) {                     \
+    return reduce("cublasI" #l "amax", handle, result, CUDA_R_32I,                                                  \
+                  [=] { return place_of_largest(magnitudes_of(forward(x, type, n, incx))); });                      \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##gemv_v2(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda, \
+                                    const T* x, int incx, const T* beta, T* y, int incy) {                          \
+    if (op != CUBLAS_OP_N) std::swap(m, n);                                                                         \
+    return perform(                                                                                                 \
+        "cublas" #L "gemv", handle, {type, alpha, beta}, [=](cudaStream_t stream, double first, double second) {    \
+          require(incx != 0 && incy != 0, "a step is 0");                                                           \
+          const Matrix left = matrix_of("A", a, type, m, n, lda, op), sum = vector_of("y", y, type, m, incy);       \
+          combine(sum, first, product_of(left, vector_of("x", x, type, n, incx)), second, sum, stream);             \
+        });                                                                                                         \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##ger_v2(Handle handle, int m, int n, const T* alpha, const T* x, int incx, const T* y,   \
+                                   int incy, T* a, int lda) {                                                       \
+    return perform("cublas" #L "ger", handle, {type, alpha}, [=](cudaStream_t stream, double factor, double) {      \
+      const Matrix sum = matrix_of("A", a, type, m, n, lda), row = vector_of("y", y, type, n, incy).transposed();   \
+      combine(sum, factor, product_of(vector_of("x", x, type, m, incx), row), 1, sum, stream);                      \
+    });                                                                                                             \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##geam(Handle handle, Operation op_a, Operation op_b, int m, int n, const T* alpha,       \
+                                 const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {          \
+    return perform(__func__, handle, {type, alpha, beta}, [=](cudaStream_t stream, double first, double second) {   \
+      const Matrix sum = matrix_of("C", c, type, m, n, ldc);                                                        \
+      combine(sum, first, (first != 0 ? matrix_of("A", a, type, m, n, lda, op_a) : sum).load(), second,             \
+              second != 0 ? matrix_of("B", b, type, m, n, ldb, op_b) : sum, stream);                                \
+    });                                                                                                             \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -108,8 +108,8 @@ bool capture_wait(cudaStream_t stream, cudaEvent_t event) {
 
 void check_outside_capture(cudaStream_t stream) {
   spoil_where([&](cudaStream_t one, const Capture&) { return one == stream; },
-              "the stream is being captured. Warplens captures launches, copies, fills, host functions, events and "
-              "cudaMallocAsync");
+              "the stream is being captured. Warplens captures launches, copies, fills, host functions, events, "
+              "cudaMallocAsync and cuBLAS");
   spoil_where([&](cudaStream_t one, const Capture&) { return is_default(stream) && is_blocking(one); },
               "the default stream waits for one that is being captured. Give the call that stream",
               cudaErrorStreamCaptureImplicit);

@@ -10,7 +10,7 @@ namespace warplens::runtime {
 
 struct Node {
   cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
-  std::function<void(cudaStream_t)> work;  // of any but a kernel's; none if there is nothing to do
+  std::function<void(cudaStream_t)> work;  // unless it is one of the program's kernels; none if there is nothing to do
   KernelCall kernel;
   std::vector<size_t> after;  // the nodes that it depends on
 };

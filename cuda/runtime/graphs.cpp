@@ -55,7 +55,7 @@ Node& node_at(cudaGraphNode_t node) {
 }
 
 KernelCall& kernel_of(Node& node) {
-  require(node.type == cudaGraphNodeTypeKernel, "the node is no kernel's");
+  require(node.kernel.function != nullptr, "the node is not that of one of the program's kernels");
   return node.kernel;
 }
 
@@ -106,7 +106,7 @@ Executable instantiate(cudaGraph_t source) {
 void run(const Executable& executable, cudaStream_t stream) {
   for (const size_t index : executable.order) {
     const Node& node = executable.graph[index];
-    if (node.type == cudaGraphNodeTypeKernel) launch(node.kernel, stream);
+    if (node.kernel.function != nullptr) launch(node.kernel, stream);
     if (node.work) node.work(stream);
   }
 }

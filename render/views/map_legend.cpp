@@ -101,7 +101,9 @@ void draw_legend(Pen& pen, Rect row, const LegendFacts& facts, const Subject& su
     pen.outline(box->inset(1), kFault, 2);
   }
   color_keys(pen, row, facts, subject);  // after the faults, which a short row must not lose
-  if (const auto box = facts.has_untouched ? mark("untouched") : std::nullopt) {
+  if (const auto box = facts.has_untouched
+                           ? mark(subject.run.is_partial() ? "untouched by the traced blocks" : "untouched")
+                           : std::nullopt) {
     pen.hatch(*box);
     pen.outline(*box, pen.theme.line);
   }

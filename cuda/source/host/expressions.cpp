@@ -36,9 +36,16 @@ Operand Reader::assignment(Range& range) {
   Operand left = binary(range, 1);
   if (accept(range, "?")) {
     const Term condition = number_of(left);
-    const Operand yes = assignment(range);
+    const auto side = [&](bool when) {
+      const bool is_passed_over = !condition->varies && truth_of(condition) == !when;
+      const bool was = std::exchange(skips_calls_, skips_calls_ || is_passed_over);
+      Operand value = assignment(range);
+      skips_calls_ = was;
+      return value;
+    };
+    const Operand yes = side(true);
     accept(range, ":");
-    const Operand no = assignment(range);
+    const Operand no = side(false);
     if (!condition->value) return number(rounded_quotient(number_of(yes), number_of(no)));
     const Operand& chosen = *condition->value != 0 ? yes : no;
     return condition->varies && chosen.value.memory == nullptr ? number(held(number_of(chosen), true)) : chosen;

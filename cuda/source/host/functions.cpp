@@ -36,7 +36,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
   device_fills_.clear();
   lambdas_.clear();
   callbacks_.clear();
-  is_defining_lambda_ = false;
+  is_defining_lambda_ = skips_calls_ = false;
   frames_.clear();
   frames_.emplace_back();
   for (const Declaration& global : program_.outline.declarations) {
@@ -62,6 +62,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
 }
 
 Value Reader::call(const Value& function, const Operands& arguments) {
+  if (skips_calls_) return {.number = unknown()};
   if (lambdas_.contains(function.function) && frames_.size() < kMaxFrames)
     return enter(Lambda(lambdas_.at(function.function)), arguments);
   const Declaration* chosen = nullptr;

@@ -135,6 +135,7 @@ class Reader {
   std::vector<Value> callbacks_;           // that GLUT's loop will call
   bool is_defining_lambda_ = false;
   bool has_exited_ = false;
+  bool skips_calls_ = false;  // on the side of a ?: that is not taken
   size_t steps_ = 0;
   size_t step_limit_ = 0;
   int nesting_ = 0;

@@ -44,7 +44,9 @@ class Record : public ::testing::Test {
 };
 
 TEST_F(Record, OpensALaunchThatAKernelMade) {
-  app::ProgramRecord record = app::record_program(request_for("children.cu"), {}, program_path());
+  app::ProgramRequest request = request_for("children.cu");
+  request.engine = app::EngineChoice::kCpu;  // on which a warp's lanes queue their launches in order
+  app::ProgramRecord record = app::record_program(request, {}, program_path());
   ASSERT_EQ(record.refusal, "");
   const auto first = std::ranges::find(record.log.steps, "reverse<int>", &ProgramStep::name);
   ASSERT_NE(first, record.log.steps.end());

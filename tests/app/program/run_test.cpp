@@ -111,6 +111,35 @@ TEST(Run, OldCourseFilesWorkWithANotice) {
     EXPECT_THAT(finished.error, HasSubstr(part));
 }
 
+TEST(Run, OldVotesWorkBesideThrust) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include <thrust/pair.h>
+    __global__ void k() { if (__any(threadIdx.x == 5) && threadIdx.x == 0) printf("one is 5"); }
+    int main() { k<<<1, 32>>>(); cudaDeviceSynchronize(); })");
+  EXPECT_EQ(finished.out, "one is 5") << finished.error;
+}
+
+TEST(Run, ACapturedCallOfCublasKeepsItsFactorAndRunsWithEachLaunch) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include <cublas_v2.h>
+    int main() {
+      float *x, factor = 3;
+      cudaMallocManaged(&x, sizeof(float));
+      *x = 1;
+      cudaStream_t stream; cublasHandle_t handle; cudaGraph_t graph; cudaGraphExec_t ready;
+      cudaStreamCreate(&stream); cublasCreate(&handle); cublasSetStream(handle, stream);
+      cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+      cublasSscal(handle, 1, &factor, x, 1);
+      cudaStreamEndCapture(stream, &graph);
+      factor = 100;
+      cudaGraphInstantiate(&ready, graph);
+      for (int round = 0; round < 2; ++round) cudaGraphLaunch(ready, stream);
+      cudaDeviceSynchronize();
+      printf("%g", *x);
+    })");
+  EXPECT_EQ(finished.out, "9") << finished.error;
+}
+
 TEST(Run, NamesWhatItCannotRun) {
   const std::pair<const char*, const char*> refused[] = {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
