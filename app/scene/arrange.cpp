@@ -180,7 +180,8 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
   const Setup before = setup;
   for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
     const std::string& name = program.code.regions[region].name;
-    if (!program.code.regions[region].is_argument || !is_open(name)) continue;
+    const bool holds_rows = program.code.regions[region].type.name.ends_with('*');
+    if (!program.code.regions[region].is_argument || !is_open(name) || holds_rows) continue;
     const auto vector = axes.usage.vectors.find(name);
     if (vector != axes.usage.vectors.end() && runs_along_one_axis(vector->second, axes.usage, variables)) continue;
     BufferChoice& buffer = setup.buffers[name];

@@ -139,6 +139,7 @@ std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens) {
   std::vector<fs::path> folders{home};
   std::ranges::copy(entries_of(home, is_folder), std::back_inserter(folders));
   folders.push_back(home / "..");
+  for (const char* sibling : {"device", "kernels"}) folders.push_back(home / ".." / sibling);
   std::vector<std::string> definers;
   size_t opened = 0;
   for (const fs::path& folder : folders) {

@@ -19,8 +19,8 @@ std::string start_of_file(const std::filesystem::path& path);
 // a header's kernels.
 std::vector<std::string> likely_includers(const Input& input);
 
-// Where `tokens` launch kernels and define none: the .cu files without main, beside the input or one folder up or down,
-// that define them.
+// Where `tokens` launch kernels and define none: the .cu files without main, beside the input, one folder up or down or
+// in ../device or ../kernels, that define them.
 std::vector<std::string> likely_definers(const Input& input, TokenSpan tokens);
 
 // The first few programs beside the input that name one of its `functions` and define none of them themselves, those

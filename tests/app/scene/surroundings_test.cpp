@@ -33,6 +33,23 @@ TEST(Surroundings, TheProgramBesideAFileGivesItsSizes) {
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
 
+TEST(Surroundings, KernelsMayLieInAFolderForTheDevice) {
+  const TemporaryFolder folder;
+  for (const char* name : {"host", "device"}) std::filesystem::create_directory(folder / name);
+  app::write_file(folder / "device/twice.cu", kTwice);
+  app::write_file(folder / "host/a.cu",
+                  "__global__ void twice(float* a, int n);\n" + main_with("twice<<<5, 64>>>(a, n)"));
+  EXPECT_THAT(trace({.input = folder / "host/a.cu", .engine = "cpu"}).run().shape_of(0), ElementsAre(300));
+}
+
+TEST(Surroundings, ATableOfRowsIsNotFolded) {
+  const Traced traced = opened(fmt::format(R"(
+    __global__ void clear(int** a) {{ {} a[y][x] = 0; }}
+    int main() {{ int** a; cudaMalloc(&a, 64 * sizeof(int*)); clear<<<dim3(4, 4), dim3(16, 16)>>>(a); }})",
+                                           kPixel));
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(64));
+}
+
 TEST(Surroundings, TheProgramWithTheLikestNameLaunchesIt) {
   const Traced traced = among({{"twice.cu", kTwice},
                                {"bench.cu", main_with("twice<<<1, 512>>>(a, n)")},
