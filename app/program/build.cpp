@@ -139,7 +139,7 @@ class Builder {
       if (!found.ends_with('/' + header)) continue;
       return found_folders_.insert(fs::absolute(found.substr(0, found.size() - header.size()))).second;
     }
-    if (has_stand_in(header) || !source::may_be_in_project(header)) return false;
+    if (prefers_stand_in(header) || !source::may_be_in_project(header)) return false;
     const Words far = source::project_folders_with({header}, sources_[0].path);
     return !far.empty() && found_folders_.insert(far[0]).second;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 #include <utility>
 
 #include "cuda/source/compiler.h"
@@ -49,6 +50,9 @@ const std::vector<Piece>& pieces() {
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},
        "device_numbers.h",
        "cudaMemPrefetchAsync and cudaMemAdvise now take a cudaMemLocation, not a device's number."},
+      {{"cudaGraphEdgeData"},
+       "graph_edges.h",
+       "cudaGraphAddDependencies and cudaGraphGetEdges now take the edges' data before their count. Pass nullptr."},
       {{"atomicAdd(double *, double)\" has already", "\"atomicAdd\" has already", "redefinition of 'double atomicAdd"},
        "own_atomic_add.h",
        "CUDA now has atomicAdd for doubles, so the program's own can go."},
@@ -79,6 +83,8 @@ const std::vector<Header>& headers() {
        "is for a window; here none opens, and an animation ends after three frames"},
       {{"gl.h", "glu.h", "glext.h", "glx.h"}, "", "is for OpenGL"},
       {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
+      {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
+      {{"book.h"}, "book.h", "comes with \"CUDA by Example\""},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
         "sm_12_atomic_functions.h", "texture_fetch_functions.h", "cuda_texture_types.h"},
@@ -110,8 +116,10 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
   for (const Header& header : headers()) {
     if (std::ranges::count(header.names, path.filename().string()) == 0 || path.is_absolute()) continue;
-    const std::string_view text =
-        header.file.empty() ? source::stand_in_for(included) : embedded_bytes(program_files(), header.file);
+    std::string text(header.file.empty() ? source::stand_in_for(included)
+                                         : embedded_bytes(program_files(), header.file));
+    // The kit has libwb's functions under another prefix.
+    if (path.filename() == "gputk.h") text = std::regex_replace(text, std::regex(R"(\bwb(?=[A-Z]))"), "gpuTK");
     if (!stand_ins.headers.emplace(included, text).second) return false;
     stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header.origin,
                                             text.empty() ? "An empty file" : "A file with its usual names"));
@@ -139,7 +147,9 @@ std::string missing_header(std::string_view log) {
   return std::string(log.substr(start + kBefore.size(), end - start - kBefore.size()));
 }
 
-bool has_stand_in(const std::string& header) {
+bool prefers_stand_in(const std::string& header) {
+  // A copy of this one has more than the stand-in, and needs no library.
+  if (header.ends_with("book.h")) return false;
   StandIns none;
   return add_header(none, header);
 }

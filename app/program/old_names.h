@@ -22,7 +22,8 @@ struct StandIns {
 // Returns whether the compiler's log asked for any that were not there yet.
 bool add_stand_ins(StandIns& stand_ins, std::string_view log);
 
-bool has_stand_in(const std::string& header);
+// To a copy of the header in another of the project's folders.
+bool prefers_stand_in(const std::string& header);
 
 struct Obstacle {
   std::string words;      // none for an ordinary mistake

@@ -134,6 +134,15 @@ cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_d
   });
 }
 
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,
+                                cudaStream_t stream) {
+  return call(__func__, [&] {
+    check_device(to_device);
+    check_device(from_device);
+    copy({to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, stream);
+  });
+}
+
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
   return call(__func__, [&] { copy_to_symbol(symbol, from, bytes, offset, kind, std::nullopt); });
 }

@@ -101,6 +101,29 @@ TEST_F(Parts, ALabReadsItsDataAndChecksItsSolution) {
               HasSubstr("element 3 is 40, and should be 41"));
 }
 
+TEST_F(Parts, TheHeadersOfTheKitAndTheBookHaveStandIns) {
+  write("a.cu", R"(#include <gputk.h>
+    #include "../common/book.h"
+    int main() {
+      char *bytes = (char*)big_random_block(8), *a;
+      cudaGraph_t graph;
+      cudaGraphNode_t nodes[2];
+      size_t edges = 0;
+      cudaGraphCreate(&graph, 0);
+      for (cudaGraphNode_t& node : nodes) cudaGraphAddEmptyNode(&node, graph, nullptr, 0);
+      HANDLE_ERROR(cudaGraphAddDependencies(graph, nodes, nodes + 1, 1));
+      HANDLE_ERROR(cudaGraphGetEdges(graph, nullptr, nullptr, &edges));
+      gpuTKLog(TRACE, edges, " edge");
+      HANDLE_ERROR(cudaMalloc(&a, 8));
+      HANDLE_ERROR(cudaMemcpyPeerAsync(a, 0, a + 4, 0, 4));
+      HANDLE_ERROR(cudaMemcpy(a, bytes, 9, cudaMemcpyHostToDevice));
+    })");
+  const Finished finished = run("a.cu");
+  EXPECT_THAT(finished.out, HasSubstr("[TRACE] 1 edge\n")) << finished.error;
+  EXPECT_THAT(finished.out, HasSubstr("a.cu:15: invalid argument"));
+  EXPECT_EQ(finished.status, 1);
+}
+
 TEST_F(Parts, AnAnimationRunsForAFewFramesWithoutItsWindow) {
   write("a.cu", R"(#include "absent/glut.h"
     __global__ void frame() { printf("frame "); }
