@@ -51,14 +51,14 @@ void file_launch(Frame& frame) {
 }
 
 void offer_some_blocks(Frame& frame) {
-  Setup setup = frame.setup();
-  const bool is_reduced = !reduction_sentence(setup).empty();
+  const bool is_reduced = !reduction_sentence(frame.setup()).empty();
   const analysis::Run* run = frame.workspace.insight ? frame.workspace.insight->run.get() : nullptr;
   const bool has_more = run == nullptr || run->geometry().grid.volume() > kFirstBlocks;
-  if (!setup.only_blocks.empty() || !(is_reduced || (is_slow(frame.workspace) && has_more))) return;
-  const bool is_pressed = setup.file_launch ? flowing_chip(frame, "Some blocks") : chip(frame, "Some blocks");
+  if (!is_reduced && !(is_slow(frame.workspace) && has_more)) return;
+  const bool is_pressed = frame.setup().file_launch ? flowing_chip(frame, "Some blocks") : chip(frame, "Some blocks");
   hint(frame, "Traces only the blocks that you choose", "The grid and the sizes are the full ones.");
   if (!is_pressed) return;
+  Setup setup = frame.setup();
   if (is_reduced) use_file_launch(setup, Scale::kFull);
   setup.only_blocks = fmt::format("0..{}", kFirstBlocks - 1);
   frame.workspace.change_launch(setup);
@@ -99,7 +99,7 @@ void launch_origin(Frame& frame) {
     ImGui::AlignTextToFramePadding();
     file_launch(frame);
   }
-  offer_some_blocks(frame);
+  if (frame.setup().only_blocks.empty()) offer_some_blocks(frame);
   if (!frame.setup().only_blocks.empty()) {
     ImGui::AlignTextToFramePadding();
     chosen_blocks(frame);

@@ -62,6 +62,12 @@ void copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
   copy({to}, {from}, {bytes, 1, 1}, kind, stream);
 }
 
+void copy_between_devices(void* to, int to_device, const void* from, int from_device, size_t bytes, Stream stream) {
+  check_device(to_device);
+  check_device(from_device);
+  copy({to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, stream);
+}
+
 }  // namespace
 
 void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream, uint32_t value_bytes) {
@@ -127,20 +133,12 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
-  return call(__func__, [&] {
-    check_device(to_device);
-    check_device(from_device);
-    copy({to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, std::nullopt);
-  });
+  return call(__func__, [&] { copy_between_devices(to, to_device, from, from_device, bytes, std::nullopt); });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,
                                 cudaStream_t stream) {
-  return call(__func__, [&] {
-    check_device(to_device);
-    check_device(from_device);
-    copy({to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, stream);
-  });
+  return call(__func__, [&] { copy_between_devices(to, to_device, from, from_device, bytes, stream); });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
