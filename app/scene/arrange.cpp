@@ -47,11 +47,12 @@ std::set<std::string> follow_indices(Setup& setup, const Signature& signature, c
   std::set<std::string> done;
   for (const Argument& argument : signature.arguments) {
     const std::string& name = argument.name;
-    if (!usage.layouts.contains(name) || argument.texture || !argument.inner_shape.empty()) continue;
+    const Usage::Layout* layout = usage.layout_of(name);
+    if (layout == nullptr || argument.texture || !argument.inner_shape.empty()) continue;
     Expressions& shape = setup.buffers[name].shape;
     const Origin origin = origin_of(setup, name);
     if (shape.empty() || origin == Origin::kGiven) continue;
-    Expressions indexed = reshaped(usage.layouts.at(name), shape, variables_of(setup));
+    Expressions indexed = reshaped(*layout, shape, variables_of(setup));
     if (indexed.empty()) continue;
     shape = std::move(indexed);
     if (origin == Origin::kFile) note_taken(setup, name);

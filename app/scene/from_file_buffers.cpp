@@ -77,15 +77,23 @@ bool suits_range(const std::string& fill, const DataType& type, const analysis::
   }
 }
 
-void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type,
+void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type, bool is_single,
                const analysis::Program& program) {
   const auto number = parse_number(fill);
+  const bool is_one_struct =
+      fill.starts_with("list") && std::ranges::count(fill, ',') + 1 == std::ssize(type.fields) && is_single;
   const bool suits =
-      number == 0 || (type.fields.size() == 1 && (number ? fits(type.fields[0].scalar, *number)
-                                                         : fill == "iota" || suits_range(fill, type, program)));
+      number == 0 ||
+      ((type.fields.size() == 1 || is_one_struct) &&
+       (number ? fits(type.fields[0].scalar, *number) : fill == "iota" || suits_range(fill, type, program)));
   if (!suits || !setup.buffers[name].fill.empty()) return;
   setup.buffers[name].fill = number == 0 ? "zeros" : fill;
   note_taken(setup, contents_key(name));
+}
+
+// Then its numbers are arguments of their own.
+bool holds_buffers(const Argument& argument, const Signature& signature) {
+  return std::ranges::count(signature.arguments, argument.name, &Argument::holder) > 0;
 }
 
 // Indices that stay below a size must stay below it when it is made smaller.
@@ -120,10 +128,13 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
   for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
   for (const Argument& argument : signature.arguments) {
     const auto found = host.buffers.find(argument.name);
-    if (found == host.buffers.end() || !setup.buffers[argument.name].shape.empty() ||
-        setup.guessed.contains(argument.name))
-      continue;
-    take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type, program);
+    if (found == host.buffers.end() || setup.guessed.contains(argument.name)) continue;
+    // Expected values bring their shape, and follow from the contents that the file gives.
+    const bool has_shape = !setup.buffers[argument.name].shape.empty();
+    if (has_shape && !setup.expected.contains(argument.name)) continue;
+    take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type,
+              found->second.factors == Expressions{"1"} && !holds_buffers(argument, signature), program);
+    if (has_shape) continue;
     const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];
@@ -134,7 +145,8 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
   }
   for (const Variable& variable : signature.variables) {
     if (host.buffers.contains(variable.name))
-      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type, program);
+      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type,
+                element_count(variable.shape) == 1, program);
   }
 }
 

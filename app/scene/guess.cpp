@@ -6,6 +6,7 @@
 #include "app/scene/from_file.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
+#include "cuda/ptx/passes.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -23,8 +24,9 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 }
 
 // Such a kernel is seldom what a file is about.
-bool only_prepares(const std::string& name) {
-  return has_any(lowercase(name),
+bool only_prepares(const source::Kernel& kernel) {
+  if (kernel.is_serial && has_any(lowercase(kernel.name), {"create"})) return true;
+  return has_any(lowercase(kernel.name),
                  {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile",
                   "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
 }
@@ -91,13 +93,18 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
 const source::Kernel& first_choice(const std::vector<source::Kernel>& kernels, const std::string& path) {
   return *std::ranges::max_element(kernels, {}, [&](const source::Kernel& kernel) {
     return std::tuple(!kernel.is_broken, kernel.is_launched || kernel.file == path, !kernel.is_empty,
-                      !only_prepares(kernel.name), kernel.is_launched, !kernel.is_serial, kernel.file == path,
-                      !kernel.guessed_template_arguments);
+                      !kernel.needs_earlier_kernel, !only_prepares(kernel), kernel.is_launched, !kernel.is_serial,
+                      kernel.file == path, !kernel.guessed_template_arguments);
   });
 }
 
 bool uses_shared_memory(const analysis::Program& program) {
   return program.code.region_count.all > program.code.region_count.wide;
+}
+
+bool waits_for_grid(const analysis::Program& program) {
+  return std::ranges::count(program.code.regions, ptx::kGridSymbol, &Region::symbol) > 0 &&
+         mentions(program, {"grid.sync", "sync(grid", "this_grid().sync"});
 }
 
 bool is_texture(const std::string& name, const Signature& signature) {

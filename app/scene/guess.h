@@ -60,6 +60,9 @@ Role role_by_use(const std::string& name, const Axes& axes);
 // Halves guessed sizes until no guard, such as i < n * n * n, asks for more than a million threads.
 void limit_guarded_sizes(Setup& setup, const Usage& usage);
 
+// The same until no matrix has more than a million elements.
+void limit_matrices(Setup& setup, const Usage& usage);
+
 // Makes a guessed row as long as the index within it runs, and a guessed total a whole number of rows.
 void relate_sides(Setup& setup, const Usage& usage);
 
@@ -77,6 +80,9 @@ bool uses_shared_memory(const analysis::Program& program);
 // Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.
 bool is_layer(const std::vector<Argument>& arguments);
 Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments);
+
+// Then all blocks must fit on the card at once, and the kernel strides over its data.
+bool waits_for_grid(const analysis::Program& program);
 
 bool is_texture(const std::string& name, const Signature& signature);
 bool has_site(const analysis::Program& program, SiteKind kind);

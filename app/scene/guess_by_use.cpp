@@ -8,6 +8,7 @@
 #include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -36,6 +37,13 @@ Role role_in_matrices(const std::string& name, const Axes& axes) {
     matrices += uses;
   }
   return matrices > 1 && axes.dimensions() > 1 ? Role::kInner : Role::kOther;
+}
+
+// As pivotRow or col_idx, and not rows or numCol.
+bool names_one_line(const std::string& name) {
+  const std::string word = lowercase(name);
+  const bool is_line = word.ends_with("row") || word.ends_with("col") || word.ends_with("column");
+  return (is_line && !word.starts_with('n')) || has_any(word, {"idx", "index"});
 }
 
 // A batch with a thread for each member is no small factor, and nc or nh may then be any side.
@@ -97,10 +105,23 @@ void make_rows_whole(Setup& setup, const Usage& usage, const Usage::Layout& layo
   }
 }
 
+void limit_size(Setup& setup, const std::string& size) {
+  Variables variables = variables_of({.arguments = setup.arguments});
+  std::vector<std::string> names = names_in(size);
+  std::erase_if(names,
+                [&](const std::string& name) { return !variables.contains(name) || !is_guessed_scalar(setup, name); });
+  while (!names.empty() && try_evaluate(size, variables) > kLargestSide) {
+    const std::string largest = std::ranges::max(names, {}, [&](const auto& name) { return variables.at(name); });
+    if (variables.at(largest) <= kFewestRows) break;
+    setup.arguments[largest] = std::to_string(variables.at(largest) /= 2);
+  }
+}
+
 }  // namespace
 
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
+  if (axes.usage.places.contains(name) && names_one_line(name)) return Role::kOne;
   const bool is_letter = name.size() == 1 && (named == Role::kRadius || named == Role::kBatch);
   const bool is_spread = has_own_axis(name, named, axes);
   if (is_spread && named == Role::kBatch && axes.dimensions() == 1) return Role::kHeight;
@@ -125,16 +146,15 @@ Role role_by_use(const std::string& name, const Axes& axes) {
 }
 
 void limit_guarded_sizes(Setup& setup, const Usage& usage) {
-  for (const Usage::Guard& guard : usage.guards | std::views::join) {
-    Variables variables = variables_of({.arguments = setup.arguments});
-    std::vector<std::string> names = names_in(guard.end);
-    std::erase_if(
-        names, [&](const std::string& name) { return !variables.contains(name) || !is_guessed_scalar(setup, name); });
-    while (!names.empty() && try_evaluate(guard.end, variables) > kLargestSide) {
-      const std::string largest = std::ranges::max(names, {}, [&](const auto& name) { return variables.at(name); });
-      if (variables.at(largest) <= kFewestRows) break;
-      setup.arguments[largest] = std::to_string(variables.at(largest) /= 2);
-    }
+  for (const Usage::Guard& guard : usage.guards | std::views::join) limit_size(setup, guard.end);
+}
+
+void limit_matrices(Setup& setup, const Usage& usage) {
+  for (const Usage::Layout& layout : usage.layouts | std::views::values) {
+    // Where no guard tells how many rows there are, there are mostly as many as a row is long.
+    std::string size = fmt::format("({})", layout[0].extent.empty() ? layout[1].side : layout[0].extent);
+    for (const Usage::Dimension& dimension : layout | std::views::drop(1)) size += fmt::format("*({})", dimension.side);
+    limit_size(setup, size);
   }
 }
 

@@ -8,7 +8,6 @@
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 #include "app/scene/rows.h"
-#include "cuda/ptx/passes.h"
 
 namespace warplens::app {
 namespace {
@@ -144,12 +143,6 @@ void choose_within_limits(Choice& choice, const std::vector<Option>& options, co
 
 Dim3 grid_along(const Axes& axes, Dim3 grid) {
   return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
-}
-
-// Then all blocks must fit on the card at once, and the kernel strides over its data.
-bool waits_for_grid(const Program& program) {
-  return std::ranges::count(program.code.regions, ptx::kGridSymbol, &Region::symbol) > 0 &&
-         mentions(program, {"grid.sync", "sync(grid", "this_grid().sync"});
 }
 
 // Also where no trial can be made, so that nothing untried is adopted.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/guess.h"
 #include "app/scene/numbers.h"
@@ -97,11 +98,18 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
   return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
 }
 
-// The loop from -size to size is over a radius, and the k of a convolution is its filter's width.
+// The loop from -size to size is over a radius. The side of a square that each thread centers on itself is a
+// filter's width, as is the k of a convolution.
 Role role_in_source(const std::string& name, const analysis::Program& program, const Axes& axes) {
   const Role role = role_by_use(name, axes);
   const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
   if (is_vague && mentions(program, {"=-" + name + ';', "= -" + name + ';'})) return Role::kRadius;
+  const bool is_square = std::ranges::any_of(axes.usage.layouts, [&](const auto& entry) {
+    return entry.second.size() == 2 && entry.second[0].extent == name && entry.second[1].side == name;
+  });
+  const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
+                                            [&](const Usage::Guard& guard) { return guard.end == name; });
+  if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;
   const bool is_filter =
       name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
@@ -187,7 +195,9 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
     setup.guessed.insert(argument.name);
   }
-  if (!setup.grid) limit_guarded_sizes(setup, axes.usage);
+  // A kernel that strides over its data is not tied to the size of its grid.
+  if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);
+  if (setup.grid && axes.knows_grid) limit_matrices(setup, axes.usage);
   relate_sides(setup, axes.usage);
 }
 

@@ -97,8 +97,8 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
   if (end == 0 || !argument.inner_shape.empty() || is_misaligned(run, region)) return {};
   if (run.trace.ending == Ending::kTimedOut && end < run.threads()) return {};
   const Variables variables = variables_of(setup);
-  if (const auto layout = usage.layouts.find(argument.name); layout != usage.layouts.end())
-    return shape_covering(layout->second, end, sizing_scalars(setup, run.program->signature, usage), variables);
+  if (const Usage::Layout* layout = usage.layout_of(argument.name))
+    return shape_covering(*layout, end, sizing_scalars(setup, run.program->signature, usage), variables);
   const std::string length = usage.vectors.contains(argument.name) ? usage.vectors.at(argument.name) : "";
   // A product of sizes is mostly a matrix, and n - 1 a stencil's guard.
   const bool is_plain = length.find_first_of("*-") == std::string::npos;

@@ -13,15 +13,18 @@ namespace {
 constexpr uint64_t kMaxIndexBytes = uint64_t{1} << 30;
 
 Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
-  if (type.fields.size() != 1) refuse("cannot fill a buffer of {} from a list: it is no plain number.", type.name);
+  if (type.fields.empty()) refuse("cannot fill a buffer of {} from a list: it holds no numbers.", type.name);
   Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
   std::vector<uint8_t> value(type.bytes);
   bool has_more = true;
   for (uint64_t element = 0; element < count || has_more; ++element) {
-    if (has_more) {
+    for (size_t field = 0; field < type.fields.size() && (has_more || field > 0); ++field) {
+      if (!has_more)
+        refuse("cannot fill a buffer of {} from a list that ends within one: each takes {} numbers.", type.name,
+               type.fields.size());
       const size_t comma = numbers.find(',');
       const std::string_view number = trimmed(numbers.substr(0, comma));
-      if (!store_text(&value[type.fields[0].offset], type.fields[0].scalar, number))
+      if (!store_text(&value[type.fields[field].offset], type.fields[field].scalar, number))
         refuse("cannot fill a buffer of {} from a list that has \"{}\".", type.name, number);
       has_more = comma != std::string_view::npos;
       numbers.remove_prefix(has_more ? comma + 1 : 0);

@@ -26,6 +26,7 @@ constexpr int64_t kFewestPlanes = 4;
 constexpr double kMostKept = 16;
 constexpr double kLeastGain = 0.95;
 constexpr uint64_t kMostSlowBlocks = 16;
+constexpr uint32_t kFewWaitingBlocks = 4;
 constexpr double kStrideGain = 1.25;  // of a block's work, in a grid half as large
 constexpr double kCheckWeight = 3;    // of a kernel whose threads cooperate, since it is run again to find races
 
@@ -197,6 +198,14 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   if (setup.scale == Scale::kSmall) largest = small;
   Cost cost = cost_of(setup, program, axes, probe, largest.elements);
   if (cost.times(largest) <= 1) return;
+  // Such a grid only fills the card, and cannot be traced in part.
+  if (waits_for_grid(program) && setup.grid && setup.fit.empty() && setup.grid->x > kFewWaitingBlocks) {
+    source::HostLaunch few = host;
+    few.grid[0] = std::to_string(kFewWaitingBlocks);
+    take_at_scale(setup = given, few, program, axes, probe, engine);
+    setup.file_launch->reduced["grid"] = value_text(setup, "grid");
+    return;
+  }
   const auto unshrunk = setup.arguments;
   shrink_costly_guesses(setup, program, axes, probe);
   if (setup.arguments != unshrunk) cost = cost_of(setup, program, axes, probe, largest.elements);

@@ -7,6 +7,7 @@
 
 #include "app/scene/expression.h"
 #include "app/scene/roles.h"
+#include "cuda/ptx/indexing/constant_rows.h"
 #include "cuda/ptx/indexing/levels.h"
 #include "cuda/trace/geometry.h"
 
@@ -22,12 +23,14 @@ class Reader {
  public:
   Reader(const ptx::Kernel& kernel, const Signature& signature)
       : code_(kernel.code), signature_(signature), indexing_(ptx::read_indexing(kernel, signature)) {
+    places_ = find_places();
     keep_likeliest_bounds();
   }
 
   Usage usage() const {
     Usage usage;
     usage.idle = idle_scalars();
+    usage.places = places_;
     for (const Indexing::Bound& bound : indexing_.bounds) add_guard(bound.value, bound.end, usage);
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
@@ -42,6 +45,9 @@ class Reader {
       }
       usage.layouts[name] = std::move(layout);
     }
+    for (const auto& [region, row] : ptx::constant_rows(indexing_, code_))
+      usage.constant_rows[code_.regions[region].name] = {{}, {std::to_string(row)}};
+    usage.counters = counters();
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
     return usage;
   }
@@ -132,6 +138,8 @@ class Reader {
       const int64_t common = std::gcd(above.bytes, level.bytes);
       dimension.side = text_of(Polynomial(above.bytes / common, ptx::side_between(level, above)));
       if (!is_side(dimension.side, level.is_certain)) return {};
+      // a[i * stride + offset] is no column.
+      if (level.is_picked && !level.is_certain && role_of(dimension.side) > Role::kPitch) return {};
       if (common != level.bytes) dimension.side += fmt::format("/{}", level.bytes / common);  // a pitch in bytes
     }
     return layout;
@@ -227,13 +235,47 @@ class Reader {
     return idle;
   }
 
+  std::set<std::string> find_places() const {
+    std::set<std::string> places, others;
+    const auto add = [&](const Polynomial& sum, std::set<std::string>& names) {
+      for (const uint32_t part : indexing_.symbols_in(sum)) {
+        const Symbol& symbol = indexing_.symbols[part];
+        if (symbol.kind == Kind::kArgument) names.insert(signature_.arguments[symbol.index].name);
+      }
+    };
+    for (const Indexing::Access& access : indexing_.accesses) {
+      add(access.offset, places);
+      add(indexing_.varying_part(access.offset), others);
+    }
+    for (const Indexing::Bound& bound : indexing_.bounds) add(bound.end + bound.value, others);
+    std::erase_if(places, [&](const std::string& name) { return others.contains(name); });
+    return places;
+  }
+
+  std::set<std::string> counters() const {
+    std::set<std::string> counters;
+    for (const Indexing::Access& access : indexing_.accesses) {
+      if (access.writes) counters.insert(code_.regions[access.region].name);
+    }
+    for (const Indexing::Access& access : indexing_.accesses) {
+      if (!access.offset.constant()) counters.erase(code_.regions[access.region].name);
+    }
+    return counters;
+  }
+
   const Code& code_;
   const Signature& signature_;
   Indexing indexing_;
+  std::set<std::string> places_;
   mutable std::map<uint32_t, std::string> spelled_;
 };
 
 }  // namespace
+
+const Usage::Layout* Usage::layout_of(const std::string& buffer) const {
+  if (layouts.contains(buffer)) return &layouts.at(buffer);
+  return constant_rows.contains(buffer) ? &constant_rows.at(buffer) : nullptr;
+}
 
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature) { return Reader(kernel, signature).usage(); }
 

@@ -26,13 +26,18 @@ struct Usage {
     std::string step;  // empty where it asks for the thread alone
   };
 
-  std::map<std::string, Layout> layouts;       // by buffer
-  std::map<std::string, std::string> vectors;  // the buffers that have one dimension, and its extent
-  std::map<std::string, std::string> ranges;   // by buffer: how many rows its numbers pick from
-  std::array<std::vector<Guard>, 3> guards;    // by axis
-  std::set<std::string> idle;                  // the integers that no index or guard is seen to depend on
-  uint64_t threads = 0;                        // that a flat block needs to cover its tile; 0 if not known
-  bool counts_warps = false;                   // it divides its index along x by the size of a warp
+  std::map<std::string, Layout> layouts;        // by buffer
+  std::map<std::string, std::string> vectors;   // the buffers that have one dimension, and its extent
+  std::map<std::string, std::string> ranges;    // by buffer: how many rows its numbers pick from
+  std::map<std::string, Layout> constant_rows;  // the same, of matrices whose rows no scalar measures
+  std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
+  std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
+  std::array<std::vector<Guard>, 3> guards;  // by axis
+  std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
+  uint64_t threads = 0;                      // that a flat block needs to cover its tile; 0 if not known
+  bool counts_warps = false;                 // it divides its index along x by the size of a warp
+
+  const Layout* layout_of(const std::string& buffer) const;  // of either kind; null if it has none
 };
 
 inline bool is_integer(const Argument& argument) {

@@ -178,7 +178,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     }
   };
   const auto complete = [&] {
-    complete_setup(setup, *built.program, built.axes, probe, unit.host_launch(built.program->signature),
+    complete_setup(setup, *built.program, built.axes, probe, unit.host_launch(built.program->signature, answer.card),
                    answer.device.empty() ? EngineKind::kCpu : EngineKind::kGpu);
     answer.setup = setup;
     Launch planned = plan(setup, built, answer.card);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cuda/source/lambdas.h"
 #include "cuda/source/log.h"
 #include "cuda/source/prelude.h"
 #include "cuda/trace/text.h"
@@ -157,6 +158,7 @@ void note_legacy_functions(const Program& program, const Selection& selection, s
 Program read_program(const Input& input, uint32_t architecture, bool with_companions) {
   Program program{preprocess(input, architecture, with_companions)};
   program.outline = outline_of(program.text.tokens);
+  name_device_lambdas(program);
   return program;
 }
 

@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "cuda/source/deduction.h"
 #include "cuda/source/kernels.h"
 #include "cuda/trace/text.h"
 
@@ -112,7 +113,7 @@ class Finder {
         if (after > user.range.end || is_prototype) continue;
         if (!has_list && !is_one_of(text_at(tokens_, after), {"<<<", "("})) continue;
         Arguments arguments = has_list ? list_at(tokens_, i + 1) : Arguments();
-        deduce(target, parameters, user, after, arguments);
+        add_deduced(target, parameters, user, after, arguments);
         for (Tokens& argument : arguments) argument = resolve(argument, user, i, 0);
         add_bound(arguments, user, depth, uses);
       }
@@ -123,81 +124,18 @@ class Finder {
  private:
   static constexpr size_t kMaxWork = 1000;
 
-  // Adds the types that a call leaves out, where it passes a variable that is declared with a plain type.
-  void deduce(const Declaration& target, const std::vector<Parameter>& parameters, const Declaration& user, size_t call,
-              Arguments& arguments) const {
+  void add_deduced(const Declaration& target, const std::vector<Parameter>& parameters, const Declaration& user,
+                   size_t call, Arguments& arguments) const {
     if (text_at(tokens_, call) == "<<<") {
       while (call < user.range.end && tokens_[call++] != ">>>") {
       }
     }
     if (text_at(tokens_, call) != "(") return;
-    const Arguments given = list_at(tokens_, call);
-    const Arguments formal = list_at(tokens_, target.parameter_list);
     while (arguments.size() < parameters.size() && parameters[arguments.size()].is_type) {
-      Tokens type;
-      for (size_t i = 0; i < std::min(given.size(), formal.size()) && type.empty(); ++i) {
-        if (!contains(formal[i], parameters[arguments.size()].name)) continue;
-        if (given[i].size() > 1) type = pointed_type(given[i], user, call);
-        if (contains(formal[i], "<")) continue;
-        if (given[i].size() == 1) type = type_of_variable(given[i][0].text, user, call);
-        if (text_at(given[i], 1) == "(" && is_users_type(given[i][0].text)) type = {given[i][0]};
-        if (call == user.parameter_list) type = leading_type(given[i]);
-      }
+      Tokens type = deduce(program_, target, parameters[arguments.size()].name, user, call);
       if (type.empty()) return;
       arguments.push_back(std::move(type));
     }
-  }
-
-  bool is_users_type(const std::string& name) const {
-    return std::ranges::any_of(program_.outline.declarations, [&](const Declaration& type) {
-      return type.kind == Declaration::Kind::kNeutral && type.parameter_list == 0 &&
-             std::ranges::count(type.names, name) > 0;
-    });
-  }
-
-  // "unsigned int" for `const unsigned int* a`.
-  static Tokens leading_type(TokenSpan declaration) {
-    Tokens type;
-    for (const Token& token : declaration) {
-      if (is_one_of(token.text, {"const", "static", "volatile", "struct"})) continue;
-      if (!token.is_word() || (!type.empty() && !is_one_of(token.text, {"char", "short", "int", "long"}))) break;
-      type.push_back(token);
-    }
-    return type;
-  }
-
-  // What stands before a name where the function first has it.
-  TokenSpan declaration_of(const std::string& name, const Declaration& user, size_t before) const {
-    size_t at = user.range.begin;
-    while (at < before && tokens_[at] != name) ++at;
-    if (at == before || at == user.range.begin) return {};
-    const bool is_parameter = user.parameter_list != 0 && at < closing(tokens_, user.parameter_list);
-    size_t begin = at;
-    while (begin > user.range.begin && !is_one_of(tokens_[begin - 1].text, {";", "{", "}", "("}) &&
-           !(is_parameter && tokens_[begin - 1] == ",")) {
-      --begin;
-    }
-    return tokens_in(tokens_, {begin, at});
-  }
-
-  // Of the elements that v.data(), raw_pointer_cast(v.data()) or &v[0] point to, in a vector or the like.
-  Tokens pointed_type(TokenSpan given, const Declaration& user, size_t before) const {
-    for (size_t at = 0; at < given.size(); ++at) {
-      const bool is_container = (text_at(given, at + 1) == "." && text_at(given, at + 2) == "data") ||
-                                (text_at(given, at - 1) == "&" && text_at(given, at + 1) == "[");
-      if (!is_container) continue;
-      const TokenSpan declaration = declaration_of(given[at].text, user, before);
-      const size_t open = std::ranges::find(declaration, "<", &Token::text) - declaration.begin();
-      const Arguments list = open < declaration.size() ? list_at(declaration, open) : Arguments();
-      return list.empty() ? Tokens() : list[0];
-    }
-    return {};
-  }
-
-  Tokens type_of_variable(const std::string& name, const Declaration& user, size_t before) const {
-    const TokenSpan declaration = declaration_of(name, user, before);
-    const bool is_plain = !contains(declaration, "::") && !contains(declaration, "auto") && !contains(declaration, "<");
-    return is_plain ? leading_type(declaration) : Tokens();
   }
 
   // What the last `const … name = …;`, `const … name{…};`, `using name = …;` or `typedef … name;` in `range` makes of a
@@ -288,12 +226,15 @@ class Finder {
     }
   }
 
-  static Tokens bind(const Tokens& argument, const std::vector<Parameter>& outer, const Arguments& binding) {
+  static Tokens bind(const Tokens& argument, std::span<const Parameter> outer, const Arguments& binding) {
     Tokens bound;
     for (const Token& token : argument) {
       const size_t i = std::ranges::find(outer, token.text, &Parameter::name) - outer.begin();
+      // A default may name the parameters before it.
       const Tokens value =
-          i == outer.size() ? Tokens{token} : folded(i < binding.size() ? binding[i] : outer[i].fallback);
+          i == outer.size()
+              ? Tokens{token}
+              : folded(i < binding.size() ? binding[i] : bind(outer[i].fallback, outer.first(i), binding));
       if (value.empty()) return {};
       bound.insert(bound.end(), value.begin(), value.end());
     }

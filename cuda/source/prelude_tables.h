@@ -223,6 +223,10 @@ inline constexpr Provider kStdDefinitions[] = {
      "  static constexpr bool value = is_same_v<A, B>;\n"
      "  constexpr __device__ operator bool() const { return value; }\n"
      "};"},
+    {"result_of result_of_t",
+     "template <class> struct result_of;\n"
+     "template <class F, class... A> struct result_of<F(A...)> { using type = decltype((*(F*)0)(*(A*)0 ...)); };\n"
+     "template <class T> using result_of_t = typename result_of<T>::type;"},
     {"conditional conditional_t",
      "template <bool, class A, class B> struct conditional { using type = A; };\n"
      "template <class A, class B> struct conditional<false, A, B> { using type = B; };\n"

@@ -28,9 +28,16 @@ bool is_usable(const Program& program, const Declaration& directive) {
          std::ranges::count(program.outline.namespaces, path[0]) > 0;
 }
 
-// What nvcc lets pass and NVRTC does not: `register`, and the idle __restrict__ in `Alias __restrict__ *p`.
+bool marks_lambda(TokenSpan tokens, size_t at) {
+  const auto is_space = [&](size_t index) { return is_one_of(text_at(tokens, index), {"__host__", "__device__"}); };
+  const size_t before = at - (is_space(at - 1) ? 2 : 1), after = at + (is_space(at + 1) ? 2 : 1);
+  return is_space(at) && text_at(tokens, before) == "]" && is_one_of(text_at(tokens, after), {"(", "{"});
+}
+
+// What nvcc lets pass and NVRTC does not: `register`, __device__ on a lambda, and the idle __restrict__ in
+// `Alias __restrict__ *p`.
 bool is_ignored_by_nvcc(TokenSpan tokens, size_t at) {
-  if (tokens[at] == "register") return true;
+  if (tokens[at] == "register" || marks_lambda(tokens, at)) return true;
   return is_one_of(tokens[at].text, {"__restrict__", "__restrict"}) && text_at(tokens, at + 1) == "*" && at > 0 &&
          tokens[at - 1].is_word() &&
          !is_one_of(tokens[at - 1].text,

@@ -13,6 +13,7 @@
 #include "cuda/source/host/launches.h"
 #include "cuda/source/kernel_request.h"
 #include "cuda/source/log.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -172,6 +173,7 @@ struct Unit::State {
           const host::Call* launch = launches.usual_call(kernel.name);
           kernel.is_launched = launch != nullptr;
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
+          kernel.needs_earlier_kernel = kernel.is_launched && launch->follows_device_pointers;
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
           kernel.is_broken = spares && is_broken(i, kernel);
         }
@@ -323,8 +325,17 @@ const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel)
   return state_->numbers.at(compile(kernel, Build::kWritten).signature.kernel);
 }
 
-std::optional<HostLaunch> Unit::host_launch(const Signature& signature) {
-  return state_->launches.launch_of(signature, state_->numbers[signature.kernel]);
+std::optional<HostLaunch> Unit::host_launch(const Signature& signature, const hardware::Card& card) {
+  const auto needs_of = [&](const host::Call& call) -> std::optional<host::Needs> {
+    if (!host::is_call_of(call, signature.kernel)) return std::nullopt;
+    constexpr std::string_view kBound = ".maxntid ";
+    const std::string_view ptx = compile(signature.kernel, Build::kWritten).ptx;
+    const size_t bound = ptx.find(kBound, ptx.find(".entry " + signature.entry));
+    host::Needs needs{resources(signature.kernel, card.architecture)};
+    if (bound != std::string_view::npos) needs.most_threads = number_at(ptx.substr(bound + kBound.size()));
+    return needs;
+  };
+  return state_->launches.launch_of(signature, state_->numbers[signature.kernel], {card, needs_of});
 }
 
 Resources Unit::resources(const std::string& kernel, uint32_t architecture) {

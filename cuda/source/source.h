@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/hardware/card.h"
 #include "cuda/source/host_launch.h"
 #include "cuda/trace/error.h"
 #include "cuda/trace/focus.h"
@@ -49,6 +50,7 @@ struct Kernel {
   bool guessed_template_arguments = false;  // nothing in the file gives them
   bool is_launched = false;                 // by the file's host code, in a run without arguments if that launches any
   bool is_serial = false;                   // the file launches it with one thread
+  bool needs_earlier_kernel = false;        // it follows pointers that one has set
   bool is_empty = false;                    // as an exercise may leave it
   bool is_broken = false;                   // it needs a header that is missing, or what CUDA has removed
 };
@@ -94,8 +96,10 @@ class Unit {
   // Compiled for the nearest architecture that the toolkit knows, which the result names.
   Resources resources(const std::string& kernel, uint32_t architecture);
 
-  // The first launch of a compiled kernel that the host code makes, as far as reading it shows.
-  std::optional<HostLaunch> host_launch(const Signature& signature);
+  // The first launch of a compiled kernel that the host code makes, as far as reading it shows. `card` answers
+  // what that code asks about the device.
+  std::optional<HostLaunch> host_launch(const Signature& signature,
+                                        const hardware::Card& card = hardware::default_card());
 
  private:
   struct State;

@@ -44,27 +44,6 @@ std::optional<Polynomial> factor_within(const Polynomial& sum, const Polynomial&
   return std::nullopt;
 }
 
-// Each bounded part of the index goes up to its end, less its step.
-std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing) {
-  Polynomial extent(1);
-  const auto rank = [](const Indexing::Bound& bound) {
-    const size_t named = without_constant(bound.end).terms().size();
-    return std::tuple(bound.value.terms().size(), named == 1, named > 0, bound.end.coefficient({}));
-  };
-  while (!index.terms().empty()) {
-    const Indexing::Bound* best = nullptr;
-    Polynomial factor;
-    for (const Indexing::Bound& bound : indexing.bounds) {
-      if (best != nullptr && rank(bound) <= rank(*best)) continue;
-      if (const auto found = factor_within(index, bound.value, indexing)) best = &bound, factor = *found;
-    }
-    if (best == nullptr) return std::nullopt;
-    index = index - factor * best->value;
-    extent = extent + factor * (best->end - Polynomial(common_divisor(best->value)));
-  }
-  return extent;
-}
-
 // Each term goes to the slowest level whose stride it has.
 Levels split(const Polynomial& offset, const std::vector<Product>& strides, int64_t element_bytes,
              const Indexing& indexing) {
@@ -93,6 +72,7 @@ Levels split(const Polynomial& offset, const std::vector<Product>& strides, int6
     const int64_t unit = std::gcd(level.bytes, common_divisor(parts[at]));
     const Polynomial index = divided(parts[at], unit);
     level.index = indexing.varying_part(index);
+    level.is_picked = level.index.terms().empty() && !index.constant();
     if (unit == level.bytes && !level.index.terms().empty()) level.extent = extent_of(level.index, indexing);
     if (level.extent) level.extent = *level.extent + index - level.index;
   }
@@ -123,7 +103,9 @@ int evidence_of(std::span<const Level> lower, const Level& upper, const Indexing
   }
   if (std::ranges::any_of(lower, has_side, &Level::index)) return 0;
   if (has_own_axes) return 2;
-  return below.extent && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value) ? 1 : 0;
+  return (below.extent || below.is_picked) && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value)
+             ? 1
+             : 0;
 }
 
 struct Reading {
@@ -194,6 +176,27 @@ Reading read(const Polynomial& offset, int64_t element_bytes, const Indexing& in
 }
 
 }  // namespace
+
+// Each bounded part of the index goes up to its end, less its step.
+std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing) {
+  Polynomial extent(1);
+  const auto rank = [](const Indexing::Bound& bound) {
+    const size_t named = without_constant(bound.end).terms().size();
+    return std::tuple(bound.value.terms().size(), named == 1, named > 0, bound.end.coefficient({}));
+  };
+  while (!index.terms().empty()) {
+    const Indexing::Bound* best = nullptr;
+    Polynomial factor;
+    for (const Indexing::Bound& bound : indexing.bounds) {
+      if (best != nullptr && rank(bound) <= rank(*best)) continue;
+      if (const auto found = factor_within(index, bound.value, indexing)) best = &bound, factor = *found;
+    }
+    if (best == nullptr) return std::nullopt;
+    index = index - factor * best->value;
+    extent = extent + factor * (best->end - Polynomial(common_divisor(best->value)));
+  }
+  return extent;
+}
 
 Product side_between(const Level& lower, const Level& upper) {
   return quotient_of(upper.stride, lower.stride).value_or(Product());

@@ -14,8 +14,12 @@ struct Level {
   int64_t bytes = 0;
   Polynomial index;                  // the part of it that varies; 0 where a flat index is taken apart
   std::optional<Polynomial> extent;  // one more than the largest index, as far as guards and loops tell
+  bool is_picked = false;            // an argument alone is its index, as in a[i * n + column]
   bool is_certain = true;            // else the next level may be a mere step, as in a[i * step + j]
 };
+
+// One more than the largest value of an index; nothing if a part of it has no bound.
+std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing);
 
 // The factors that the upper's stride has beyond the lower's.
 Product side_between(const Level& lower, const Level& upper);
@@ -23,8 +27,8 @@ Product side_between(const Level& lower, const Level& upper);
 // Where every index into it is one that a guard or a loop bounds as a whole, along one axis: one of those bounds.
 std::optional<Polynomial> vector_length(const Indexing& indexing, uint32_t region);
 
-// The fastest first, whose stride is an element. Only the kernel's arguments make levels: a row of constant length is
-// not told from a tile. Empty if there is only one.
+// The fastest first, whose stride is an element. Only the kernel's arguments make levels; see constant_rows.h for
+// other rows. Empty if there is only one.
 std::vector<Level> levels_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
 
 }  // namespace warplens::ptx

@@ -4,11 +4,13 @@
 // through assignments, calls and branches, and whatever else it meets is simply not known.
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cuda/hardware/card.h"
 #include "cuda/source/host/terms.h"
 #include "cuda/source/host_launch.h"
 #include "cuda/source/slice.h"
@@ -34,12 +36,27 @@ struct Call {
   std::map<std::string, std::string> variables;          // the fills of device variables
   bool is_usual = false;                                 // made by the program when it is started without arguments
   bool is_in_uncalled_lambda = false;
+  bool follows_device_pointers = false;  // it is passed pointers that an earlier kernel has set
 
   bool has_one_thread() const;
+  bool has_many_threads() const;  // neither holds where that is not known
 };
 
+struct Needs {
+  Resources resources;
+  uint32_t most_threads = UINT32_MAX;  // by __launch_bounds__
+};
+
+// What answers the host code's questions about the card.
+struct Device {
+  const hardware::Card& card = hardware::default_card();
+  std::function<std::optional<Needs>(const Call&)> needs;  // of a kernel, for occupancy; may be null
+};
+
+bool asks_about_device(TokenSpan tokens);
+
 // The usual ones come first, in the program's order.
-std::vector<Call> read_calls(const Program& program);
+std::vector<Call> read_calls(const Program& program, const Device& device = {});
 
 // `kernel` is as in Kernel::name.
 bool is_call_of(const Call& call, const std::string& kernel);

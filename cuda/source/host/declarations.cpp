@@ -28,6 +28,8 @@ std::string list_of(const std::vector<Operand>& parts, const std::string& type, 
 
 bool is_container(std::string_view type) { return type.ends_with("vector"); }
 
+bool is_smart_pointer(std::string_view type) { return is_one_of(type, {"unique_ptr", "shared_ptr", "device_ptr"}); }
+
 }  // namespace
 
 std::optional<Reader::Type> Reader::take_type(Range& range) {
@@ -44,13 +46,17 @@ std::optional<Reader::Type> Reader::take_type(Range& range) {
     const Value* known = find(peek(rest));
     if (known != nullptr && !known->is_type) return std::nullopt;
     type.name = known != nullptr ? known->type : std::string(peek(rest));
+    if (known != nullptr) type.arguments = known->template_arguments;
+    if (!type.arguments.empty()) type.element = type.arguments[0];
     ++rest.begin;
     if (std::optional<Range> list = take_template_list(rest)) {
+      if (class_of(type.name) != nullptr) type.arguments = template_arguments_in(*list);
       std::optional<Type> element = take_type(*list);
       if (element) take_pointers(*list, *element);
       type.element = element.value_or(Type{}).name;
     }
   }
+  if (is_smart_pointer(type.name)) type.name = type.element + '*';
   range = rest;
   return type;
 }
@@ -70,27 +76,28 @@ bool Reader::names_type(Range range) {
   take_pointers(range, *type);
   if (peek(range) == "(" && peek(range, 1) == "*" && peek(range, 2) == ")") return true;
   return range.begin == range.end && (is_alias || type->name == "void" || is_integer_type(type->name) ||
-                                      bytes_of_type(type->name) || fields_.contains(type->name));
+                                      bytes_of_type(type->name) || class_of(type->name) != nullptr);
 }
 
 // Of a struct or an enum. Leaves the range at its name, or empty.
-void Reader::definition(Range& range) {
+void Reader::definition(Range& range, bool is_typedef) {
   Range rest = range;
-  const bool is_enum = peek(rest) == "enum";
-  std::string name;
-  while (rest.begin < rest.end && !is_one_of(peek(rest), {"{", "=", "(", ":"})) name = tokens_[rest.begin++].text;
+  if (peek(range) != "enum") {
+    const Class* defined = read_class(rest);
+    if (defined == nullptr) return;
+    if (is_typedef && is_word(rest) && !classes_.contains(peek(rest))) {
+      const std::string name(peek(rest));
+      classes_.emplace(name, *defined).first->second.name = name;
+    }
+    for (const Range item : is_typedef ? std::vector<Range>() : items_of(rest))
+      declarator(item, {defined->name}, false);
+    range.begin = range.end;
+    return;
+  }
   while (is_one_of(peek(rest), {":", "::"}) || is_word(rest)) ++rest.begin;
   if (peek(rest) != "{") return;
-  Range body = take_brackets(rest);
-  if (is_qualifier(name) && is_word(rest)) name = peek(rest);
+  const Range body = take_brackets(rest);
   range.begin = range.end;
-  std::vector<std::string>& fields = fields_[name] = {};
-  while (!is_enum && body.begin < body.end) {
-    const Range member = take_until(body, ";");
-    const TokenSpan words = tokens_in(tokens_, {member.begin, body.begin});
-    if (contains(words, "(")) return fields.clear();  // a constructor may take its values in any order
-    std::ranges::copy(declared_names(words), std::back_inserter(fields));
-  }
   Term next = whole(0);
   for (Range item : items_of(body)) {
     const std::string enumerator(peek(item));
@@ -102,23 +109,33 @@ void Reader::definition(Range& range) {
   }
 }
 
+void Reader::alias(const std::string& name, const Type& type) {
+  *declare(name, "") = {.template_arguments = is_container(type.name) ? std::vector{type.element} : type.arguments,
+                        .type = type.name,
+                        .is_type = true};
+}
+
 bool Reader::declaration(Range range) {
   if (accept(range, "using")) {
     const std::string name(peek(range));
     take_until(range, "=");
     std::optional<Type> type = take_type(range);
     if (type) take_pointers(range, *type);
-    if (type) declare(name, type->name)->is_type = true;
+    if (type) alias(name, *type);
     return true;
   }
   const bool is_typedef = accept(range, "typedef");
-  if (is_one_of(peek(range), {"struct", "class", "enum", "union"})) definition(range);
+  if (is_one_of(peek(range), {"struct", "class", "enum", "union"})) definition(range, is_typedef);
   if (range.begin == range.end) return true;
   const std::optional<Type> type = take_type(range);
   if (!type) return false;
   Range first = range;
-  Type ignored;
-  take_pointers(first, ignored);
+  Type marks;
+  take_pointers(first, marks);
+  if (type->name == "auto" && peek(first) == "[") {
+    bind_parts(first, marks.is_reference);
+    return true;
+  }
   Range after = first;
   take_brackets(after);
   const bool is_bracketed = peek(first) == "(" && peek(first, 1) == "*" && is_one_of(peek(first, 3), {")", "["}) &&
@@ -151,7 +168,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     count = count ? apply("*", count, size) : size;
   }
   if (is_typedef) {
-    declare(name, count ? name : type.name)->is_type = true;
+    alias(name, count ? Type{name} : type);
     return;
   }
   const bool is_assigned = accept(range, "=");
@@ -167,7 +184,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   Value* cell = declare(name, is_container(type.name) ? type.element + '*' : type.name);
   if (!count) {
     const bool is_copy = is_assigned && !has_list && type.name != "dim3" && !is_container(type.name);
-    if (!parts.empty() || type.name == "dim3" || is_container(type.name))
+    if (!parts.empty() || type.name == "dim3" || is_container(type.name) || class_of(type.name) != nullptr)
       store_.assign(cell, is_copy ? parts[0].value : constructed(type, parts, is_braced), false);
     return;
   }
@@ -200,24 +217,29 @@ Value Reader::constructed(const Type& type, const Operands& parts, bool is_brace
     if (is_braced && !parts.empty()) made.memory->fill = list_of(parts, type.element, false);
     return made;
   }
-  if (parts.size() == 1 && (!parts[0].value.members.empty() || is_integer_type(type.name) || is_float_type(type.name) ||
-                            type.name.ends_with('*'))) {
+  if (const Class* known = class_of(type.name);
+      known != nullptr && (parts.size() != 1 || parts[0].value.type != type.name))
+    return object_of(*known, type, parts);
+  if (is_one_of(type.name, {"tuple", "pair"}) && parts.size() > 1) return tuple_of(parts);
+  const bool is_plain = is_integer_type(type.name) || is_float_type(type.name);
+  if ((parts.size() == 1 && (!parts[0].value.members.empty() || is_plain)) ||
+      (!parts.empty() && type.name.ends_with('*'))) {
     made = parts[0].value;
     if (made.memory == nullptr && made.members.empty()) made.number = converted(number_of(parts[0]), type.name);
     return made;
   }
   const bool is_size = type.name == "dim3";
-  std::vector<std::string> fields;
-  if (is_size || bytes_of_type(type.name)) fields = {"x", "y", "z", "w"};
-  if (is_braced && fields_.contains(type.name)) fields = fields_[type.name];
-  for (size_t i = 0; i < std::min(is_size ? 3 : parts.size(), fields.size()); ++i) {
-    Value part = i < parts.size() ? parts[i].value : Value{.number = whole(1)};
-    if (part.memory == nullptr && i < parts.size()) part.number = number_of(parts[i]);
-    store_.assign(store_.member(made, fields[i]), part, false);
-  }
+  Operands all = parts;
+  while (is_size && all.size() < 3) all.push_back({{.number = whole(1)}});
+  set_members(made, member_names(type.name), all);
   // A dim3 that an unknown function returned may have any y and z.
   if (is_size && parts.size() == 1 && parts[0].value.type == "dim3") made.members.clear();
   return made;
+}
+
+void Reader::set_members(Value& object, const std::vector<std::string>& names, const Operands& parts) {
+  for (size_t i = 0; i < std::min(parts.size(), names.size()); ++i)
+    store_.assign(store_.member(object, names[i]), value_of(parts[i]), false);
 }
 
 }  // namespace warplens::source::host

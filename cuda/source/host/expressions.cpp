@@ -27,7 +27,9 @@ Operand Reader::expression(Range range) {
 
 Reader::Operands Reader::operands(Range list) {
   Operands values;
-  for (const Range item : items_of(list)) values.push_back(expression(item));
+  for (const Range item : items_of(list)) {
+    if (!expand_pack(item, values)) values.push_back(expression(item));
+  }
   return values;
 }
 
@@ -56,8 +58,7 @@ Operand Reader::assignment(Range& range) {
   Operand right = peek(range) == "{" ? Operand{constructed({left.value.type}, operands(take_brackets(range)), true)}
                                      : assignment(range);
   if (symbol != "=") right = combine(symbol.substr(0, symbol.size() - 1), left, right);
-  if (right.value.memory == nullptr && right.value.target == nullptr && right.value.members.empty())
-    right.value.number = number_of(right);
+  right.value = value_of(right);
   store_.write(left, left.value.type == "dim3" ? constructed({"dim3"}, {right}, false) : right.value);
   return left.cell != nullptr ? Operand{*left.cell, left.cell} : right;
 }
@@ -65,9 +66,10 @@ Operand Reader::assignment(Range& range) {
 Operand Reader::binary(Range& range, int lowest) {
   Operand left = unary(range);
   while (precedence(peek(range)) >= lowest) {
-    const std::string_view symbol = tokens_[range.begin++].text;
-    const Operand right = binary(range, precedence(symbol) + 1);
-    left = combine(symbol, left, right);
+    const Token& symbol = tokens_[range.begin++];
+    const Operand right = binary(range, precedence(symbol.text) + 1);
+    left = combine(symbol.text, left, right);
+    if (symbol == "*") left.value.number = written_with(symbol, left.value.number);
   }
   return left;
 }
@@ -120,16 +122,31 @@ Operand Reader::unary(Range& range) {
   return changed;
 }
 
+// `count` is null for a single one, and `parts` where it is not initialized.
+Value Reader::made_on_heap(const Type& type, const Term& count, const Operands* parts) {
+  const Term bytes = count ? apply("*", count, size_of(type.name)) : size_of(type.name);
+  const Value made{.memory = store_.allocate(bytes), .type = type.name + '*'};
+  if (!count && class_of(type.name) != nullptr) {
+    const Value object = constructed(type, parts != nullptr ? *parts : Operands(), false);
+    store_.assign(store_.element(made, whole(0)).cell, object, false);
+  }
+  if (parts != nullptr) made.memory->fill = parts->empty() && class_of(type.name) == nullptr ? "0" : "";
+  return made;
+}
+
 // sizeof and new.
 Operand Reader::measured(Range& range) {
   if (accept(range, "new")) {
     Type type = take_type(range).value_or(Type{});
     take_pointers(range, type);
-    Term bytes = size_of(type.name);
-    while (peek(range) == "[") bytes = apply("*", number_of(expression(take_brackets(range))), bytes);
-    Value made{.memory = store_.allocate(bytes), .type = type.name + '*'};
-    if (peek(range) == "(" || peek(range) == "{") made.memory->fill = operands(take_brackets(range)).empty() ? "0" : "";
-    return {made};
+    Term count;
+    while (peek(range) == "[") {
+      const Term side = number_of(expression(take_brackets(range)));
+      count = count ? apply("*", side, count) : side;
+    }
+    const bool has_list = is_one_of(peek(range), {"(", "{"});
+    const Operands parts = operands(take_brackets(range));
+    return {made_on_heap(type, count, has_list ? &parts : nullptr)};
   }
   ++range.begin;
   Range rest = range;
@@ -148,6 +165,7 @@ Operand Reader::postfix(Range& range, Operand operand) {
     const Step step(*this);
     const std::string_view next = peek(range);
     if (next == "[") {
+      if (operand.value.memory == nullptr && operand.value.target == nullptr) store_.spoil(operand.value);
       operand = store_.element(operand.value, number_of(expression(take_brackets(range))));
     } else if (next == "(" && starts_launch(operand.value.function)) {
       const size_t at = range.begin - 1;
@@ -164,22 +182,39 @@ Operand Reader::postfix(Range& range, Operand operand) {
       store_.write(operand, combine(next.substr(1), operand, number(whole(1))).value);
       operand = {operand.value};
     } else if ((accept(range, ".") || accept(range, "->")) && is_word(range)) {
-      const std::string& name = tokens_[range.begin++].text;
-      if (Range rest = range; take_template_list(rest) && peek(rest) == "(") range = rest;
-      if (peek(range) == "(") {
-        operand = {method_call(operand, name, operands(take_brackets(range)))};
-        continue;
-      }
-      if (next == "->" && operand.cell != nullptr && operand.value.memory == nullptr && operand.value.target == nullptr)
-        operand.value.target = operand.cell->target = store_.make_cell("");
-      if (next == "->") operand = store_.element(operand.value, whole(0));
-      if (operand.element_of != nullptr) operand.element_of->fill = "";
-      Value* cell = store_.member(operand.cell != nullptr ? *operand.cell : operand.value, name);
-      operand = {*cell, cell};
+      operand = member(range, operand, next == "->");
     } else {
       return operand;
     }
   }
+}
+
+// What follows . or ->
+Operand Reader::member(Range& range, Operand object, bool is_pointer) {
+  Value name{.function = tokens_[range.begin++].text};
+  Range rest = range;
+  if (const std::optional<Range> list = take_template_list(rest); list && peek(rest) == "(") {
+    range = rest;
+    name.template_arguments = template_arguments_in(*list);
+  }
+  if (is_pointer && object.cell != nullptr && object.value.memory == nullptr && object.value.target == nullptr) {
+    const std::string& type = object.value.type;
+    object.value.target = object.cell->target = store_.make_cell(type.substr(0, type.rfind('*')));
+  }
+  if (is_pointer) object = store_.element(object.value, whole(0));
+  if (peek(range) == "(") {
+    const Operands arguments = operands(take_brackets(range));
+    const Class* owner = class_of(object.value.type);
+    if (owner == nullptr) return {method_call(object, name.function, arguments)};
+    if (object.element_of != nullptr) object.element_of->fill = "";
+    Value* self = object.cell != nullptr ? object.cell : &(*store_.make_cell("") = object.value);
+    const std::optional<Value> result = call_method(*owner, self, name, arguments);
+    return {result ? *result : method_call(object, name.function, arguments)};
+  }
+  if (object.element_of != nullptr) object.element_of->fill = "";
+  if (is_one_of(object.value.type, {"tuple", "pair"})) name.function = name.function == "first" ? "0" : "1";
+  Value* cell = store_.member(object.cell != nullptr ? *object.cell : object.value, name.function);
+  return {*cell, cell};
 }
 
 Operand Reader::primary(Range& range) {
@@ -229,7 +264,7 @@ Operand Reader::lambda(Range& range) {
   lambdas_[name] = {parameters, body, captured(captures)};
   const bool was_defining = std::exchange(is_defining_lambda_, true);
   frames_.back().scopes.emplace_back();
-  for (const Range parameter : items_of(parameters)) bind(parameter, nullptr);
+  bind_all(parameters, {});
   any_of({[&] {
             statements(body);
             return Flow::kNext;
@@ -241,28 +276,47 @@ Operand Reader::lambda(Range& range) {
   return {{.function = name}};
 }
 
+std::vector<std::string> Reader::template_arguments_in(Range list) {
+  std::vector<std::string> arguments;
+  for (Range item : items_of(list)) {
+    std::optional<Type> type = names_type(item) ? take_type(item) : std::nullopt;
+    if (type) take_pointers(item, *type);
+    const bool is_array =
+        !type && peek(item, item.end - item.begin - 1) == "]" && peek(item, item.end - item.begin - 2) == "[";
+    if (is_array) type = Type{take_type(item).value_or(Type{}).name + "[]"};
+    // The >> of a<b<c>> has closed the outer list.
+    if (!type && class_of(peek(item)) != nullptr && peek(item, 1) == "<" && !contains(tokens_in(tokens_, item), "::"))
+      type = Type{std::string(peek(item))};
+    arguments.push_back(type ? type->name : number_text(expression(item).value.number));
+  }
+  return arguments;
+}
+
 Operand Reader::named(Range& range) {
   Value function;
   for (bool goes_on = true; goes_on; goes_on = peek(range) == "::") {
     accept(range, "::");
     if (!is_word(range)) return {};
-    function = {.function = tokens_[range.begin++].text};
-    if (Value* cell = find(function.function); cell != nullptr && peek(range) != "::") {
+    const Value outer = std::exchange(function, {.function = tokens_[range.begin++].text});
+    if (const Class* owner = class_of(outer.function)) {
+      const Value* statics = instance_of(*owner, outer.template_arguments);
+      if (statics->members.contains(function.function) && peek(range) != "::")
+        return {*statics->members.at(function.function)};
+      function.type = owner->name;
+    }
+    if (Value* cell = find(function.function); cell != nullptr && (cell->is_type || peek(range) != "::")) {
       if (!cell->is_type) return {*cell, cell};
-      function.function = cell->type;
+      function = {.function = cell->type, .template_arguments = cell->template_arguments};
     }
     Range rest = range;
     const std::optional<Range> list = take_template_list(rest);
     if (!list || !is_one_of(peek(rest), {"(", "<<<", "::", "", ",", "{"})) continue;
     range = rest;
-    for (Range item : items_of(*list)) {
-      std::optional<Type> type = names_type(item) ? take_type(item) : std::nullopt;
-      if (type) take_pointers(item, *type);
-      function.template_arguments.push_back(type ? type->name : number_text(expression(item).value.number));
-    }
+    function.template_arguments = template_arguments_in(*list);
   }
-  if (peek(range) == "{") return {constructed({function.function}, operands(take_brackets(range)), true)};
-  return {function};
+  if (peek(range) != "{") return {function};
+  const Type type{.name = function.function, .arguments = function.template_arguments};
+  return {constructed(type, operands(take_brackets(range)), true)};
 }
 
 }  // namespace warplens::source::host

@@ -3,7 +3,6 @@
 namespace warplens::source::host {
 namespace {
 
-constexpr size_t kMaxFrames = 12;
 constexpr size_t kMaxStepsOfRecursion = 3000;
 constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
@@ -15,6 +14,12 @@ void note_passed(std::map<std::string, Passed>& passed, const std::string& path,
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
   for (const auto& [name, member] : (pointed != nullptr ? *pointed : value).members)
     note_passed(passed, fmt::format("{}.{}", path, name), *member, length + 1);
+}
+
+// As Camera** camera, after a kernel has stored new Camera there.
+bool holds_device_pointers(const Operand& argument) {
+  const Value& pointer = argument.value;
+  return pointer.memory != nullptr && pointer.memory->is_set_by_kernel && pointer.type.ends_with("**");
 }
 
 // Reading a lambda where it stands has made its buffers' contents unknown.
@@ -30,7 +35,7 @@ void keep_fills(Call& call, const Call& earlier) {
 
 }  // namespace
 
-void Reader::start_at(const Declaration& function, bool knows_arguments) {
+void Reader::start_at(const Declaration& function, bool knows_arguments, std::optional<Range> template_list) {
   store_ = {};
   globals_.clear();
   device_fills_.clear();
@@ -41,11 +46,11 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
   frames_.emplace_back();
   for (const Declaration& global : program_.outline.declarations) {
     const Step step(*this);
-    if (global.has_body || global.is_template || global.kind == Declaration::Kind::kScaffold ||
-        global.kind == Declaration::Kind::kKernel)
+    Range range = after_template_head(global);
+    if (global.has_body || (global.is_template && peek(range) != "using") ||
+        global.kind == Declaration::Kind::kScaffold || global.kind == Declaration::Kind::kKernel)
       continue;
     // `dim3 block(SIZE, SIZE);` has the shape of a prototype.
-    Range range = global.range;
     if (global.parameter_list != 0 && !contains(tokens_in(tokens_, {range.begin, global.parameter_list}), "dim3"))
       continue;
     declaration(take_until(range, ";"));
@@ -58,26 +63,50 @@ void Reader::start_at(const Declaration& function, bool knows_arguments) {
 
   Operands arguments;
   if (knows_arguments) arguments.emplace_back().value.number = whole(1);  // argc
-  enter(function, {}, arguments);
+  Value* self = owners_.contains(&function) ? instance_of(*owners_.at(&function), {}) : nullptr;
+  // Nor is it known what was done to the object.
+  for (const std::string& name : self != nullptr ? owners_.at(&function)->names : std::vector<std::string>())
+    store_.forget(store_.member(*self, name));
+  enter(function, template_arguments_in(template_list.value_or(Range{})), arguments, self);
+}
+
+const Declaration* Reader::overload_for(const Functions& functions, const std::string& name, size_t arguments) const {
+  const Declaration* chosen = nullptr;
+  int best = -1;
+  for (auto [found, last] = functions.equal_range(name); found != last; ++found) {
+    Range rest{found->second->parameter_list, found->second->range.end};
+    const Range list = take_brackets(rest);
+    const size_t count = items_of(list).size();
+    const int fit = (count == arguments ? 2 : 0) + (found->second->has_body ? 1 : 0);
+    const bool has_room = count >= arguments || contains(tokens_in(tokens_, list), "...");
+    if (has_room && fit > best) std::tie(chosen, best) = std::tie(found->second, fit);
+  }
+  return chosen;
+}
+
+bool Reader::may_enter(const Declaration& function) const {
+  // Recursion that branches, as a sort's does, would use up every step.
+  const auto outermost = std::ranges::find(frames_, &function, &Frame::function);
+  const bool is_spent = outermost != frames_.end() && steps_ - outermost->first_step > kMaxStepsOfRecursion;
+  return function.has_body && frames_.size() < kMaxFrames && !is_spent && !skips_calls_;
 }
 
 Value Reader::call(const Value& function, const Operands& arguments) {
   if (skips_calls_) return {.number = unknown()};
   if (lambdas_.contains(function.function) && frames_.size() < kMaxFrames)
     return enter(Lambda(lambdas_.at(function.function)), arguments);
-  const Declaration* chosen = nullptr;
-  int best = -1;
-  for (auto [found, last] = functions_.equal_range(function.function); found != last; ++found) {
-    Range rest{found->second->parameter_list, found->second->range.end};
-    const size_t count = items_of(take_brackets(rest)).size();
-    const int fit = (count == arguments.size() ? 2 : 0) + (found->second->has_body ? 1 : 0);
-    if (count >= arguments.size() && fit > std::exchange(best, std::max(best, fit))) chosen = found->second;
+  if (class_of(function.function) != nullptr)
+    return constructed({.name = function.function, .arguments = function.template_arguments}, arguments, false);
+  // A static method has its class for a type, and one that is called from another has that one's object.
+  const Value* own = find("this");
+  Value* self = own != nullptr && function.type.empty() ? own->target : nullptr;
+  if (const Class* owner = class_of(self != nullptr ? self->type : function.type)) {
+    if (self == nullptr) self = instance_of(*owner, {});
+    if (std::optional<Value> result = call_method(*owner, self, function, arguments)) return *result;
   }
-  // Recursion that branches, as a sort's does, would use up every step.
-  const auto outermost = std::ranges::find(frames_, chosen, &Frame::function);
-  const bool is_spent = outermost != frames_.end() && steps_ - outermost->first_step > kMaxStepsOfRecursion;
-  if (chosen != nullptr && chosen->has_body && frames_.size() < kMaxFrames && !is_spent)
-    return enter(*chosen, function.template_arguments, arguments);
+  const Declaration* chosen = overload_for(functions_, function.function, arguments.size());
+  if (chosen != nullptr && may_enter(*chosen)) return enter(*chosen, function.template_arguments, arguments);
+  store_.spoil(function);
   if (std::optional<Value> result = library_call(function, arguments)) return *result;
 
   Range rest = chosen != nullptr ? Range{chosen->parameter_list, chosen->range.end} : Range{};
@@ -94,29 +123,44 @@ Value Reader::call(const Value& function, const Operands& arguments) {
                       : ""};
 }
 
-Value Reader::enter(const Declaration& function, const std::vector<std::string>& template_arguments,
-                    const Operands& arguments) {
-  entered_.insert(&function);
-  frames_.push_back({.function = &function, .first_step = steps_});
-  Range head{function.template_list, function.range.end};
-  const std::optional<Range> list = function.is_template ? take_template_list(head) : std::nullopt;
+void Reader::bind_template(const Declaration& declaration, const std::vector<std::string>& template_arguments) {
+  Range head{declaration.template_list, declaration.range.end};
+  const std::optional<Range> list = declaration.is_template ? take_template_list(head) : std::nullopt;
   size_t index = 0;
   for (Range item : items_of(list.value_or(Range{}))) {
     const Range named = take_until(item, "=");
     if (named.begin == named.end) continue;
     const std::string given = index < template_arguments.size() ? template_arguments[index] : "";
     ++index;
-    const bool is_type = is_type_parameter(tokens_, function, tokens_in(tokens_, named));
+    const bool is_type = is_type_parameter(tokens_, declaration, tokens_in(tokens_, named));
     const Tokens number = tokenize(given);
     const Term value =
         is_type ? nullptr : held(number.size() == 1 ? literal(number[0]) : number_of(expression(item)), false);
     *declare(tokens_[named.end - 1].text, "") = {.number = value, .type = is_type ? given : "", .is_type = is_type};
   }
+}
 
+void Reader::bind_all(Range parameters, const Operands& arguments) {
+  const std::vector<Range> items = items_of(parameters);
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (contains(tokens_in(tokens_, items[i]), "...")) {
+      bind_pack(items[i], {arguments.begin() + std::min(i, arguments.size()), arguments.end()});
+    } else {
+      bind(items[i], i < arguments.size() ? &arguments[i] : nullptr);
+    }
+  }
+}
+
+Value Reader::enter(const Declaration& function, const std::vector<std::string>& template_arguments,
+                    const Operands& arguments, Value* self) {
+  entered_.insert(&function);
+  frames_.push_back({.function = &function, .first_step = steps_, .self = self});
+  if (self != nullptr) frames_.back().scopes = {members_of(*owners_.at(&function), self), {}};
+  bind_template(function, template_arguments);
   Range rest{function.parameter_list, function.range.end};
-  const std::vector<Range> parameters = items_of(take_brackets(rest));
-  for (size_t i = 0; i < parameters.size(); ++i) bind(parameters[i], i < arguments.size() ? &arguments[i] : nullptr);
-  while (rest.begin < rest.end && peek(rest) != "{") ++rest.begin;
+  bind_all(take_brackets(rest), arguments);
+  while (rest.begin < rest.end && !is_one_of(peek(rest), {"{", ":"})) ++rest.begin;
+  if (accept(rest, ":")) initialize_members(rest);
   statements(take_brackets(rest));
   Value result = frames_.back().result.value_or(Value{});
   frames_.pop_back();
@@ -128,8 +172,7 @@ Value Reader::enter(const Declaration& function, const std::vector<std::string>&
 Value Reader::enter(const Lambda& lambda, const Operands& arguments) {
   frames_.push_back({lambda.captured});
   frames_.back().scopes.emplace_back();
-  const std::vector<Range> parameters = items_of(lambda.parameters);
-  for (size_t i = 0; i < parameters.size(); ++i) bind(parameters[i], i < arguments.size() ? &arguments[i] : nullptr);
+  bind_all(lambda.parameters, arguments);
   statements(lambda.body);
   Value result = frames_.back().result.value_or(Value{});
   frames_.pop_back();
@@ -140,6 +183,7 @@ void Reader::bind(Range parameter, const Operand* argument) {
   Range declared = take_until(parameter, "=");
   Range first = declared;
   accept(first, "const");
+  if (peek(first, 1) == "::" && peek(first, 3) == "<") first.begin += 4;  // std::vector<T>
   if (Value* open = find(peek(first)); open != nullptr && open->is_type && open->type.empty() && argument != nullptr)
     open->type = argument->value.type.substr(0, argument->value.type.find('*'));
   std::optional<Type> type = take_type(declared);
@@ -154,8 +198,8 @@ void Reader::bind(Range parameter, const Operand* argument) {
     return;
   }
   Operand given = argument != nullptr ? *argument : expression(parameter);
-  if (given.value.memory == nullptr && given.value.target == nullptr && given.value.members.empty())
-    given.value.number = number_of(given);
+  if (type->name.ends_with('*')) given = as_pointers({given})[0];
+  given.value = value_of(given);
   const bool makes_size = type->name == "dim3" && argument != nullptr;
   store_.assign(declare(name, type->name), makes_size ? constructed(*type, {given}, false) : given.value, false);
 }
@@ -193,15 +237,16 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     }
   }
   call.shared = geometry.size() > 2 ? number_of(geometry[2]) : whole(0);
-  for (const Operand& argument : with_defaults(kernel.function, arguments)) {
+  for (const Operand& argument : with_defaults(kernel.function, as_pointers(arguments))) {
+    call.follows_device_pointers |= holds_device_pointers(argument);
     Value value = argument.value;
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
   }
   for (const Operand& argument : arguments) {
+    if (Memory* memory = argument.value.memory) memory->is_set_by_kernel |= !memory->fill && memory->cells.empty();
     store_.spoil(argument.value);
-    const Value* pointed = pointed_struct(argument.value);
-    for (const auto& [name, member] : (pointed != nullptr ? *pointed : argument.value).members) store_.spoil(*member);
+    if (const Value* pointed = pointed_struct(argument.value)) store_.spoil(*pointed);
   }
   const auto known = std::ranges::find_if(calls_, [&](const Call& other) {
     return other.kernel == call.kernel && other.template_arguments == call.template_arguments &&
@@ -213,6 +258,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     call.is_usual = known->is_usual;
     keep_fills(call, *known);
     *known = std::move(call);
+  } else if (known->has_one_thread() && !known->is_usual && call.has_many_threads()) {
+    *known = std::move(call);  // the first has warmed the card up
   }
 }
 

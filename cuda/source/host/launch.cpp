@@ -15,8 +15,8 @@ constexpr int kFewElements = 16;
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
 bool has_name(const Term& term) {
-  return term->kind == Kind::kVariable || term->constant != 0 || !term->value || (term->left && has_name(term->left)) ||
-         (term->right && has_name(term->right));
+  return term->kind == Kind::kVariable || (term->kind == Kind::kLeaf && term->constant != 0) || !term->value ||
+         (term->left && has_name(term->left)) || (term->right && has_name(term->right));
 }
 
 class Speller {
@@ -53,7 +53,11 @@ class Speller {
   // Those of a size in bytes that count elements.
   std::vector<std::string> factors(const Term& bytes) const {
     std::vector<Term> terms;
-    split(bytes, terms);
+    split(bytes, terms, false);
+    // ROWS * COLS is a matrix, also where each is a count of tiles times their side.
+    std::vector<Term> whole;
+    split(bytes, whole, true);
+    if (terms.size() > 4 && whole.size() == 3) terms = whole;
     const auto unit = std::ranges::find_if(terms, [&](const Term& term) {
       return is_element_size(term) || (term->kind == Kind::kSizeOf && term->value == element_->bytes);
     });
@@ -80,17 +84,20 @@ class Speller {
             element_->name.ends_with(term->type));
   }
 
-  void split(const Term& term, std::vector<Term>& factors) const {
+  // With `keeps_macros`, a product of numbers that one macro makes stays whole.
+  void split(const Term& term, std::vector<Term>& factors, bool keeps_macros) const {
     Term inner = term;
     while (is_wrapper(inner) && name_of(inner).empty()) inner = inner->left;
-    // The parts of 1024 * 1024 or 32 * 4 are no dimensions.
-    const bool is_literal = inner->symbol == '*' && inner->left->kind == Kind::kLeaf &&
-                            inner->right->kind == Kind::kLeaf && inner->left->value && inner->right->value &&
-                            inner->left->constant == inner->right->constant && name_of(inner->left).empty();
-    if (inner->symbol != '*' || inner->is_float || is_literal || !name_of(inner).empty())
+    if (inner->symbol != '*' || inner->is_float || !name_of(inner).empty()) return factors.push_back(inner);
+    // The parts of 1024 * 1024 or 32 * 4 are no dimensions, but those of N * N are.
+    const auto is_literal = [&](const Term& part) {
+      return part->kind == Kind::kLeaf && part->value && part->constant == inner->constant;
+    };
+    if ((is_literal(inner->left) && is_literal(inner->right) && name_of(inner->left).empty()) ||
+        (keeps_macros && inner->constant != 0 && inner->value))
       return factors.push_back(inner);
-    split(inner->left, factors);
-    split(inner->right, factors);
+    split(inner->left, factors, keeps_macros);
+    split(inner->right, factors, keeps_macros);
   }
 
   Names names_;
@@ -145,6 +152,11 @@ void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
 bool Call::has_one_thread() const {
   const auto is_one = [](const Term& size) { return size->value == 1 && !size->varies; };
   return std::ranges::all_of(grid, is_one) && std::ranges::all_of(block, is_one);
+}
+
+bool Call::has_many_threads() const {
+  const auto is_many = [](const Term& size) { return size->value > 1; };
+  return std::ranges::any_of(grid, is_many) || std::ranges::any_of(block, is_many);
 }
 
 bool is_call_of(const Call& call, const std::string& kernel) {

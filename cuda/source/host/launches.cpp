@@ -67,24 +67,29 @@ Program joined(const Program& own, const Program& caller) {
 
 Launches::Launches(const Program& program, const Input& input) : program_(program), calls_(read_calls(program)) {
   if (program.text.is_in_includer || contains(program.text.tokens, "main")) return;
-  const std::set<std::string> functions = functions_in(program, false);
-  for (const std::string& path : likely_callers(input, functions)) {
-    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs}, functions);
+  functions_ = functions_in(program, false);
+  for (const std::string& path : likely_callers(input, functions_)) {
+    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs});
   }
 }
 
-void Launches::read_with(const Input& other, const std::set<std::string>& functions) {
+void Launches::read_with(const Input& other) {
   Program caller{preprocess_alone(other, kBaseArchitecture)};
   caller.outline = outline_of(caller.text.tokens);
   for (const File& file : caller.text.files) {
     if (std::ranges::count(program_.text.files, file.path, &File::path) == 0) other_files_.push_back(file.path);
   }
-  if (has_rival_names(program_, functions, caller)) return;
+  if (has_rival_names(program_, functions_, caller)) return;
   joined_ = joined(program_, caller);
-  joined_calls_ = read_calls(joined_);
-  std::erase_if(joined_calls_, [&](const Call& call) {
-    return (!call.is_usual && !calls_.empty()) || !functions.contains(call.kernel);
+  joined_calls_ = read_joined({});
+}
+
+std::vector<Call> Launches::read_joined(const Device& device) const {
+  std::vector<Call> calls = read_calls(joined_, device);
+  std::erase_if(calls, [&](const Call& call) {
+    return (!call.is_usual && !calls_.empty()) || !functions_.contains(call.kernel);
   });
+  return calls;
 }
 
 const Call* Launches::usual_call(const std::string& kernel) const {
@@ -94,7 +99,8 @@ const Call* Launches::usual_call(const std::string& kernel) const {
   return found == calls.end() ? nullptr : &*found;
 }
 
-std::optional<HostLaunch> Launches::launch_of(const Signature& signature, const std::vector<Argument>& as_numbers) {
+std::optional<HostLaunch> Launches::launch_of(const Signature& signature, const std::vector<Argument>& as_numbers,
+                                              const Device& device) {
   // The file counts in structs.
   Signature written = signature;
   std::map<std::string, uint64_t> counts;
@@ -103,9 +109,15 @@ std::optional<HostLaunch> Launches::launch_of(const Signature& signature, const 
     counts[argument.name] = element_count(argument.inner_shape);
     argument.type = {.bytes = static_cast<uint32_t>(argument.type.bytes * counts[argument.name])};
   }
-  const auto [entry, is_new] = known_.try_emplace(signature.kernel);
-  if (is_new) entry->second = host::launch_of(joined_calls_, written, joined_);
-  if (is_new && !entry->second) entry->second = host::launch_of(calls_, written, program_);
+  const auto [entry, is_new] = known_.try_emplace({signature.kernel, device.card.title});
+  if (is_new && has_caller()) {
+    entry->second =
+        host::launch_of(asks_about_device(joined_.text.tokens) ? read_joined(device) : joined_calls_, written, joined_);
+  }
+  if (is_new && !entry->second) {
+    entry->second = host::launch_of(asks_about_device(program_.text.tokens) ? read_calls(program_, device) : calls_,
+                                    written, program_);
+  }
   std::optional<HostLaunch> launch = entry->second;
   for (const auto& [name, count] : counts) {
     if (!launch || !launch->buffers.contains(name)) continue;

@@ -22,17 +22,20 @@ class Launches {
   const Call* usual_call(const std::string& kernel) const;
 
   // `as_numbers` is as from Unit::structs_as_numbers.
-  std::optional<HostLaunch> launch_of(const Signature& signature, const std::vector<Argument>& as_numbers);
+  std::optional<HostLaunch> launch_of(const Signature& signature, const std::vector<Argument>& as_numbers,
+                                      const Device& device);
 
  private:
-  void read_with(const Input& other, const std::set<std::string>& functions);
+  void read_with(const Input& other);
+  std::vector<Call> read_joined(const Device& device) const;
 
   const Program& program_;
   std::vector<Call> calls_;
   Program joined_;
-  std::vector<Call> joined_calls_;  // those that its main makes
+  std::set<std::string> functions_;  // of the program's own file, where it is read with another
+  std::vector<Call> joined_calls_;   // those that its main makes
   std::vector<std::string> other_files_;
-  std::map<std::string, std::optional<HostLaunch>> known_;  // by kernel
+  std::map<std::pair<std::string, std::string>, std::optional<HostLaunch>> known_;  // by kernel and card
 };
 
 }  // namespace warplens::source::host

@@ -7,14 +7,6 @@ namespace {
 
 constexpr int64_t kPitchAlignment = 512;  // as cudaMallocPitch gives on today's cards
 
-// What every card has in common. Code asks for `major` to tell whether a card is very old.
-const std::pair<const char*, std::vector<int64_t>> kCommonProperties[] = {{"warpSize", {32}},
-                                                                          {"maxThreadsPerBlock", {1024}},
-                                                                          {"major", {7}},
-                                                                          {"sharedMemPerBlock", {49152}},
-                                                                          {"maxThreadsDim", {1024, 1024, 64}},
-                                                                          {"maxGridSize", {INT32_MAX, 65535, 65535}}};
-
 bool is_accessor(std::string_view method) {
   return method.starts_with("get") || method.starts_with("num") ||
          is_one_of(method, {"data", "ptr", "size", "length", "empty", "width", "height", "rows", "cols", "channels",
@@ -28,6 +20,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   if (name == "dim3" || is_integer_type(name) || is_float_type(name)) return constructed({name}, arguments, false);
   if (name.starts_with("make_") && bytes_of_type(name.substr(5)))
     return constructed({name.substr(5)}, arguments, false);
+  if (std::optional<Value> result = standard_call(function, arguments)) return result;
   if (name == "rand") return Value{.number = random_number()};
   if (is_one_of(name, {"exit", "abort"})) has_exited_ = true;
   if (name == "glutMainLoop") {
@@ -35,7 +28,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   }
   if (is_one_of(name, {"printf", "fprintf", "assert"}) || arguments.empty()) return Value{};
   const Operand& first = arguments[0];
-  if (name.ends_with("_cast") || name == "move") {
+  if (name.ends_with("_cast") || is_one_of(name, {"move", "forward"})) {
     const std::string type = function.template_arguments.empty() ? "" : function.template_arguments[0];
     return is_integer_type(type) || is_float_type(type) ? Value{.number = converted(number_of(first), type)}
                                                         : first.value;
@@ -56,21 +49,31 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
     store_.write(arguments[1], first.value);
     return Value{};
   }
-  if (name == "cudaGetDeviceProperties" && first.value.target != nullptr) {
-    store_.forget(first.value.target);
-    for (const auto& [member, values] : kCommonProperties) {
-      Operands parts;
-      for (const int64_t value : values) parts.push_back({{.number = whole(value)}});
-      const Value value = parts.size() == 1 ? parts[0].value : constructed({"vector", "int"}, parts, true);
-      store_.assign(store_.member(*first.value.target, member), value, false);
-    }
-    return Value{.number = whole(0)};
-  }
+  if (device_call(name, arguments)) return Value{.number = whole(0)};
   if (name == "make_cudaExtent" && arguments.size() == 3) return constructed({"cudaExtent"}, arguments, true);
-  if (memory_call(name, arguments) || texture_call(name, arguments)) return Value{};
+  if (memory_call(name, as_pointers(arguments)) || texture_call(name, arguments)) return Value{};
   if (Term result = apply_function(name, number_of(first), arguments.size() > 1 ? number_of(arguments[1]) : nullptr))
     return Value{.number = std::move(result)};
   return std::nullopt;
+}
+
+// Tuples, vectors and smart pointers.
+std::optional<Value> Reader::standard_call(const Value& function, const Operands& arguments) {
+  const std::string& name = function.function;
+  const std::string given = function.template_arguments.empty() ? "" : function.template_arguments[0];
+  if (is_one_of(name, {"make_tuple", "make_pair", "tuple", "pair"})) return tuple_of(arguments);
+  if (name.ends_with("vector") && !given.empty()) return constructed({name, given}, arguments, false);
+  if (is_one_of(name, {"make_unique", "make_shared"})) {
+    if (!given.ends_with("[]") || arguments.empty()) return made_on_heap({given}, nullptr, &arguments);
+    const Operands zeros;
+    return made_on_heap({given.substr(0, given.size() - 2)}, number_of(arguments[0]), &zeros);
+  }
+  if (arguments.empty()) return std::nullopt;
+  if (is_one_of(name, {"unique_ptr", "shared_ptr"})) return arguments[0].value;
+  if (name == "get" && arguments[0].value.members.contains(given)) return *arguments[0].value.members.at(given);
+  if (name != "tie") return std::nullopt;
+  for (const Operand& argument : arguments) store_.write(argument, {.number = unknown()});
+  return Value{};
 }
 
 bool Reader::memory_call(const std::string& name, const Operands& arguments) {
@@ -85,6 +88,11 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     store_.spoil(first);
     if (first.memory != nullptr && (!first.number || first.number->value == 0)) first.memory->fill = text;
   };
+  const auto contents_of = [&](const Value& pointer) {
+    const Value* object = pointed_struct(pointer);
+    const std::string numbers = object != nullptr ? numbers_in(*object) : "";
+    return numbers.empty() ? fill_of(pointer) : fmt::format("list({})", numbers);
+  };
   if (is_one_of(name, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaMallocAsync"})) {
     point({.memory = store_.allocate(number_of(arguments[1]))});
   } else if (name == "cudaMallocPitch" && arguments.size() == 4 && arguments[1].value.target != nullptr) {
@@ -98,10 +106,11 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {
     for (const auto& [variable, cell] : globals_) {
-      if (cell == arguments[0].cell) device_fills_[variable] = fill_of(arguments[1].value);
+      if (cell == arguments[0].cell) device_fills_[variable] = contents_of(arguments[1].value);
     }
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
-    fill(fill_of(arguments[1].value));
+    fill(contents_of(arguments[1].value));
+    if (first.memory != nullptr) first.memory->is_set_by_kernel = false;
     if (const Value* object = pointed_struct(arguments[1].value); object != nullptr && first.memory != nullptr)
       store_.assign(store_.element(first, whole(0)).cell, *object, false);
   } else if (is_one_of(name, {"cudaMemset", "cudaMemsetAsync", "memset"})) {
@@ -151,6 +160,10 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
 Value Reader::method_call(const Operand& object, std::string_view name, const Operands& arguments) {
   Memory* memory = object.value.memory;
   if (memory != nullptr && is_one_of(name, {"data", "get", "begin"})) return object.value;
+  if (name == "reset" && object.value.type.ends_with('*') && !arguments.empty()) {
+    store_.write(object, value_of(arguments[0]));
+    return {};
+  }
   if (memory != nullptr && memory->count && name == "size") return {.number = memory->count};
   if (memory != nullptr && is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear"})) {
     memory->count = name == "resize" && !arguments.empty() ? number_of(arguments[0]) : unknown();
@@ -161,7 +174,10 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
     Value* answer = store_.member(*object.cell, fmt::format("{}()", name));  // the same each time
     return {.number = number_of({*answer, answer})};
   }
-  if (memory == nullptr && object.cell != nullptr && !object.cell->members.empty()) store_.forget(object.cell);
+  if (memory == nullptr && object.cell != nullptr && !object.cell->members.empty()) {
+    store_.spoil(object.value);
+    store_.forget(object.cell);
+  }
   for (const Operand& argument : arguments) store_.spoil(argument.value);
   return {};
 }

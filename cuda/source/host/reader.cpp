@@ -7,8 +7,12 @@ constexpr size_t kMaxStepsOfStart = 100'000, kMaxSteps = 400'000;
 constexpr int kMaxNesting = 250;
 constexpr size_t kLongestTemplateList = 200;
 
-bool has_launch(TokenSpan tokens) {
-  return std::ranges::any_of(tokens, [](const Token& token) { return starts_launch(token.text); });
+// Where the file first gives a function template its arguments.
+std::optional<size_t> first_template_list(TokenSpan tokens, const Declaration& function) {
+  for (size_t at = 0; function.is_template && at + 1 < tokens.size(); ++at) {
+    if (at != function.name && tokens[at].text == tokens[function.name].text && tokens[at + 1] == "<") return at + 1;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -18,9 +22,8 @@ Reader::Step::Step(Reader& reader) : reader_(reader) {
   ++reader.nesting_;
 }
 
-Reader::Reader(const Program& program)
-    : program_(program), tokens_(program.text.tokens), partners_(tokens_.size(), tokens_.size()) {
-  fields_["cudaExtent"] = {"width", "height", "depth"};
+Reader::Reader(const Program& program, const Device& device)
+    : program_(program), device_(device), tokens_(program.text.tokens), partners_(tokens_.size(), tokens_.size()) {
   constexpr std::string_view kOpeners = "([{", kClosers = ")]}";
   std::array<std::vector<size_t>, 3> open;
   for (size_t i = 0; i < tokens_.size(); ++i) {
@@ -36,14 +39,7 @@ Reader::Reader(const Program& program)
     (function.kind == Declaration::Kind::kKernel ? kernels_ : functions_)
         .emplace(tokens_[function.name].text, &function);
   }
-  for (const Range& member : program.outline.host_members) {
-    if (!has_launch(tokens_in(tokens_, member))) continue;
-    Declaration& method = methods_.emplace_back(outline_of(tokens_in(tokens_, member)).declarations.at(0));
-    for (size_t* index :
-         {&method.range.begin, &method.range.end, &method.template_list, &method.name, &method.parameter_list})
-      *index += member.begin;
-    functions_.emplace(tokens_[method.name].text, &method);
-  }
+  find_classes();
 }
 
 std::vector<Call> Reader::run() {
@@ -71,7 +67,8 @@ std::vector<Call> Reader::run() {
   const auto start = [&](const Declaration& function, bool knows_arguments) {
     step_limit_ = std::min(steps_ + kMaxStepsOfStart, kMaxSteps);
     try {
-      start_at(function, knows_arguments);
+      Range list{first_template_list(tokens_, function).value_or(tokens_.size()), tokens_.size()};
+      start_at(function, knows_arguments, take_template_list(list));
     } catch (const Exhausted&) {
       entered_.insert(&function);  // what was found until then stands
     }
@@ -148,6 +145,12 @@ std::vector<Range> Reader::items_of(Range list) const {
   return items;
 }
 
+Range Reader::after_template_head(const Declaration& declaration) const {
+  Range range{declaration.is_template ? declaration.template_list : declaration.range.begin, declaration.range.end};
+  take_template_list(range);
+  return range;
+}
+
 Value* Reader::find(std::string_view name) const {
   const std::vector<Scope>& scopes = frames_.back().scopes;
   for (size_t i = scopes.size(); i-- > 0;) {
@@ -161,8 +164,8 @@ Value* Reader::declare(const std::string& name, const std::string& type) {
   return (frames_.size() == 1 ? globals_ : frames_.back().scopes.back())[name] = store_.make_cell(type);
 }
 
-std::vector<Call> read_calls(const Program& program) {
-  return has_launch(program.text.tokens) ? Reader(program).run() : std::vector<Call>();
+std::vector<Call> read_calls(const Program& program, const Device& device) {
+  return has_launch(program.text.tokens) ? Reader(program, device).run() : std::vector<Call>();
 }
 
 }  // namespace warplens::source::host

@@ -1,7 +1,6 @@
 #pragma once
 
-// Walks host code token by token. Its parts are in statements.cpp, declarations.cpp, expressions.cpp, functions.cpp
-// and library.cpp. Every step keeps within the range that it is given, whatever the tokens are.
+// Walks host code token by token. Every step keeps within the range that it is given, whatever the tokens are.
 
 #include <functional>
 #include <set>
@@ -15,9 +14,13 @@ inline bool starts_launch(std::string_view token) {
   return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
 }
 
+inline bool has_launch(TokenSpan tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) { return starts_launch(token.text); });
+}
+
 class Reader {
  public:
-  explicit Reader(const Program& program);
+  Reader(const Program& program, const Device& device);
 
   std::vector<Call> run();
 
@@ -25,6 +28,10 @@ class Reader {
   enum class Flow : uint8_t { kNext, kBreak, kContinue, kReturn };
   using Scope = std::map<std::string, Value*, std::less<>>;
   using Operands = std::vector<Operand>;
+
+  using Functions = std::multimap<std::string, const Declaration*, std::less<>>;
+
+  static constexpr size_t kMaxFrames = 12;
 
   struct Exhausted {};
 
@@ -45,6 +52,7 @@ class Reader {
     std::optional<Value> result;
     const Declaration* function = nullptr;
     size_t first_step = 0;
+    Value* self = nullptr;  // of a method
   };
 
   struct Lambda {
@@ -57,6 +65,17 @@ class Reader {
     std::string name;
     std::string element;  // of a container
     bool is_reference = false;
+    std::vector<std::string> arguments;  // of one of the file's class templates
+  };
+
+  struct Class {
+    std::string name;
+    Range body;
+    std::vector<std::string> bases;
+    std::vector<Range> fields;                 // their declarations, with those of constants and aliases
+    std::vector<std::string> names;            // of the fields that each object has, in their order
+    Functions methods;                         // constructors go by `name`, and a conversion to a pointer by "operator"
+    const Declaration* declaration = nullptr;  // null inside a function
   };
 
   // Ranges are consumed from the front.
@@ -67,6 +86,7 @@ class Reader {
   Range take_until(Range& range, std::string_view mark) const;
   std::optional<Range> take_template_list(Range& range) const;
   std::vector<Range> items_of(Range list) const;
+  Range after_template_head(const Declaration& declaration) const;
   Value* find(std::string_view name) const;
   Value* declare(const std::string& name, const std::string& type);
 
@@ -74,6 +94,7 @@ class Reader {
   Range take_statement(Range& range);
   Flow statements(Range range);
   Flow statement(Range range);
+  Value returned(Range code);
   Flow choice(Range range);
   Flow selection(Range range);
   Flow loop(Range condition, Range step, Range body, bool runs_once);
@@ -86,8 +107,31 @@ class Reader {
   bool names_type(Range range);
   bool declaration(Range range);
   void declarator(Range range, Type type, bool is_typedef);
-  void definition(Range& range);
+  void definition(Range& range, bool is_typedef);
+  void alias(const std::string& name, const Type& type);
   Value constructed(const Type& type, const Operands& parts, bool is_braced);
+  void set_members(Value& object, const std::vector<std::string>& names, const Operands& parts);
+
+  // classes.cpp
+  void find_classes();
+  void add_method(Class& owner, const Declaration& method);
+  Class* read_class(Range& range);  // from `struct` on; null if it has no body
+  const Class* class_of(std::string_view type) const;
+  std::vector<const Class*> lineage_of(const Class& heir) const;                              // itself first
+  Value* instance_of(const Class& made, const std::vector<std::string>& template_arguments);  // before a constructor
+  Value object_of(const Class& made, const Type& type, const Operands& parts);
+  void initialize_members(Range& range);
+  std::optional<Value> call_method(const Class& heir, Value* self, const Value& method, const Operands& arguments);
+  Scope members_of(const Class& heir, Value* self);
+  Operands as_pointers(Operands arguments);  // those whose classes convert to one
+  std::vector<std::string> member_names(const std::string& type) const;
+  std::string numbers_in(const Value& object);  // "8,1,1"; empty unless all are known
+
+  // tuples.cpp
+  Value tuple_of(const Operands& parts);
+  void bind_parts(Range range, bool is_reference);  // [a, b] = whole
+  void bind_pack(Range parameter, const Operands& arguments);
+  bool expand_pack(Range item, Operands& values);
 
   // expressions.cpp
   Operand expression(Range range);
@@ -97,17 +141,24 @@ class Reader {
   Operand unary(Range& range);
   Operand postfix(Range& range, Operand operand);
   Operand primary(Range& range);
+  Operand member(Range& range, Operand object, bool is_pointer);
   Operand named(Range& range);
+  std::vector<std::string> template_arguments_in(Range list);
   Operand measured(Range& range);
+  Value made_on_heap(const Type& type, const Term& count, const Operands* parts);
   std::vector<Scope> captured(Range list);
   Operand lambda(Range& range);
   Operand combine(std::string_view symbol, const Operand& left, const Operand& right);
 
   // functions.cpp
-  void start_at(const Declaration& function, bool knows_arguments);
+  void start_at(const Declaration& function, bool knows_arguments, std::optional<Range> template_list);
+  const Declaration* overload_for(const Functions& functions, const std::string& name, size_t arguments) const;
+  bool may_enter(const Declaration& function) const;
+  void bind_template(const Declaration& declaration, const std::vector<std::string>& template_arguments);
+  void bind_all(Range parameters, const Operands& arguments);
   Value call(const Value& function, const Operands& arguments);
   Value enter(const Declaration& function, const std::vector<std::string>& template_arguments,
-              const Operands& arguments);
+              const Operands& arguments, Value* self = nullptr);
   Value enter(const Lambda& lambda, const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
   Operands with_defaults(const std::string& kernel, const Operands& arguments);
@@ -118,14 +169,20 @@ class Reader {
   std::optional<Value> library_call(const Value& function, const Operands& arguments);
   bool memory_call(const std::string& name, const Operands& arguments);
   bool texture_call(const std::string& name, const Operands& arguments);
+  std::optional<Value> standard_call(const Value& function, const Operands& arguments);
   Value method_call(const Operand& object, std::string_view name, const Operands& arguments);
 
+  // device.cpp
+  bool device_call(const std::string& name, const Operands& arguments);
+
   const Program& program_;
+  const Device& device_;
   TokenSpan tokens_;
   std::vector<size_t> partners_;     // of each opening bracket
-  std::deque<Declaration> methods_;  // those that launch, and are defined in their class
-  std::multimap<std::string, const Declaration*, std::less<>> functions_, kernels_;
-  std::map<std::string, std::vector<std::string>> fields_;  // of each struct
+  std::deque<Declaration> methods_;  // those that are declared in their class
+  Functions functions_, kernels_;    // with the methods that launch
+  std::map<std::string, Class, std::less<>> classes_;
+  std::map<const Declaration*, const Class*> owners_;  // of each method
 
   Store store_;
   Scope globals_;

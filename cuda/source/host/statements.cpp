@@ -77,13 +77,22 @@ Reader::Flow Reader::statement(Range range) {
     if (!declaration(code)) expression(code);
     return Flow::kNext;
   }
-  const Operand result = expression(code);
+  const Value result = returned(code);
   std::optional<Value>& kept = frames_.back().result;
   // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error.
-  const bool differs =
-      kept && result.value.memory == nullptr && number_text(kept->number) != number_text(result.value.number);
-  kept = differs ? Value{.number = unknown()} : result.value;
+  const bool differs = kept && result.memory == nullptr && number_text(kept->number) != number_text(result.number);
+  kept = differs ? Value{.number = unknown()} : result;
   return Flow::kReturn;
+}
+
+Value Reader::returned(Range code) {
+  const Declaration* function = frames_.back().function;
+  if (peek(code) != "{" || function == nullptr) return expression(code).value;
+  const TokenSpan head = tokens_in(tokens_, {function->range.begin, function->name});
+  const std::string last(text_at(head, head.size() - 1));
+  const bool is_tuple = contains(head, "tuple") || contains(head, "pair");
+  return constructed({is_tuple ? "tuple" : (class_of(last) != nullptr ? last : "dim3")}, operands(take_brackets(code)),
+                     true);
 }
 
 Reader::Flow Reader::choice(Range range) {

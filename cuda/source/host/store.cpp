@@ -87,7 +87,7 @@ void Store::set(Value* cell, Value value) {
 
 void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   Value stored = value;
-  stored.is_type = false;
+  stored.is_type &= depth > 0;  // an object keeps its template arguments
   stored.is_array = cell->is_array;
   if (!is_one_of(cell->type, {"", "auto", "auto*"})) stored.type = cell->type;
   if (stored.memory == nullptr && stored.number) stored.number = held(converted(stored.number, stored.type), varies);
@@ -120,7 +120,10 @@ void Store::write(const Operand& place, const Value& value) {
   memory.fill = (memory.fill ? memory.fill == fill : place.index->value == 0) ? fill : "";
 }
 
-void Store::spoil(const Value& pointer) {
+void Store::spoil(const Value& pointer, int depth) {
+  for (const auto& [name, part] : pointer.members) {
+    if (depth < kMaxStructDepth && part->target == nullptr) spoil(*part, depth + 1);
+  }
   if (pointer.target != nullptr) forget(pointer.target);
   if (pointer.memory == nullptr) return;
   pointer.memory->fill = "";
@@ -129,6 +132,7 @@ void Store::spoil(const Value& pointer) {
 }
 
 void Store::forget(Value* cell, int depth) {
+  if (cell->is_type) return;
   set(cell, {.number = unknown(), .type = cell->type});
   if (depth == kMaxStructDepth) return;
   for (const auto& [name, part] : cell->members) forget(part, depth + 1);
@@ -170,6 +174,12 @@ Term number_of(const Operand& operand) {
   if (operand.cell == nullptr) return unknown();
   if (!operand.cell->number) operand.cell->number = unknown();
   return operand.cell->number;
+}
+
+Value value_of(const Operand& operand) {
+  Value value = operand.value;
+  if (value.memory == nullptr && value.target == nullptr && value.members.empty()) value.number = number_of(operand);
+  return value;
 }
 
 const Value* pointed_struct(const Value& pointer) {

@@ -22,6 +22,7 @@ struct Memory {
   std::vector<Term> sides;          // of an array of arrays, without the first
   size_t stars = 0;                 // in the type of such an array's elements
   std::map<int64_t, Value*> cells;  // the elements that were named
+  bool is_set_by_kernel = false;    // one was the first to be given it
 };
 
 // A number, a pointer, a struct, a function's name or a type. With none of these, it has not been set.
@@ -64,7 +65,7 @@ class Store {
   void write(const Operand& place, const Value& value);
 
   // Code that was not read has had its address.
-  void spoil(const Value& pointer);
+  void spoil(const Value& pointer, int depth = 0);
   void forget(Value* cell, int depth = 0);
 
   size_t mark() const { return journal_.size(); }
@@ -87,6 +88,9 @@ Term in_elements(const Value& pointer, Term steps);
 
 // An unknown number stays the same unknown each time that its cell is read.
 Term number_of(const Operand& operand);
+
+// With a number, unless it is a pointer or a struct.
+Value value_of(const Operand& operand);
 
 // The one struct that a pointer leads to; null for an array of them, or anything else.
 const Value* pointed_struct(const Value& pointer);

@@ -113,13 +113,40 @@ bool is_integer_type(std::string_view type) {
 }
 
 std::optional<uint32_t> bytes_of_type(std::string_view type) {
-  static const std::map<std::string_view, uint32_t> kBytes = {
-      {"bool", 1},         {"char", 1},     {"uchar", 1},    {"int8_t", 1},    {"uint8_t", 1},
-      {"short", 2},        {"ushort", 2},   {"half", 2},     {"__half", 2},    {"int16_t", 2},
-      {"uint16_t", 2},     {"int", 4},      {"uint", 4},     {"unsigned", 4},  {"float", 4},
-      {"int32_t", 4},      {"uint32_t", 4}, {"long", 8},     {"ulong", 8},     {"double", 8},
-      {"size_t", 8},       {"int64_t", 8},  {"uint64_t", 8}, {"cuComplex", 8}, {"cuDoubleComplex", 16},
-      {"__nv_bfloat16", 2}};
+  static const std::map<std::string_view, uint32_t> kBytes = {{"bool", 1},
+                                                              {"char", 1},
+                                                              {"uchar", 1},
+                                                              {"int8_t", 1},
+                                                              {"uint8_t", 1},
+                                                              {"short", 2},
+                                                              {"ushort", 2},
+                                                              {"half", 2},
+                                                              {"__half", 2},
+                                                              {"int16_t", 2},
+                                                              {"uint16_t", 2},
+                                                              {"int", 4},
+                                                              {"uint", 4},
+                                                              {"unsigned", 4},
+                                                              {"float", 4},
+                                                              {"int32_t", 4},
+                                                              {"uint32_t", 4},
+                                                              {"long", 8},
+                                                              {"ulong", 8},
+                                                              {"double", 8},
+                                                              {"size_t", 8},
+                                                              {"int64_t", 8},
+                                                              {"uint64_t", 8},
+                                                              {"cuComplex", 8},
+                                                              {"cuDoubleComplex", 16},
+                                                              {"__nv_bfloat16", 2},
+                                                              {"nv_bfloat16", 2},
+                                                              {"clock_t", 8},
+                                                              {"cufftReal", 4},
+                                                              {"cufftComplex", 8},
+                                                              {"cuFloatComplex", 8},
+                                                              {"cufftDoubleReal", 8},
+                                                              {"cufftDoubleComplex", 16}};
+  if (const auto plain = kBytes.find(type); plain != kBytes.end()) return plain->second;
   if (type.ends_with('*')) return 8;
   if (type.ends_with(" int") && !type.ends_with("signed int")) type.remove_suffix(4);
   type.remove_prefix(type.rfind(' ') + 1);
@@ -165,6 +192,13 @@ Term apply(std::string_view symbol, const Term& left, const Term& right) {
                .symbol = symbol[0],
                .left = left,
                .right = right});
+}
+
+Term written_with(const Token& symbol, const Term& term) {
+  if (term->kind != Kind::kOperation || symbol.constant == 0) return term;
+  Node node = *term;
+  node.constant = symbol.constant;
+  return std::make_shared<const Node>(std::move(node));
 }
 
 Term apply_function(std::string_view name, const Term& first, const Term& second) {

@@ -30,7 +30,7 @@ struct Node {
   bool is_float = false;
   bool varies = false;    // from one round of a loop to the next
   char symbol = 0;        // + - * / or %
-  uint16_t constant = 0;  // as in Token
+  uint16_t constant = 0;  // as in Token; for an operation, of its symbol
   uint32_t nodes = 1;     // in the whole term
   Term left;
   Term right;
@@ -58,6 +58,9 @@ Term stored_as(const Term& term, std::string_view type);
 
 // Any of C's binary operators.
 Term apply(std::string_view symbol, const Term& left, const Term& right);
+
+// The same operation, noting which macro has made its symbol.
+Term written_with(const Token& symbol, const Term& term);
 
 // ceil, min, sqrt and the like; null for another name. `second` may be null.
 Term apply_function(std::string_view name, const Term& first, const Term& second);

@@ -229,5 +229,46 @@ TEST(Usage, AFlatBlockIsAsLargeAsItsLaunchBounds) {
   EXPECT_EQ(traced.run().geometry().block.x, 192);
 }
 
+TEST(Usage, AScalarThatPicksARowIsNoHeight) {
+  const Traced traced = opened("__global__ void k(float* a, int n, int width, int swapRow) {" + kFlat +
+                               "if (i < width) a[i * n + swapRow] = a[i * n]; }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre("width", "n"));
+  EXPECT_LT(number(traced, "swapRow"), number(traced, "n"));
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Usage, AStridedAccessIsNoColumn) {
+  const Traced traced = opened("__global__ void k(float* a, int n, int stride, int offset) {" + kFlat +
+                               "if (i < n) a[i * stride + offset] = 1; }");
+  EXPECT_EQ(shape(traced, "a").size(), 1);
+}
+
+TEST(Usage, ASquareThatEachThreadCentersOnItselfIsAFilter) {
+  const Traced traced =
+      opened("__global__ void k(const float* in, const float* mat, float* out, int w, int h, int size) {" + kPixel + R"(
+    if (x >= w || y >= h) return;
+    for (int j = 0; j < size; ++j)
+      for (int i = 0; i < size; ++i)
+        out[y * w + x] += mat[j * size + i] * in[min(max(y + j - size / 2, 0), h - 1) * w + min(max(x + i - size / 2, 0), w - 1)];
+  })");
+  EXPECT_LT(4 * number(traced, "size"), number(traced, "h"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, ACounterStartsAtZero) {
+  const Traced traced = opened("__global__ void k(int* kept, int* tally, int n) {" + kFlat +
+                               "if (i < n) kept[atomicAdd(tally, 1)] = i; }");
+  EXPECT_THAT(shape(traced, "kept"), ElementsAre("n"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, AGridThatStridesIsNoSideOfAMatrix) {
+  const Traced traced = opened("__global__ void k(float* a, int width, int height) {" + kFlat + R"(
+    for (; i < width * height; i += gridDim.x * blockDim.x) a[i] = i % width; }
+    void go(float* a, int width, int height) { k<<<1024, 256>>>(a, width, height); })");
+  EXPECT_LE(number(traced, "width") * number(traced, "height"), 1 << 20);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -9,6 +9,7 @@
 #include "cuda/source/damage.h"
 #include "cuda/source/host/calls.h"
 #include "cuda/source/kernels.h"
+#include "cuda/source/lambdas.h"
 #include "cuda/source/snippet.h"
 #include "tests/cuda/source/support.h"
 
@@ -109,6 +110,7 @@ bool read_all(const std::string& text) {
   as_source_file(text);
   Program program{preprocess(input_of(text), 75)};
   program.outline = outline_of(program.text.tokens);
+  name_device_lambdas(program);
   lost_kernels(program, text);
   lost_launches(program);
   slice_of(program, reached_from(program, device_declarations(program), {}, {}), {}, true);
@@ -127,7 +129,7 @@ bool read_all(const std::string& text) {
 
 TEST(Fuzz, DeviceCodeAndHostLaunches) {
   const std::string seeds[] = {kTemplates, text_of("tests/data/programs/blur.cu"),
-                               text_of("tests/data/whole/pointers.cu")};
+                               text_of("tests/data/whole/pointers.cu"), text_of("tests/data/programs/objects.cu")};
   const int rounds = 2000;
   int launched = 0;
   for (int round = 0; round < rounds; ++round) {

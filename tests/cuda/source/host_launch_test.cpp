@@ -1,5 +1,4 @@
-#include "cuda/source/host/calls.h"
-#include "tests/cuda/source/support.h"
+#include "tests/cuda/source/host_support.h"
 
 namespace warplens::source {
 namespace {
@@ -7,26 +6,6 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
-
-// The launch of `k(float* a, int n, int m)`, which is not compiled.
-HostLaunch launch_in(const std::string& host_code, const std::string& kernel = "k") {
-  Program program{preprocess(input_of(host_code), 75)};
-  program.outline = outline_of(program.text.tokens);
-  const DataType whole{"int", 4, {{"", 0, Scalar::kI32}}};
-  const Signature signature{
-      .kernel = kernel,
-      .arguments = {{.name = "a", .is_buffer = true, .type = {"float", 4, {{"", 0, Scalar::kF32}}}},
-                    {.name = "n", .parameter = 1, .type = whole},
-                    {.name = "m", .parameter = 2, .type = whole}}};
-  return host::launch_of(host::read_calls(program), signature, program).value();
-}
-
-HostLaunch launch_after(const std::string& statements) {
-  return launch_in("int main(int argc, char** argv) { float* d; int n = 7;" + statements + " k<<<1, 1>>>(d, n, 0); }");
-}
-
-// Empty if it is not known.
-std::string n_after(const std::string& statements) { return launch_after(statements).arguments["n"]; }
 
 TEST(HostLaunch, SizesAreToldInTheKernelsScalars) {
   const HostLaunch launch = launch_in(R"(
@@ -189,6 +168,35 @@ TEST(HostLaunch, AWindowsLoopCallsItsDisplayFunctionAfterTheSetUp) {
     void show() { k<<<2, block>>>(pixels, 1, 2); }
     int main() { glutDisplayFunc(show); block.x = 96; glutMainLoop(); })");
   EXPECT_THAT(launch.block, ElementsAre("96", "1", "1"));
+}
+
+TEST(HostLaunch, AWarmUpWithOneThreadIsPassedOver) {
+  EXPECT_EQ(launch_in("int main() { k<<<1, 1>>>(0, 1, 0); k<<<4, 64>>>(0, 256, 0); k<<<8, 64>>>(0, 512, 0); }")
+                .arguments["n"],
+            "256");
+}
+
+TEST(HostLaunch, AMacroTimesItselfIsASquareAndTwoNumbersAreNot) {
+  const auto factors_of = [](const std::string& count) {
+    return launch_in(
+               "#define N 64\n#define KILO 32 * 32\n#define SIDE (N * 3)\nint main() { float* d; cudaMalloc(&d, " +
+               count + " * sizeof(float)); k<<<1, 1>>>(d, 1, 2); }")
+        .buffers["a"]
+        .factors;
+  };
+  EXPECT_THAT(factors_of("N * N"), ElementsAre("64", "64"));
+  EXPECT_THAT(factors_of("SIDE * SIDE"), ElementsAre("192", "192"));
+  EXPECT_THAT(factors_of("KILO"), ElementsAre("1024"));
+  EXPECT_THAT(factors_of("32 * 32"), ElementsAre("1024"));
+}
+
+TEST(HostLaunch, ATemplateThatOnlyATableNamesHasThoseArguments) {
+  const HostLaunch launch = launch_in(R"(
+    template <int kTile> void go(float* d, int n) { k<kTile><<<n / kTile, 2 * kTile>>>(d, n, 0); }
+    void (*const kAll[])(float*, int) = {go<48>, go<96>};)",
+                                      "k<48>");
+  EXPECT_EQ(launch.block[0], "96");
+  EXPECT_EQ(launch.grid[0], "n/48");
 }
 
 }  // namespace

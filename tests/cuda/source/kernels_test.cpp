@@ -8,6 +8,10 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+auto is_kernel(const std::string& name, uint32_t first_line, uint32_t last_line, bool is_guessed) {
+  return FieldsAre(name, "test.cu", first_line, last_line, is_guessed, testing::_, false, false, testing::_, false);
+}
+
 TEST(Kernels, AreTheDefinitionsThatAreCompiled) {
   Unit unit(input_of(R"(__global__ void later(int*);
     #if 0
@@ -22,14 +26,10 @@ TEST(Kernels, AreTheDefinitionsThatAreCompiled) {
     #define MAKE(T) __global__ void fill_##T(T* p) { *p = 1; } void run_##T() { std::puts(""); }
     MAKE(int) MAKE(float)
     __global__ void later(int*) {})"));
-  EXPECT_THAT(unit.kernels(),
-              ElementsAre(FieldsAre("bounded", "test.cu", 6, 7, false, testing::_, false, testing::_, false),
-                          FieldsAre("a::b::inner", "test.cu", 8, 8, false, testing::_, false, testing::_, false),
-                          FieldsAre("unnamed", "test.cu", 9, 9, false, testing::_, false, testing::_, false),
-                          FieldsAre("plain", "test.cu", 10, 10, false, testing::_, false, testing::_, false),
-                          FieldsAre("fill_int", "test.cu", 12, 12, false, testing::_, false, testing::_, false),
-                          FieldsAre("fill_float", "test.cu", 12, 12, false, testing::_, false, testing::_, false),
-                          FieldsAre("later", "test.cu", 13, 13, false, testing::_, false, testing::_, false)));
+  EXPECT_THAT(unit.kernels(), ElementsAre(is_kernel("bounded", 6, 7, false), is_kernel("a::b::inner", 8, 8, false),
+                                          is_kernel("unnamed", 9, 9, false), is_kernel("plain", 10, 10, false),
+                                          is_kernel("fill_int", 12, 12, false), is_kernel("fill_float", 12, 12, false),
+                                          is_kernel("later", 13, 13, false)));
   for (const Kernel& kernel : unit.kernels()) {
     const Signature& signature = unit.compile(kernel.name, Build::kWritten).signature;
     EXPECT_EQ(signature.kernel, kernel.name);
@@ -126,11 +126,8 @@ TEST(Templates, AreGuessedWhereNothingNamesThem) {
   Unit unit(input_of(R"(template <class T, int BLOCK, int TILE, bool kFast> __global__ void a(T* p) {}
     template <class T> __global__ void b(T* p) { *p <<= 1; }
     template <int BLOCK> __global__ void c() { __shared__ float s[BLOCK][BLOCK]; })"));
-  EXPECT_THAT(
-      unit.kernels(),
-      ElementsAre(FieldsAre("a<float,256,16,false>", "test.cu", 1, 1, true, testing::_, false, testing::_, false),
-                  FieldsAre("b<int>", "test.cu", 2, 2, true, testing::_, false, testing::_, false),
-                  FieldsAre("c<16>", "test.cu", 3, 3, true, testing::_, false, testing::_, false)));
+  EXPECT_THAT(unit.kernels(), ElementsAre(is_kernel("a<float,256,16,false>", 1, 1, true),
+                                          is_kernel("b<int>", 2, 2, true), is_kernel("c<16>", 3, 3, true)));
 }
 
 TEST(Templates, TakeTypesWhereAConceptNamesThem) {

@@ -1,0 +1,110 @@
+// Launches that rest on the card, on objects, or on an earlier kernel.
+
+#include "app/scene/origin.h"
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+const std::string kStride =
+    "k(float* a, int n) { for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) a[i] "
+    "= 1; }";
+
+Geometry geometry_after(const std::string& queries, const std::string& card, const std::string& bounds = "") {
+  const Traced traced =
+      opened("__global__ void " + bounds + kStride +
+                 "int main() { int blocks, threads = 256, n = 5000; float* a; cudaMalloc(&a, 4 * n);" + queries +
+                 "k<<<blocks, threads>>>(a, n); }",
+             {.gpu = card});
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+  return traced.run().geometry();
+}
+
+// By NVIDIA's data sheets, a T4 has 40 SMs of 1024 threads, and an A100 108 of 2048.
+TEST(HostCode, TheChosenCardAnswersADeviceQuery) {
+  const std::string properties =
+      "cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); blocks = 2 * p.multiProcessorCount;";
+  EXPECT_EQ(geometry_after(properties, "t4").grid.x, 80);
+  EXPECT_EQ(geometry_after(properties, "a100").grid.x, 216);
+  EXPECT_EQ(geometry_after("cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0);", "t4").grid.x, 40);
+}
+
+TEST(HostCode, TheOccupancyCallsFillTheCard) {
+  const std::string resident = "cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, k, threads, 0);";
+  EXPECT_EQ(geometry_after(resident, "t4").grid.x, 1024 / 256);
+  EXPECT_EQ(geometry_after(resident, "a100").grid.x, 2048 / 256);
+  const std::string best = "cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, k);";
+  const Geometry free = geometry_after(best, "a100"), bounded = geometry_after(best, "t4", "__launch_bounds__(128) ");
+  EXPECT_EQ(free.block.x, 1024);
+  EXPECT_EQ(free.grid.x, 108 * 2);
+  EXPECT_EQ(bounded.block.x, 128);
+  EXPECT_EQ(bounded.grid.x, 40 * 8);
+}
+
+TEST(HostCode, AGridThatWaitsForItselfIsMadeSmallerFirst) {
+  const Traced traced = opened(R"(
+    #include <cooperative_groups.h>
+    __global__ void k(float* a, int n) {
+      auto grid = cooperative_groups::this_grid();
+      for (int i = grid.thread_rank(); i < n; i += grid.size()) a[i] = 1;
+      grid.sync();
+    }
+    int main() {
+      int n = 1 << 28; float* a; cudaMalloc(&a, sizeof(float) * n);
+      void* arguments[] = {&a, &n};
+      cudaLaunchCooperativeKernel((void*)k, 264, 256, arguments);
+    })");
+  EXPECT_EQ(app::origin_of(traced.setup, "grid"), app::Origin::kReduced);
+  EXPECT_EQ(app::origin_of(traced.setup, "a"), app::Origin::kFile);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
+}
+
+TEST(HostCode, ALambdaRunsOnTheBuffersThatItCaptures) {
+  const TemporaryFolder folder;
+  std::string expected;
+  for (int i = 0; i < 1000; ++i) expected += "18.5\n";  // 4 + 2.5 * 3 + 7
+  app::write_file(folder / "y.csv", expected);
+  const Traced traced = trace({.input = "tests/data/programs/objects.cu",
+                               .engine = "cpu",
+                               .expected = {"body.y=" + std::string(folder / "y.csv")}});
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+  EXPECT_EQ(traced.run().geometry().grid.x, 11);
+  expect_exact_cover(traced);
+}
+
+TEST(HostCode, AStructThatIsCopiedToTheDeviceKeepsItsNumbers) {
+  const Traced traced = opened(R"(
+    struct Frame { int width, height; float gain; };
+    __global__ void k(const Frame* frame, float* a) { if (threadIdx.x < frame->width * frame->height) a[threadIdx.x] = frame->gain; }
+    int main() {
+      Frame frame{6, 7, 0.5f}, *copy; float* a;
+      cudaMalloc(&copy, sizeof(Frame)); cudaMalloc(&a, 42 * sizeof(float));
+      cudaMemcpy(copy, &frame, sizeof(Frame), cudaMemcpyHostToDevice);
+      k<<<1, 256>>>(copy, a);
+    })");
+  EXPECT_EQ(traced.setup.buffers.at("frame").fill, "list(6,7,0.5)");
+  expect_exact_cover(traced);
+  EXPECT_THAT([] { opened("__global__ void k(int2* a) { a->x = 1; }", {.buffers = {"a=2:list(1,2,3)"}}); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("each takes 2 numbers")));
+}
+
+TEST(HostCode, AKernelThatNeedsAnEarlierOnesObjectsIsNotTheFirstChoice) {
+  EXPECT_EQ(opened(R"(
+    struct Shape { __device__ virtual float at(int i) { return i; } };
+    __global__ void create(Shape** world) { *world = new Shape; }
+    __global__ void draw(float* a, Shape** world) { a[threadIdx.x] = (*world)->at(threadIdx.x); }
+    __global__ void clear(float* a) { a[threadIdx.x] = 0; }
+    int main() {
+      Shape** world; float* a;
+      cudaMalloc(&world, sizeof(Shape*)); cudaMalloc(&a, 32 * sizeof(float));
+      create<<<1, 1>>>(world); clear<<<1, 32>>>(a); draw<<<1, 32>>>(a, world);
+    })")
+                .setup.kernel,
+            "clear");
+}
+
+}  // namespace
+}  // namespace warplens::testing
