@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <ranges>
 
 #include "app/scene/guess.h"
@@ -10,6 +12,8 @@
 
 namespace warplens::app {
 namespace {
+
+constexpr uint64_t kFewThreads = 4096;
 
 struct Sizes {
   uint64_t count, width, height, depth, inner;
@@ -55,6 +59,24 @@ void follow_given(Sizes& sizes, const Setup& setup, const Signature& signature, 
     if (!is_flat && shape.size() > 1) sizes = {extent.x, extent.x, extent.y, extent.z, sizes.inner};
     return;
   }
+}
+
+// What a flat kernel that strides over its data has for a size: the grid's threads are shared out among the scalars of
+// its guard, and say nothing of the others. `usual` is what the launch would have without that grid.
+uint64_t size_under_stride(const std::string& name, uint64_t threads, uint64_t usual, const Setup& setup,
+                           const Usage& usage) {
+  const auto is_on_grid = [](const Usage::Guard& guard) { return guard.step == "block.x"; };
+  for (const Usage::Guard& guard : usage.guards[0] | std::views::filter(is_on_grid)) {
+    const std::vector<std::string> sides = names_in(guard.end);
+    if (std::ranges::count(sides, name) == 0) continue;
+    const auto is_open = [&](const std::string& side) {
+      return !setup.arguments.contains(side) || setup.guessed.contains(side);
+    };
+    if (sides.size() != 2 || !std::ranges::all_of(sides, is_open) || factors_of(guard.end).size() != 2) return threads;
+    const auto root = std::bit_ceil(static_cast<uint64_t>(std::sqrt(threads)));
+    return role_of(name) == Role::kHeight ? std::max<uint64_t>(threads / root * 3 / 4, 1) : root;
+  }
+  return std::ranges::any_of(usage.guards[0], is_on_grid) ? usual : threads;
 }
 
 uint64_t value_for(Role role, const Sizes& sizes, bool is_flat) {
@@ -169,11 +191,15 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (has_named(arguments, "M") && has_named(arguments, "N") && has_named(arguments, "K") && axes.block[2] &&
       !axes.thread[2] && uses_shared_memory(program))
     sizes = {256, 256, 256, 4, 256};
+  const Sizes usual = sizes;
   follow_given(sizes, setup, program.signature, axes, is_flat);
   const bool in_layer = is_layer(arguments);
   if (in_layer) sizes = {28, 28, 28, 4, 8};
   const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
+  const bool has_shapes =
+      std::ranges::any_of(setup.buffers, [](const auto& entry) { return !entry.second.shape.empty(); });
+  const uint64_t threads = setup.grid && setup.block && !has_shapes ? uint64_t{setup.grid->x} * setup.block->x : 0;
   uint64_t known_width = 0;
   for (const auto& [name, value] : variables_of({.arguments = setup.arguments})) {
     if (role_of(name) == Role::kWidth && value > 0) known_width = std::max<uint64_t>(known_width, value);
@@ -189,7 +215,11 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
     const bool counts = source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
     if (role == Role::kStride && has_filter) role = Role::kOne;
-    const uint64_t value = std::max(value_for(role, sizes, is_flat), role == Role::kPitch ? known_width : 0);
+    uint64_t value = value_for(role, sizes, is_flat);
+    if (threads > kFewThreads && axes.knows_grid && axes.dimensions() == 1 && role >= Role::kHeight &&
+        role <= Role::kCount)
+      value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
+    value = std::max(value, role == Role::kPitch ? known_width : 0);
     setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);

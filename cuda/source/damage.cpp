@@ -178,6 +178,18 @@ void add_damage(const Program& program, Range range, std::vector<Diagnostic>& fo
   }
 }
 
+// Where the innermost namespace or linkage block begins that is open at the end; else null.
+const Token* unclosed_scope(const Program& program) {
+  std::vector<const Token*> open;
+  for (const Declaration& declaration : program.outline.declarations) {
+    const TokenSpan tokens = tokens_in(program.text.tokens, declaration.range);
+    if (declaration.kind != Kind::kScaffold) continue;
+    if (tokens.back() == "{") open.push_back(tokens.data());
+    if (tokens.back() == "}" && !open.empty()) open.pop_back();
+  }
+  return open.empty() ? nullptr : open.back();
+}
+
 }  // namespace
 
 std::vector<Diagnostic> with_cures(const Program& program, std::string_view text, std::vector<Diagnostic> diagnostics) {
@@ -198,6 +210,11 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     const std::string& message = diagnostic.message;
     if (has_any(message, {"std::vector", "std::list", "std::string", "std::set", "std::map", "std::unordered_"}))
       diagnostic.message += ". The standard containers are for host code: give the kernel a pointer to device memory";
+    if (const Token* open = diagnostic.line == 0 && message == "expected a \"}\"" ? unclosed_scope(program) : nullptr) {
+      diagnostic = {program.text.files[open->place.file].path, open->place.line, true,
+                    "the { of this " + std::string(*open == "extern" ? "block" : "namespace") +
+                        " is never closed. Add a } where it ends"};
+    }
     if (!message.starts_with("identifier \"")) continue;
     const size_t begin = message.find('"') + 1;
     const std::string word = message.substr(begin, message.find('"', begin) - begin);

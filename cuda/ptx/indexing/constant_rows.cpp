@@ -10,7 +10,8 @@ namespace {
 
 using Kind = Symbol::Kind;
 
-constexpr int64_t kShortestRow = 8;  // fewer are mostly the parts of a point or a pixel
+constexpr int64_t kShortestRow = 8;    // fewer are mostly the parts of a point or a pixel
+constexpr int64_t kLongestShare = 64;  // of a vector
 constexpr size_t kMostIndices = 64;
 
 // One way to read an index: outer * row + inner. A vector's has a row of 0, and is all `inner`.
@@ -38,20 +39,23 @@ void add_readings(uint32_t region, const Polynomial& index, const Indexing& inde
 
 size_t count_loops(const Polynomial& sum, const Indexing& indexing) {
   return std::ranges::count_if(sum.terms(), [&](const auto& term) {
-    return term.first.size() == 1 && indexing.symbols[term.first[0]].kind == Kind::kTrip;
+    return std::ranges::any_of(term.first,
+                               [&](uint32_t factor) { return indexing.symbols[factor].kind == Kind::kTrip; });
   });
 }
 
 // Whether `other` shows that a loop walks along a row or down a column of `matrix`.
 bool confirms(const Reading& other, const Reading& matrix, const Indexing& indexing) {
-  if (other.region == matrix.region || matrix.row == 0) return false;
+  if (matrix.row == 0) return false;
+  // A thread that takes so much at a stretch has a row, whatever else the kernel does.
+  const bool is_walked = matrix.fills_row && count_loops(matrix.inner, indexing) == matrix.inner.terms().size();
+  if (is_walked && matrix.row >= kLongestShare) return true;
+  if (other.region == matrix.region) return false;
   const bool is_loop_alone = count_loops(matrix.outer, indexing) == matrix.outer.terms().size();
   if (is_loop_alone && other.inner == matrix.outer && (other.row == 0 || other.fills_row)) return true;
-  const size_t loops = count_loops(matrix.inner, indexing);
-  if (!matrix.fills_row || loops == 0) return false;
+  if (!matrix.fills_row || count_loops(matrix.inner, indexing) == 0) return false;
   if (other.inner == matrix.inner && other.outer != matrix.outer) return true;
-  return other.outer == matrix.inner ||
-         (other.row == 0 && other.inner == matrix.outer && loops == matrix.inner.terms().size());
+  return other.outer == matrix.inner || (other.row == 0 && other.inner == matrix.outer && is_walked);
 }
 
 // The 512 of out[i], where i / 512 and i % 512 are both axes; else 0.
@@ -87,7 +91,7 @@ std::map<uint32_t, int64_t> constant_rows(const Indexing& indexing, const Code& 
   }
   std::map<uint32_t, int64_t> rows;
   for (const Reading& one : readings) {
-    const bool has_axes = axes.contains(one.outer) && axes.contains(one.inner);
+    const bool has_axes = axes.contains(one.outer) && (axes.contains(one.inner) || one.fills_row);
     const int64_t row = one.row == 0 ? divisor_of(one.inner, axes, indexing) : (has_axes ? one.row : 0);
     if (row >= kShortestRow) rows.emplace(one.region, row);
   }

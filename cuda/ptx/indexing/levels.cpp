@@ -13,6 +13,7 @@ using Kind = Symbol::Kind;
 using Levels = std::vector<Level>;
 
 constexpr size_t kMostStrides = 8, kMostAccesses = 32;
+constexpr int64_t kFewestTileRows = 16;
 
 Polynomial without_constant(const Polynomial& sum) { return sum - Polynomial(sum.coefficient({})); }
 
@@ -69,6 +70,10 @@ Levels split(const Polynomial& offset, const std::vector<Product>& strides, int6
       const int64_t row = times > 0 && times <= level.bytes / levels[at - 1].bytes ? times * levels[at - 1].bytes : 0;
       if (row != 0 && level.bytes % row == 0) level.bytes = row;
     }
+    // With no such guard, so many times a side is a tile of rows, and no row of pixels.
+    if (at == 1 && !levels[0].extent && level.stride.size() == 1 && level.bytes >= kFewestTileRows * element_bytes &&
+        level.bytes % element_bytes == 0)
+      level.bytes = element_bytes;
     const int64_t unit = std::gcd(level.bytes, common_divisor(parts[at]));
     const Polynomial index = divided(parts[at], unit);
     level.index = indexing.varying_part(index);

@@ -41,6 +41,18 @@ TEST(ConstantRows, AProductOfMatrices) {
   }
 }
 
+TEST(ConstantRows, ARowThatABlockScalesByAVector) {
+  const Traced traced = in_blocks(3, R"(float sum = 0;
+    for (int j = threadIdx.x; j < 96; j += blockDim.x) sum += a[blockIdx.x * 96 + j];
+    for (int j = threadIdx.x; j < 96; j += blockDim.x) c[blockIdx.x * 96 + j] = sum * b[j];)");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(3, 96));
+  EXPECT_THAT(shape(traced, "c"), ElementsAre(3, 96));
+}
+
+TEST(ConstantRows, ALongStretchOfOneThread) {
+  EXPECT_THAT(shape(in_blocks(1, "for (int j = 0; j < 128; ++j) c[i * 128 + j] = 1;"), "c"), ElementsAre(32, 128));
+}
+
 TEST(ConstantRows, AThreadsShareOrABlocksTileIsNoRow) {
   for (const char* body :
        {"for (int j = 0; j < 16; ++j) c[i * 16 + j] = a[i * 16 + j] + b[i * 16 + j];",

@@ -262,12 +262,23 @@ TEST(Usage, ACounterStartsAtZero) {
   expect_exact_cover(traced);
 }
 
-TEST(Usage, AGridThatStridesIsNoSideOfAMatrix) {
-  const Traced traced = opened("__global__ void k(float* a, int width, int height) {" + kFlat + R"(
-    for (; i < width * height; i += gridDim.x * blockDim.x) a[i] = i % width; }
-    void go(float* a, int width, int height) { k<<<1024, 256>>>(a, width, height); })");
-  EXPECT_LE(number(traced, "width") * number(traced, "height"), 1 << 20);
+TEST(Usage, AGridThatStridesIsSharedAmongTheSidesOfItsGuard) {
+  const Traced traced =
+      opened("__global__ void k(float* a, const float* means, int n_means, int width, int height) {" + kFlat + R"(
+    for (; i < width * height; i += gridDim.x * blockDim.x) a[i] = means[i % n_means] + i % width; }
+    void go(float* a, float* means, int count, int w, int h) { k<<<1024, 256>>>(a, means, count, w, h); })");
+  EXPECT_THAT(number(traced, "width") * number(traced, "height"),
+              ::testing::AllOf(::testing::Gt(1 << 17), ::testing::Le(1 << 18)));
+  EXPECT_LT(number(traced, "width"), 2 * number(traced, "height"));
+  EXPECT_LE(number(traced, "n_means"), 1000);
   expect_exact_cover(traced);
+}
+
+TEST(Usage, EverySixteenthRowIsNoLongerRow) {
+  const Traced traced =
+      opened(R"(__global__ void k(float* a, int N) { a[blockIdx.y * 16 * N + blockIdx.x * 32 + threadIdx.x] = 1; })",
+             {.grid = "2,3", .block = "32", .arguments = {"N=64"}});
+  EXPECT_EQ(shape(traced, "a").back(), "N");
 }
 
 }  // namespace

@@ -81,6 +81,11 @@ TEST(Damage, ThatHidesTheKernelIsNamedToo) {
               ElementsAre(is_at("test.cu", 2, "numbers of a listing")));
 }
 
+TEST(Damage, ANamespaceThatIsNeverClosedIsNamed) {
+  EXPECT_THAT(errors_of(input_of("namespace a { }\nnamespace b {\n__global__ void k() {}\n")),
+              testing::Contains(is_at("test.cu", 2, "namespace is never closed")));
+}
+
 TEST(Damage, InHostCodeNeverBlocksAKernel) {
   const std::string kernel = "__device__ int one() { return 1; }\n__global__ void k(int* a) { a[0] = one(); }\n";
   for (const std::string& text :
