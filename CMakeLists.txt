@@ -14,6 +14,7 @@ if(CCACHE)
 endif()
 
 find_package(CUDAToolkit 13.0 REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)

@@ -12,7 +12,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/cuda/runtime runtime)
 warplens_library(program program warplens_project)
 file(GLOB stand_ins CONFIGURE_DEPENDS program/stand_ins/*)
 warplens_embed(warplens_program program_files ${PROJECT_BINARY_DIR}/libwarplens_runtime.so ${stand_ins}
-  ${PROJECT_SOURCE_DIR}/cuda/runtime/blas_api.h)
+  ${PROJECT_SOURCE_DIR}/cuda/runtime/blas_api.h ${PROJECT_SOURCE_DIR}/cuda/runtime/fft_api.h)
 add_dependencies(warplens_program warplens_runtime)
 
 warplens_library(window window warplens_program glfw)

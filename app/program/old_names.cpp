@@ -86,8 +86,9 @@ const std::vector<Header>& headers() {
       {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
       {{"book.h"}, "book.h", "comes with \"CUDA by Example\""},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
-      {{"cublas.h", "cublasLt.h", "cudnn.h", "cufft.h", "cusparse.h", "sm_11_atomic_functions.h",
-        "sm_12_atomic_functions.h", "texture_fetch_functions.h", "cuda_texture_types.h"},
+      {{"cufft.h"}, "fft_api.h", "is not in this toolkit"},
+      {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
+        "texture_fetch_functions.h", "cuda_texture_types.h"},
        "",
        "is not in this toolkit"}};
   return all;

@@ -109,10 +109,17 @@ bool capture_wait(cudaStream_t stream, cudaEvent_t event) {
 void check_outside_capture(cudaStream_t stream) {
   spoil_where([&](cudaStream_t one, const Capture&) { return one == stream; },
               "the stream is being captured. Warplens captures launches, copies, fills, host functions, events, "
-              "cudaMallocAsync and cuBLAS");
+              "cudaMallocAsync, cuBLAS and cuFFT");
   spoil_where([&](cudaStream_t one, const Capture&) { return is_default(stream) && is_blocking(one); },
               "the default stream waits for one that is being captured. Give the call that stream",
               cudaErrorStreamCaptureImplicit);
+}
+
+void check_outside_capture(cudaEvent_t event) {
+  const auto recorded = captures().events.find(event);
+  if (recorded == captures().events.end()) return;
+  recorded->second.capture->is_spoiled = true;
+  throw Failure{cudaErrorCapturedEvent, "the event was recorded in a stream that is being captured"};
 }
 
 void check_may_wait() {

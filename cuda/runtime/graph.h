@@ -33,7 +33,8 @@ bool capture_wait(cudaStream_t stream, cudaEvent_t event);
 
 // Each of these spoils the captures that do not allow the call, and then throws.
 void check_outside_capture(cudaStream_t stream);  // for work that is done at once
-void check_may_wait();                            // for the whole device
+void check_outside_capture(cudaEvent_t event);
+void check_may_wait();  // for the whole device
 void check_may_allocate();
 
 void spoil_capture(cudaStream_t stream);  // which must be capturing

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the stand-ins for cuBLAS and cuRAND share. They work on the host, so nothing of theirs is traced.
+// What the stand-ins for cuBLAS, cuFFT and cuRAND share. They work on the host, so nothing of theirs is traced.
 
 #include "cuda/runtime/memory.h"
 

@@ -22,6 +22,7 @@ struct Stream {
 struct Event {
   unsigned flags = 0;
   std::optional<Clock::time_point> time;
+  bool is_captured = false;  // its last record went into a graph, and so marks no moment
 };
 
 struct Handles {
@@ -47,6 +48,15 @@ Event& event_at(cudaEvent_t event) {
 void wait(uint32_t stream) {
   wait_for_device();
   note({ProgramStep::Kind::kWait, stream});
+}
+
+// One that the host may ask about.
+const Event& passed_event(cudaEvent_t event) {
+  const Event& found = event_at(event);
+  check_outside_capture(event);
+  require(!found.is_captured,
+          "the event was last recorded in a capture. Record it again, or with cudaEventRecordExternal");
+  return found;
 }
 
 }  // namespace
@@ -166,7 +176,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call(__func__, [&] {
     Event& recorded = event_at(event);
-    if (capture_record(event, stream)) return;
+    recorded.is_captured = capture_record(event, stream);
+    if (recorded.is_captured) return;
     stream_number(stream);
     recorded.time = Clock::now();
   });
@@ -176,7 +187,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
   bool is_node = false;
   const cudaError_t status = call(__func__, [&] {
     event_at(event);
-    const auto record = [event](cudaStream_t) { event_at(event).time = Clock::now(); };
+    const auto record = [event](cudaStream_t) { event_at(event) = {event_at(event).flags, Clock::now()}; };
     is_node = flags == cudaEventRecordExternal && capture(stream, {cudaGraphNodeTypeEventRecord, record});
   });
   return is_node || status != cudaSuccess ? status : cudaEventRecord(event, stream);
@@ -184,21 +195,21 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call(__func__, [&] {
-    event_at(event);
+    passed_event(event);
     wait_for_device();
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call(__func__, [&] {
-    event_at(event);
+    passed_event(event);
     wait(0);
   });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return call(__func__, [&] {
-    const Event &first = event_at(start), &second = event_at(end);
+    const Event &first = passed_event(start), &second = passed_event(end);
     require(first.time && second.time, "an event was never recorded", cudaErrorInvalidResourceHandle);
     require(((first.flags | second.flags) & cudaEventDisableTiming) == 0, "an event was created without timing",
             cudaErrorInvalidResourceHandle);

@@ -40,6 +40,7 @@ const Case kCases[] = {
     {"pointers", "pointers.cu -D HEAP"},
     {"textures", "textures.cu"},
     {"libraries", "libraries.cu", 0, "cuBLAS is worked out on the host"},
+    {"fourier", "fourier.cu", 0, "cuFFT is worked out on the host"},
     {"graphs", "graphs.cu", 0, "the default stream waits for one that is being captured"},
     {"children", "children.cu", 0, "starts when that kernel has ended"},
     {"children", "children.cu --code optimized"},
@@ -138,6 +139,21 @@ TEST(Run, ACapturedCallOfCublasKeepsItsFactorAndRunsWithEachLaunch) {
       printf("%g", *x);
     })");
   EXPECT_EQ(finished.out, "9") << finished.error;
+}
+
+TEST(Run, CufftNamesAMistakeThatAGpuWouldFaultOn) {
+  const Finished finished = run_text(R"(#include <cufft.h>
+    int main() {
+      cufftHandle plan; cufftComplex *data, on_host[64];
+      cudaMalloc(&data, 32 * sizeof(cufftComplex));
+      cufftPlan1d(&plan, 64, CUFFT_C2C, 1);
+      cufftExecC2C(plan, on_host, on_host, CUFFT_FORWARD);
+      cufftExecR2C(plan, (cufftReal*)data, data);
+      return cufftExecC2C(plan, data, data, CUFFT_FORWARD) == CUFFT_SUCCESS;
+    })");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.error, HasSubstr("the input is in host memory"));
+  EXPECT_THAT(finished.error, HasSubstr("the plan is for another type"));
 }
 
 TEST(Run, NamesWhatItCannotRun) {

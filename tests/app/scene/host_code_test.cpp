@@ -44,6 +44,15 @@ TEST(HostCode, TheOccupancyCallsFillTheCard) {
   EXPECT_EQ(bounded.grid.x, 40 * 8);
 }
 
+// What an H200 answered for such limits.
+TEST(HostCode, TheBestBlockMayLieBelowItsLimit) {
+  const Geometry limited = geometry_after("cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, k, 0, 100);", "h200");
+  EXPECT_EQ(std::pair(limited.grid.x, limited.block.x), std::pair(4224U, 64U));
+  const Geometry bounded =
+      geometry_after("cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, k);", "h200", "__launch_bounds__(200) ");
+  EXPECT_EQ(std::pair(bounded.grid.x, bounded.block.x), std::pair(2112U, 128U));
+}
+
 TEST(HostCode, AGridThatWaitsForItselfIsMadeSmallerFirst) {
   const Traced traced = opened(R"(
     #include <cooperative_groups.h>

@@ -203,6 +203,14 @@ void spoiled() {
   SPOIL(cudaStreamCaptureModeGlobal, cudaMalloc(&more, 4));
   SPOIL(cudaStreamCaptureModeRelaxed, cudaMalloc(&more, 4));
   SPOIL(cudaStreamCaptureModeGlobal, cudaFree(more));
+  cudaEvent_t mark;
+  cudaEventCreate(&mark);
+  SPOIL(cudaStreamCaptureModeGlobal, (cudaEventRecord(mark, stream), cudaEventSynchronize(mark)));
+  SPOIL(cudaStreamCaptureModeRelaxed, (cudaEventRecord(mark, stream), cudaEventQuery(mark)));
+  SPOIL(cudaStreamCaptureModeGlobal, cudaEventRecord(mark, stream));
+  SHOW(cudaEventSynchronize(mark));
+  cudaEventRecord(mark, stream);
+  SHOW(cudaEventSynchronize(mark));
 }
 
 int main() {
