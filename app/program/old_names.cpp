@@ -86,7 +86,7 @@ const std::vector<Header>& headers() {
       {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
       {{"book.h"}, "book.h", "comes with \"CUDA by Example\""},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
-      {{"cufft.h"}, "fft_api.h", "is not in this toolkit"},
+      {{"cufft.h", "cufftXt.h"}, "fft_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
         "texture_fetch_functions.h", "cuda_texture_types.h"},
        "",
@@ -114,6 +114,12 @@ bool is_of_opengl(std::string_view name) {
 }
 
 bool add_header(StandIns& stand_ins, const std::string& included) {
+  if (std::string plain = included; has(plain, "\\")) {
+    std::ranges::replace(plain, '\\', '/');
+    if (!stand_ins.headers.emplace(included, fmt::format("#include \"{}\"\n", plain)).second) return false;
+    stand_ins.notices.push_back(fmt::format("{} is taken as {}: only Windows parts folders by \\.", included, plain));
+    return true;
+  }
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
   for (const Header& header : headers()) {
     if (std::ranges::count(header.names, path.filename().string()) == 0 || path.is_absolute()) continue;

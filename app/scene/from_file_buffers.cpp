@@ -125,6 +125,8 @@ Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
 void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
   const Signature& signature = program.signature;
   Variables variables = variables_of({.arguments = setup.arguments});
+  // A struct may hold sizes, which would not get smaller with the launch.
+  const bool is_full_size = setup.file_launch->reduced.empty();
   for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
   for (const Argument& argument : signature.arguments) {
     const auto found = host.buffers.find(argument.name);
@@ -133,7 +135,8 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     const bool has_shape = !setup.buffers[argument.name].shape.empty();
     if (has_shape && !setup.expected.contains(argument.name)) continue;
     take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type,
-              found->second.factors == Expressions{"1"} && !holds_buffers(argument, signature), program);
+              found->second.factors == Expressions{"1"} && !holds_buffers(argument, signature) && is_full_size,
+              program);
     if (has_shape) continue;
     const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
@@ -146,7 +149,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
   for (const Variable& variable : signature.variables) {
     if (host.buffers.contains(variable.name))
       take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type,
-                element_count(variable.shape) == 1, program);
+                element_count(variable.shape) == 1 && is_full_size, program);
   }
 }
 

@@ -78,8 +78,9 @@ void guess_plain_contents(Setup& setup, const analysis::Program& program, const 
   }
   for (const uint32_t index : random_integers(setup, program)) {
     const Region& region = program.code.regions[index];
-    const bool is_counter =
-        usage.counters.contains(region.name) && region.type.fields.size() == 1 && has_site(program, SiteKind::kAtomic);
+    const bool is_counter = usage.counters.contains(region.name) && region.type.fields.size() == 1 &&
+                            has_site(program, SiteKind::kAtomic) &&
+                            !mentions(program, {"atomicSub", "atomicDec", "atomicMin", "atomicAnd"});
     const std::string fill = is_counter ? "zeros" : fill_of_integers(region, program.signature);
     guess(region.name, fill.empty() ? fill_of_rows(region, setup, usage) : fill);
   }

@@ -210,6 +210,9 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     const std::string& message = diagnostic.message;
     if (has_any(message, {"std::vector", "std::list", "std::string", "std::set", "std::map", "std::unordered_"}))
       diagnostic.message += ". The standard containers are for host code: give the kernel a pointer to device memory";
+    if (message.starts_with("expression preceding parentheses") &&
+        has_any(text, {"] __device__", "]__device__", "__host__ __device__("}))
+      diagnostic.message += ". If the host passes a lambda here, its type could not be read: use warplens run";
     if (const Token* open = diagnostic.line == 0 && message == "expected a \"}\"" ? unclosed_scope(program) : nullptr) {
       diagnostic = {program.text.files[open->place.file].path, open->place.line, true,
                     "the { of this " + std::string(*open == "extern" ? "block" : "namespace") +

@@ -10,7 +10,7 @@
 namespace warplens::source {
 namespace {
 
-constexpr size_t kMostLambdas = 256;
+constexpr size_t kMostLambdas = 256, kLongestLambda = 2000;
 constexpr size_t kLongestSample = 32;  // tokens that give an auto variable its type
 constexpr int kDeepest = 2;            // of auto variables among them
 
@@ -42,20 +42,6 @@ std::optional<Lambda> lambda_at(TokenSpan tokens, size_t begin) {
 }
 
 bool is_alias(const LocalName& local) { return is_one_of(local.type[0].text, {"using", "typedef"}); }
-
-// The words that it uses and does not declare.
-std::set<std::string> outer_words(TokenSpan tokens, const Lambda& lambda) {
-  std::set<std::string> words, own;
-  for (size_t at = lambda.parameters.begin; at < lambda.body.end; ++at) {
-    const Token& before = tokens[at - 1];
-    if (!tokens[at].is_word() || is_one_of(before.text, {".", "->", "::"})) continue;
-    const bool follows_type = before.is_word() ? !is_one_of(before.text, {"return", "else", "case"})
-                                               : at < lambda.parameters.end && is_one_of(before.text, {"*", "&", "&&"});
-    const bool is_declared = follows_type && is_one_of(text_at(tokens, at + 1), {"=", ";", ",", ")", "[", "{", ":"});
-    if (!own.contains(tokens[at].text)) (is_declared ? own : words).insert(tokens[at].text);
-  }
-  return words;
-}
 
 // The lambdas of one host function.
 class Hoister {
@@ -109,6 +95,29 @@ class Hoister {
     return names;
   }
 
+  // The words that it uses where none of its own declarations is in reach, and that the function has had before.
+  std::set<std::string> outer_words(const Lambda& lambda) const {
+    std::set<std::string> earlier, words;
+    for (const Token& token : tokens_in(tokens_, {function_.range.begin, lambda.begin})) earlier.insert(token.text);
+    const Declaration itself{.range = {lambda.begin, lambda.body.end}};
+    for (size_t at = lambda.parameters.begin; at < lambda.body.end; ++at) {
+      const std::string& word = tokens_[at].text;
+      if (tokens_[at].is_word() && earlier.contains(word) && !words.contains(word) && !names_member(tokens_, at) &&
+          !local_name(tokens_, itself, word, at + 1))
+        words.insert(word);
+    }
+    return words;
+  }
+
+  bool is_local_class(const std::string& name) const {
+    const auto declares = [&](const Token& key, const Token& next) {
+      return is_one_of(key.text, {"struct", "class", "enum", "union"}) && next == name;
+    };
+    const TokenSpan body = tokens_in(tokens_, {closing(tokens_, function_.parameter_list), tokens_.size()});
+    const auto found = std::ranges::adjacent_find(body, declares);
+    return found != body.end() && is_one_of(text_at(body, found - body.begin() + 2), {"{", ":"});
+  }
+
   bool is_constant(const LocalName& local) const {
     if (local.initializer.empty() || local.is_array) return false;
     if (contains(local.type, "constexpr")) return true;
@@ -121,23 +130,23 @@ class Hoister {
   }
 
   // Empty if it is not plain to see.
-  std::string type_of(const std::string& name, const LocalName& local, int depth = 0) const {
+  std::string type_of(const LocalName& local, int depth = 0) const {
     if (local.is_array) return "";
     if (!contains(local.type, "auto")) return text_of(local.type);
-    if (types_.contains(name)) return types_.at(name);
+    if (types_.contains(local.at)) return types_.at(local.at);
     if (const Tokens element = pointed_type(tokens_, function_, local.initializer, local.at); !element.empty())
       return text_of(element) + '*';
     if (local.initializer.empty() || local.initializer.size() > kLongestSample) return "";
     std::string sample;  // of the same type, and without the function's variables
     for (size_t at = 0; at < local.initializer.size(); ++at) {
       const std::string& word = local.initializer[at].text;
-      const bool is_member = is_one_of(text_at(local.initializer, at - 1), {".", "->", "::"});
-      const auto used = is_member ? std::nullopt : local_name(tokens_, function_, word, local.at);
+      const auto used =
+          names_member(local.initializer, at) ? std::nullopt : local_name(tokens_, function_, word, local.at);
       if (!used || is_alias(*used)) {
         sample += word + ' ';
         continue;
       }
-      const std::string type = depth < kDeepest ? type_of(word, *used, depth + 1) : "";
+      const std::string type = depth < kDeepest ? type_of(*used, depth + 1) : "";
       if (type.empty() || local.initializer.size() == 1) return type;
       sample += fmt::format("(*({}*)0)", type);
     }
@@ -147,6 +156,7 @@ class Hoister {
   // Returns whether it could.
   bool add(const std::string& name, size_t before, bool may_capture, Members& members) const {
     members.needs_template |= std::ranges::count(template_names(), name) > 0;
+    if (is_local_class(name)) return false;
     const std::optional<LocalName> local = local_name(tokens_, function_, name, before);
     if (!local || members.declarations.contains(local->at)) return true;
     std::string text;
@@ -157,7 +167,7 @@ class Hoister {
       std::erase(type, "constexpr");
       text = fmt::format("static constexpr {} {} = {}", text_of(type), name, text_of(local->initializer));
     } else if (may_capture) {
-      text = type_of(name, *local);
+      text = type_of(*local);
       if (text.empty()) return false;
       text += ' ' + (members.captured[local->at] = name);
     } else {
@@ -181,9 +191,10 @@ class Hoister {
   bool hoist(const Lambda& lambda, Tokens& body) {
     const TokenSpan captures = tokens_in(tokens_, lambda.captures);
     const auto is_plain = [](const Tokens& capture) { return capture.size() == 1 && capture[0] != "this"; };
-    if (!std::ranges::all_of(split_list(captures), is_plain)) return false;
+    if (!std::ranges::all_of(split_list(captures), is_plain) || lambda.body.end - lambda.begin > kLongestLambda)
+      return false;
     Members members;
-    for (const std::string& word : outer_words(tokens_, lambda)) {
+    for (const std::string& word : outer_words(lambda)) {
       if (!add(word, lambda.begin, contains(captures, "=") || contains(captures, word), members)) return false;
     }
     const bool is_named = body.size() > 3 && body.back() == "=" && *(body.end() - 3) == "auto";
@@ -194,7 +205,7 @@ class Hoister {
     const Place place = tokens_[lambda.begin].place;
     if (is_named) {
       body.resize(body.size() - 3);
-      append(body, fmt::format("{} {} =", types_[variable] = type, variable), place);
+      append(body, fmt::format("{} {} =", types_[lambda.begin - 2] = type, variable), place);
     }
     append(body, fmt::format("{}{{{}}}", type, fmt::join(members.captured | std::views::values, ",")), place);
     return true;
@@ -218,7 +229,7 @@ class Hoister {
   TokenSpan tokens_;
   const Declaration& function_;
   std::set<std::string>& names_;
-  std::map<std::string, std::string> types_;  // of the variables that hold lambdas
+  std::map<size_t, std::string> types_;  // of the variables that hold lambdas, by their places
   Tokens classes_;
 };
 

@@ -13,7 +13,11 @@ struct LocalName {
   bool is_array = false;
 };
 
-// Of the first declaration before token `before`; nothing for a name from outside the function.
+// Whether the word at `at` is looked up in something else, as in a.b and a::b.
+inline bool names_member(TokenSpan tokens, size_t at) { return is_one_of(text_at(tokens, at - 1), {".", "->", "::"}); }
+
+// The declaration that is in reach at token `before`; nothing for a name from outside the function. For a method in
+// its class, `function` is the class.
 std::optional<LocalName> local_name(TokenSpan tokens, const Declaration& function, const std::string& name,
                                     size_t before);
 

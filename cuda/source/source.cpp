@@ -41,6 +41,7 @@ struct Unit::State {
   std::vector<GuessedMacro> macros;
   bool may_have_gaps = true;
   std::map<size_t, std::vector<Instance>> instances;  // by definition
+  std::set<size_t> uncompiled;                        // the definitions of which no instance compiles
   Cache<bool, std::vector<Kernel>> kernels;           // by whether broken ones are spared
   Cache<std::string, Target> targets;
   Cache<std::pair<std::string, Build>, Compiled> compiled;
@@ -100,7 +101,10 @@ struct Unit::State {
       if (good.empty() && compiles({index, guess.arguments})) good.push_back(guess);
     }
     if (!good.empty()) return instances[index] = good;
-    if (!likely[0].is_guessed) throw_errors_in_body({index, likely[0].arguments});
+    // A lambda is host code, which never blocks another kernel.
+    if (!likely[0].is_guessed && !has_any(likely[0].arguments, {"lambda"}))
+      throw_errors_in_body({index, likely[0].arguments});
+    uncompiled.insert(index);
     return instances[index] = {likely[0]};
   }
 
@@ -175,7 +179,7 @@ struct Unit::State {
           kernel.is_serial = kernel.is_launched && launch->has_one_thread();
           kernel.needs_earlier_kernel = kernel.is_launched && launch->follows_device_pointers;
           kernel.is_empty = program.text.tokens[declaration.range.end - 2] == "{";
-          kernel.is_broken = spares && is_broken(i, kernel);
+          kernel.is_broken = spares ? is_broken(i, kernel) : uncompiled.contains(i);
         }
       }
       return found;

@@ -52,7 +52,7 @@ struct Kernel {
   bool is_serial = false;                   // the file launches it with one thread
   bool needs_earlier_kernel = false;        // it follows pointers that one has set
   bool is_empty = false;                    // as an exercise may leave it
-  bool is_broken = false;                   // it needs a header that is missing, or what CUDA has removed
+  bool is_broken = false;  // it needs a missing header, what CUDA has removed, or unknown template arguments
 };
 
 struct Compiled {

@@ -47,9 +47,12 @@ size_t count_loops(const Polynomial& sum, const Indexing& indexing) {
 // Whether `other` shows that a loop walks along a row or down a column of `matrix`.
 bool confirms(const Reading& other, const Reading& matrix, const Indexing& indexing) {
   if (matrix.row == 0) return false;
-  // A thread that takes so much at a stretch has a row, whatever else the kernel does.
+  // A thread that takes so much at a stretch has a row, unless a guard counts its elements.
   const bool is_walked = matrix.fills_row && count_loops(matrix.inner, indexing) == matrix.inner.terms().size();
-  if (is_walked && matrix.row >= kLongestShare) return true;
+  const auto guards_whole = [&](const Indexing::Bound& bound) {
+    return bound.value == matrix.outer * Polynomial(matrix.row) + matrix.inner;
+  };
+  if (is_walked && matrix.row >= kLongestShare && std::ranges::none_of(indexing.bounds, guards_whole)) return true;
   if (other.region == matrix.region) return false;
   const bool is_loop_alone = count_loops(matrix.outer, indexing) == matrix.outer.terms().size();
   if (is_loop_alone && other.inner == matrix.outer && (other.row == 0 || other.fills_row)) return true;

@@ -28,6 +28,7 @@ struct Passed {
 struct Call {
   std::string kernel;                           // without its namespace
   std::vector<std::string> template_arguments;  // as far as they are written; empty where one is not known
+  std::vector<std::string> classes;             // of the objects that it passes, from which others may be deduced
   Place place;
   std::array<Term, 3> grid;
   std::array<Term, 3> block;

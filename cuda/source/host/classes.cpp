@@ -6,7 +6,7 @@ namespace warplens::source::host {
 namespace {
 
 constexpr size_t kMaxLineage = 8;
-constexpr size_t kLongestList = 64;
+constexpr size_t kMostNumbers = 64;  // of one struct
 
 bool is_blank(const Value& value) {
   return !value.number && value.memory == nullptr && value.members.empty() && !value.is_type;
@@ -15,7 +15,15 @@ bool is_blank(const Value& value) {
 }  // namespace
 
 void Reader::find_classes() {
-  classes_["cudaExtent"].names = {"width", "height", "depth"};
+  classes_["cudaExtent"] = {.name = "cudaExtent", .names = {"width", "height", "depth"}};
+  std::map<std::string, std::string> texts;
+  for (const Declaration& declaration : program_.outline.declarations) {
+    const TokenSpan text = tokens_in(tokens_, after_template_head(declaration));
+    if (!is_one_of(text_at(text, 0), {"struct", "class"}) || !contains(text, "{") || declaration.names.empty())
+      continue;
+    const auto [known, is_new] = texts.emplace(declaration.names[0], spell(text));
+    if (!is_new && known->second != spell(text)) shared_names_.insert(known->first);
+  }
   for (const Declaration& declaration : program_.outline.declarations) {
     if (declaration.kind != Declaration::Kind::kNeutral || declaration.parameter_list != 0) continue;
     Range range = after_template_head(declaration);
@@ -41,6 +49,23 @@ void Reader::add_method(Class& owner, const Declaration& method) {
   owners_[&method] = &owner;
 }
 
+void Reader::add_field(Class& owner, Range field) {
+  while (peek(field, 1) == ":") field.begin += 2;  // public:
+  const TokenSpan words = tokens_in(tokens_, field);
+  const bool is_static = contains(words, "static");
+  // What all objects share may have been changed through any of them.
+  if (contains(words, "friend") || (is_static && !contains(words, "const") && !contains(words, "constexpr"))) return;
+  // A default that follows from other fields would have to wait for the constructor.
+  const auto is_field = [&](const Token& word) { return std::ranges::count(owner.names, word.text) > 0; };
+  const bool is_reference = contains(words, "&");
+  if (std::ranges::none_of(words, is_field) && !is_reference) owner.fields.push_back(take_until(field, ";"));
+  if (is_static || is_one_of(text_at(words, 0), {"using", "typedef", "enum"})) return;
+  for (const std::string& name : declared_names(words)) {
+    owner.names.push_back(name);
+    if (is_reference) owner.references.insert(name);
+  }
+}
+
 Reader::Class* Reader::read_class(Range& range) {
   std::string name;
   std::vector<std::string> bases;
@@ -59,7 +84,7 @@ Reader::Class* Reader::read_class(Range& range) {
   if (peek(range) != "{") return nullptr;
   const Range body = take_brackets(range);
   if (name.empty()) name = peek(range);
-  Class& made = classes_[name];
+  Class& made = classes_[shared_names_.contains(name) ? fmt::format("{} at {}", name, body.begin) : name];
   if (made.body.begin == body.begin) return &made;
   made = {.name = name, .body = body, .bases = bases};
   for (Declaration member : outline_of(tokens_in(tokens_, body)).declarations) {
@@ -69,15 +94,9 @@ Reader::Class* Reader::read_class(Range& range) {
       *index += body.begin;
     if (is_function) {
       add_method(made, methods_.emplace_back(std::move(member)));
-      continue;
+    } else if (!member.is_template) {
+      add_field(made, member.range);
     }
-    Range field = member.range;
-    while (peek(field, 1) == ":") field.begin += 2;  // public:
-    const TokenSpan words = tokens_in(tokens_, field);
-    if (member.is_template || contains(words, "friend")) continue;
-    made.fields.push_back(take_until(field, ";"));
-    if (!contains(words, "static") && !is_one_of(text_at(words, 0), {"using", "typedef", "enum"}))
-      std::ranges::copy(declared_names(words), std::back_inserter(made.names));
   }
   return &made;
 }
@@ -106,7 +125,7 @@ Value* Reader::instance_of(const Class& made, const std::vector<std::string>& te
     for (const Range field : std::vector(lineage[at]->fields)) declaration(field);
   }
   for (const auto& [name, cell] : frames_.back().scopes.back()) {
-    if (!is_blank(*cell)) self->members[name] = cell;
+    if (!is_blank(*cell) || class_of(cell->type) != nullptr) self->members[name] = cell;
   }
   frames_.pop_back();
   return self;
@@ -114,12 +133,29 @@ Value* Reader::instance_of(const Class& made, const std::vector<std::string>& te
 
 Value Reader::object_of(const Class& made, const Type& type, const Operands& parts) {
   Value* self = instance_of(made, type.arguments);
-  if (made.methods.contains(made.name)) {
-    call_method(made, self, {.function = made.name}, parts);
-  } else {
-    set_members(*self, std::vector(made.names), parts);
+  const std::vector<const Class*> lineage = lineage_of(made);
+  // A constructor that passes arguments on to a base constructs that anew.
+  for (size_t at = lineage.size(); at-- > 1;) {
+    if (lineage[at]->methods.contains(lineage[at]->name)) construct(*lineage[at], self, {});
   }
+  construct(made, self, parts);
   return *self;
+}
+
+void Reader::construct(const Class& made, Value* self, const Operands& parts) {
+  if (made.methods.contains(made.name)) {
+    const Declaration* chosen = overload_for(made.methods, made.name, parts).function;
+    if (chosen != nullptr && !chosen->has_body && parts.empty() &&
+        contains(tokens_in(tokens_, chosen->range), "default"))
+      return;
+    if (call_method(made, self, {.function = made.name}, parts)) return;
+    for (const std::string& name : made.names) store_.forget(store_.member(*self, name));
+  } else if (made.bases.empty() && made.references.empty()) {
+    set_members(*self, std::vector(made.names), parts);
+  } else if (!parts.empty()) {
+    store_.forget(self);
+  }
+  for (const Operand& part : made.references.empty() ? Operands() : parts) store_.give_away(part);
 }
 
 void Reader::initialize_members(Range& range) {
@@ -130,10 +166,14 @@ void Reader::initialize_members(Range& range) {
     const Operands parts = operands(take_brackets(range));
     if (self == nullptr) continue;
     if (const Class* base = class_of(name)) {
-      call_method(*base, self, {.function = name}, parts);
+      construct(*base, self, parts);
       continue;
     }
     Value* cell = store_.member(*self, name);
+    if (owners_.at(frames_.back().function)->references.contains(name) && !parts.empty()) {
+      store_.give_away(parts[0]);
+      continue;
+    }
     Type type{.name = cell->type, .arguments = cell->template_arguments};
     if (cell->memory != nullptr && cell->memory->count) type = {"vector", cell->type.substr(0, cell->type.size() - 1)};
     if (cell->is_array || parts.empty()) continue;
@@ -144,8 +184,10 @@ void Reader::initialize_members(Range& range) {
 std::optional<Value> Reader::call_method(const Class& heir, Value* self, const Value& method,
                                          const Operands& arguments) {
   for (const Class* owner : lineage_of(heir)) {
-    const Declaration* chosen = overload_for(owner->methods, method.function, arguments.size());
-    if (chosen != nullptr && may_enter(*chosen)) return enter(*chosen, method.template_arguments, arguments, self);
+    const auto [chosen, is_certain] = overload_for(owner->methods, method.function, arguments);
+    if (chosen == nullptr) continue;
+    if (!is_certain || !may_enter(*chosen)) break;
+    return enter(*chosen, method.template_arguments, arguments, self);
   }
   return std::nullopt;
 }
@@ -183,7 +225,7 @@ std::string Reader::numbers_in(const Value& object) {
   std::string text;
   for (const std::string& name : member_names(object.type)) {
     const std::string part = object.members.contains(name) ? numbers_in(*object.members.at(name)) : "";
-    if (part.empty() || std::ranges::count(text, ',') >= std::ptrdiff_t{kLongestList}) return "";
+    if (part.empty() || std::ranges::count(text, ',') >= std::ptrdiff_t{kMostNumbers}) return "";
     text += (text.empty() ? "" : ",") + part;
   }
   return text;

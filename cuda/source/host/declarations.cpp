@@ -124,6 +124,7 @@ bool Reader::declaration(Range range) {
     if (type) alias(name, *type);
     return true;
   }
+  const bool is_kept = frames_.size() > 1 && peek(range) == "static" && !peek(range, 1).starts_with("const");
   const bool is_typedef = accept(range, "typedef");
   if (is_one_of(peek(range), {"struct", "class", "enum", "union"})) definition(range, is_typedef);
   if (range.begin == range.end) return true;
@@ -142,6 +143,9 @@ bool Reader::declaration(Range range) {
                             is_one_of(peek(after), {"(", "["});
   if (!is_bracketed && (!is_word(first) || !is_one_of(peek(first, 1), {"", "=", "(", "[", "{", ","}))) return false;
   for (const Range item : items_of(range)) declarator(item, *type, is_typedef);
+  // An earlier call of the function may have changed it.
+  if (Value* kept = find(peek(first)); is_kept && kept != nullptr && class_of(kept->type) != nullptr)
+    store_.forget(kept);
   return true;
 }
 
@@ -213,7 +217,7 @@ Value Reader::constructed(const Type& type, const Operands& parts, bool is_brace
     if (!is_braced && parts.size() == 2 && parts[1].value.memory == nullptr)
       made.memory->fill = number_text(parts[1].value.number);
     for (size_t i = 0; is_braced && i < parts.size(); ++i)
-      store_.assign(store_.element(made, whole(static_cast<int64_t>(i))).cell, parts[i].value, false);
+      initialize(store_.element(made, whole(static_cast<int64_t>(i))).cell, parts[i]);
     if (is_braced && !parts.empty()) made.memory->fill = list_of(parts, type.element, false);
     return made;
   }
@@ -239,7 +243,12 @@ Value Reader::constructed(const Type& type, const Operands& parts, bool is_brace
 
 void Reader::set_members(Value& object, const std::vector<std::string>& names, const Operands& parts) {
   for (size_t i = 0; i < std::min(parts.size(), names.size()); ++i)
-    store_.assign(store_.member(object, names[i]), value_of(parts[i]), false);
+    initialize(store_.member(object, parts[i].designator.empty() ? names[i] : parts[i].designator), parts[i]);
+}
+
+void Reader::initialize(Value* cell, const Operand& part) {
+  const bool is_object = !part.parts.empty() && class_of(cell->type) != nullptr;
+  store_.assign(cell, is_object ? constructed({cell->type}, part.parts, true) : value_of(part), false);
 }
 
 }  // namespace warplens::source::host

@@ -27,8 +27,11 @@ Operand Reader::expression(Range range) {
 
 Reader::Operands Reader::operands(Range list) {
   Operands values;
-  for (const Range item : items_of(list)) {
-    if (!expand_pack(item, values)) values.push_back(expression(item));
+  for (Range item : items_of(list)) {
+    if (expand_pack(item, values)) continue;
+    const std::string designator(peek(item) == "." && is_word(item, 1) ? peek(item, 1) : "");
+    if (!designator.empty()) item.begin += peek(item, 2) == "=" ? 3 : 2;
+    values.emplace_back(expression(item)).designator = designator;
   }
   return values;
 }
@@ -172,7 +175,13 @@ Operand Reader::postfix(Range& range, Operand operand) {
       launch_by_call(operands(take_brackets(range)), at);
       operand = {};
     } else if (next == "(") {
-      operand = {call(operand.value, operands(take_brackets(range)))};
+      const Operands arguments = operands(take_brackets(range));
+      if (class_of(operand.value.type) != nullptr && operand.cell != nullptr) store_.give_away(operand);
+      operand = {call(operand.value, arguments)};
+      // As in std::get<0>(sizes) = 4.
+      for (const Operand& argument : peek(range) == "=" ? arguments : Operands()) {
+        if (!argument.value.members.empty()) store_.give_away(argument);
+      }
     } else if (accept(range, "<<<")) {
       const size_t at = range.begin - 1;
       const Operands geometry = operands(take_until(range, ">>>"));
@@ -221,11 +230,16 @@ Operand Reader::primary(Range& range) {
   const std::string_view first = peek(range);
   if (first == "(") return expression(take_brackets(range));
   if (first == "[") return lambda(range);
-  if (first == "{") return {constructed({"dim3"}, operands(take_brackets(range)), true)};
+  if (first == "{") {
+    const Operands parts = operands(take_brackets(range));
+    return {.value = constructed({"dim3"}, parts, true), .parts = parts};
+  }
+  if (accept(range, "true") || accept(range, "false"))
+    return {{.number = whole(first == "true" ? 1 : 0), .type = "bool"}};
   if (is_one_of(first, {"NULL", "nullptr"}) && accept(range, first)) return number(whole(0));
   if (accept(range, "INT_MAX")) return number(whole(INT32_MAX));
   if (accept(range, "UINT_MAX") || accept(range, "UINT32_MAX")) return number(whole(UINT32_MAX));
-  if ((is_word(range) && !is_one_of(first, {"true", "false"})) || first == "::") return named(range);
+  if (is_word(range) || first == "::") return named(range);
   if (first.empty() || tokens_[range.begin].kind == Token::Kind::kSymbol) return {};
   return number(literal(tokens_[range.begin++]));
 }
@@ -295,16 +309,20 @@ std::vector<std::string> Reader::template_arguments_in(Range list) {
 Operand Reader::named(Range& range) {
   Value function;
   for (bool goes_on = true; goes_on; goes_on = peek(range) == "::") {
-    accept(range, "::");
+    const bool is_qualified = accept(range, "::");
     if (!is_word(range)) return {};
-    const Value outer = std::exchange(function, {.function = tokens_[range.begin++].text});
+    const Value outer =
+        std::exchange(function, {.function = tokens_[range.begin++].text, .type = is_qualified ? "::" : ""});
     if (const Class* owner = class_of(outer.function)) {
       const Value* statics = instance_of(*owner, outer.template_arguments);
       if (statics->members.contains(function.function) && peek(range) != "::")
         return {*statics->members.at(function.function)};
       function.type = owner->name;
     }
-    if (Value* cell = find(function.function); cell != nullptr && (cell->is_type || peek(range) != "::")) {
+    if (shared_names_.contains(outer.function) && peek(range) != "(") return {};
+    const auto global = function.type == "::" ? globals_.find(function.function) : globals_.end();
+    Value* cell = is_qualified ? (global != globals_.end() ? global->second : nullptr) : find(function.function);
+    if (cell != nullptr && (cell->is_type || peek(range) != "::")) {
       if (!cell->is_type) return {*cell, cell};
       function = {.function = cell->type, .template_arguments = cell->template_arguments};
     }

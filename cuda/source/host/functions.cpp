@@ -3,7 +3,7 @@
 namespace warplens::source::host {
 namespace {
 
-constexpr size_t kMaxStepsOfRecursion = 3000;
+constexpr size_t kMaxStepsOfRecursion = 3000, kStepsKept = 60'000;
 constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
@@ -70,25 +70,14 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   enter(function, template_arguments_in(template_list.value_or(Range{})), arguments, self);
 }
 
-const Declaration* Reader::overload_for(const Functions& functions, const std::string& name, size_t arguments) const {
-  const Declaration* chosen = nullptr;
-  int best = -1;
-  for (auto [found, last] = functions.equal_range(name); found != last; ++found) {
-    Range rest{found->second->parameter_list, found->second->range.end};
-    const Range list = take_brackets(rest);
-    const size_t count = items_of(list).size();
-    const int fit = (count == arguments ? 2 : 0) + (found->second->has_body ? 1 : 0);
-    const bool has_room = count >= arguments || contains(tokens_in(tokens_, list), "...");
-    if (has_room && fit > best) std::tie(chosen, best) = std::tie(found->second, fit);
-  }
-  return chosen;
-}
-
 bool Reader::may_enter(const Declaration& function) const {
   // Recursion that branches, as a sort's does, would use up every step.
   const auto outermost = std::ranges::find(frames_, &function, &Frame::function);
   const bool is_spent = outermost != frames_.end() && steps_ - outermost->first_step > kMaxStepsOfRecursion;
-  return function.has_body && frames_.size() < kMaxFrames && !is_spent && !skips_calls_;
+  // So would the many small methods of a computation on the host.
+  const bool is_late = store_.loops > 0 && steps_ + kStepsKept > step_limit_ && owners_.contains(&function) &&
+                       !has_launch(tokens_in(tokens_, function.range));
+  return function.has_body && frames_.size() < kMaxFrames && !is_spent && !is_late && !skips_calls_;
 }
 
 Value Reader::call(const Value& function, const Operands& arguments) {
@@ -97,16 +86,20 @@ Value Reader::call(const Value& function, const Operands& arguments) {
     return enter(Lambda(lambdas_.at(function.function)), arguments);
   if (class_of(function.function) != nullptr)
     return constructed({.name = function.function, .arguments = function.template_arguments}, arguments, false);
-  // A static method has its class for a type, and one that is called from another has that one's object.
+  // The type of a function is what qualifies its name.
   const Value* own = find("this");
-  Value* self = own != nullptr && function.type.empty() ? own->target : nullptr;
-  if (const Class* owner = class_of(self != nullptr ? self->type : function.type)) {
-    if (self == nullptr) self = instance_of(*owner, {});
+  const Class* around = own != nullptr && own->target != nullptr ? class_of(own->target->type) : nullptr;
+  if (const Class* owner = function.type.empty() ? around : class_of(function.type)) {
+    const bool is_own = around != nullptr && std::ranges::count(lineage_of(*around), owner) > 0;
+    Value* self = is_own ? own->target : instance_of(*owner, {});
     if (std::optional<Value> result = call_method(*owner, self, function, arguments)) return *result;
+    const auto has_it = [&](const Class* one) { return one->methods.contains(function.function); };
+    if (std::ranges::any_of(lineage_of(*owner), has_it))
+      return method_call({*self, self}, function.function, arguments);
   }
-  const Declaration* chosen = overload_for(functions_, function.function, arguments.size());
+  const Declaration* chosen = overload_for(functions_, function.function, arguments).function;
   if (chosen != nullptr && may_enter(*chosen)) return enter(*chosen, function.template_arguments, arguments);
-  store_.spoil(function);
+
   if (std::optional<Value> result = library_call(function, arguments)) return *result;
 
   Range rest = chosen != nullptr ? Range{chosen->parameter_list, chosen->range.end} : Range{};
@@ -114,6 +107,7 @@ Value Reader::call(const Value& function, const Operands& arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     store_.spoil(arguments[i].value);
     const TokenSpan parameter = i < parameters.size() ? tokens_in(tokens_, parameters[i]) : TokenSpan();
+    if (!contains(parameter, "const")) store_.forget_objects(arguments[i].value);
     if (arguments[i].cell != nullptr && contains(parameter, "&") && !contains(parameter, "const"))
       store_.forget(arguments[i].cell);
   }
@@ -200,6 +194,7 @@ void Reader::bind(Range parameter, const Operand* argument) {
   Operand given = argument != nullptr ? *argument : expression(parameter);
   if (type->name.ends_with('*')) given = as_pointers({given})[0];
   given.value = value_of(given);
+  if (type->is_reference && class_of(given.value.type) != nullptr) type->name = given.value.type;  // it may be an heir
   const bool makes_size = type->name == "dim3" && argument != nullptr;
   store_.assign(declare(name, type->name), makes_size ? constructed(*type, {given}, false) : given.value, false);
 }
@@ -239,6 +234,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   call.shared = geometry.size() > 2 ? number_of(geometry[2]) : whole(0);
   for (const Operand& argument : with_defaults(kernel.function, as_pointers(arguments))) {
     call.follows_device_pointers |= holds_device_pointers(argument);
+    if (class_of(argument.value.type) != nullptr) call.classes.push_back(argument.value.type);
     Value value = argument.value;
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
@@ -250,7 +246,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   }
   const auto known = std::ranges::find_if(calls_, [&](const Call& other) {
     return other.kernel == call.kernel && other.template_arguments == call.template_arguments &&
-           other.arguments.size() == call.arguments.size();
+           other.arguments.size() == call.arguments.size() &&
+           (other.classes == call.classes || other.is_in_uncalled_lambda);
   });
   if (known == calls_.end()) {
     if (calls_.size() < kMaxCalls) calls_.push_back(std::move(call));

@@ -182,11 +182,15 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   for (const Argument& argument : signature.arguments) {
     if (argument.parameter != kNoParameter) parameters = argument.parameter + 1;
   }
+  const Tokens instance = tokenize(signature.kernel);
+  const auto rank = [&](const Call& one) {
+    return std::pair(
+        one.arguments.size() == parameters,
+        std::ranges::count_if(one.classes, [&](const std::string& type) { return contains(instance, type); }));
+  };
   const Call* call = nullptr;
   for (const Call& one : calls) {
-    const bool is_better =
-        call == nullptr || (one.arguments.size() == parameters && call->arguments.size() != parameters);
-    if (is_better && is_call_of(one, signature.kernel)) call = &one;
+    if ((call == nullptr || rank(one) > rank(*call)) && is_call_of(one, signature.kernel)) call = &one;
   }
   if (call == nullptr) return std::nullopt;
 

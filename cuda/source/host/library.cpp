@@ -45,8 +45,10 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
     return Value{.memory = memory};
   }
   if (name == "swap" && arguments.size() == 2) {
+    Value* kept = store_.make_cell("");
+    store_.assign(kept, first.value, false);
     store_.write(first, arguments[1].value);
-    store_.write(arguments[1], first.value);
+    store_.write(arguments[1], first.value.members.empty() ? first.value : *kept);
     return Value{};
   }
   if (device_call(name, arguments)) return Value{.number = whole(0)};
@@ -166,9 +168,13 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
   }
   if (memory != nullptr && memory->count && name == "size") return {.number = memory->count};
   if (memory != nullptr && is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear"})) {
+    // A copy of the container stays as it is.
+    Value changed = object.value;
+    if (object.cell != nullptr) memory = changed.memory = &(*store_.allocate(nullptr) = *memory);
+    if (object.cell != nullptr) store_.assign(object.cell, changed, false);
     memory->count = name == "resize" && !arguments.empty() ? number_of(arguments[0]) : unknown();
     memory->bytes = apply("*", memory->count, size_of(object.value.type.substr(0, object.value.type.rfind('*'))));
-    store_.spoil(object.value);
+    store_.spoil(changed);
   }
   if (memory == nullptr && object.cell != nullptr && arguments.empty() && is_accessor(name)) {
     Value* answer = store_.member(*object.cell, fmt::format("{}()", name));  // the same each time
@@ -178,7 +184,7 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
     store_.spoil(object.value);
     store_.forget(object.cell);
   }
-  for (const Operand& argument : arguments) store_.spoil(argument.value);
+  for (const Operand& argument : arguments) store_.forget_objects(argument.value);
   return {};
 }
 

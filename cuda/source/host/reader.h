@@ -68,12 +68,18 @@ class Reader {
     std::vector<std::string> arguments;  // of one of the file's class templates
   };
 
+  struct Overload {
+    const Declaration* function = nullptr;
+    bool is_certain = true;  // no other fits as well
+  };
+
   struct Class {
     std::string name;
     Range body;
     std::vector<std::string> bases;
     std::vector<Range> fields;                 // their declarations, with those of constants and aliases
     std::vector<std::string> names;            // of the fields that each object has, in their order
+    std::set<std::string> references;          // among them
     Functions methods;                         // constructors go by `name`, and a conversion to a pointer by "operator"
     const Declaration* declaration = nullptr;  // null inside a function
   };
@@ -111,21 +117,28 @@ class Reader {
   void alias(const std::string& name, const Type& type);
   Value constructed(const Type& type, const Operands& parts, bool is_braced);
   void set_members(Value& object, const std::vector<std::string>& names, const Operands& parts);
+  void initialize(Value* cell, const Operand& part);
 
   // classes.cpp
   void find_classes();
   void add_method(Class& owner, const Declaration& method);
+  void add_field(Class& owner, Range field);
   Class* read_class(Range& range);  // from `struct` on; null if it has no body
   const Class* class_of(std::string_view type) const;
   std::vector<const Class*> lineage_of(const Class& heir) const;                              // itself first
   Value* instance_of(const Class& made, const std::vector<std::string>& template_arguments);  // before a constructor
   Value object_of(const Class& made, const Type& type, const Operands& parts);
+  void construct(const Class& made, Value* self, const Operands& parts);
   void initialize_members(Range& range);
   std::optional<Value> call_method(const Class& heir, Value* self, const Value& method, const Operands& arguments);
   Scope members_of(const Class& heir, Value* self);
   Operands as_pointers(Operands arguments);  // those whose classes convert to one
   std::vector<std::string> member_names(const std::string& type) const;
   std::string numbers_in(const Value& object);  // "8,1,1"; empty unless all are known
+
+  // overloads.cpp
+  int fit_of(Range parameter, const Value& argument);
+  Overload overload_for(const Functions& functions, const std::string& name, const Operands& arguments);
 
   // tuples.cpp
   Value tuple_of(const Operands& parts);
@@ -152,7 +165,7 @@ class Reader {
 
   // functions.cpp
   void start_at(const Declaration& function, bool knows_arguments, std::optional<Range> template_list);
-  const Declaration* overload_for(const Functions& functions, const std::string& name, size_t arguments) const;
+
   bool may_enter(const Declaration& function) const;
   void bind_template(const Declaration& declaration, const std::vector<std::string>& template_arguments);
   void bind_all(Range parameters, const Operands& arguments);
@@ -182,6 +195,8 @@ class Reader {
   std::deque<Declaration> methods_;  // those that are declared in their class
   Functions functions_, kernels_;    // with the methods that launch
   std::map<std::string, Class, std::less<>> classes_;
+  std::set<std::string>
+      shared_names_;  // of specializations, or of classes in several namespaces, which are not told apart
   std::map<const Declaration*, const Class*> owners_;  // of each method
 
   Store store_;

@@ -87,8 +87,13 @@ Reader::Flow Reader::statement(Range range) {
 
 Value Reader::returned(Range code) {
   const Declaration* function = frames_.back().function;
-  if (peek(code) != "{" || function == nullptr) return expression(code).value;
+  if (function == nullptr) return expression(code).value;
   const TokenSpan head = tokens_in(tokens_, {function->range.begin, function->name});
+  if (peek(code) != "{") {
+    const Operand result = expression(code);
+    if (contains(head, "&") && !contains(head, "const")) store_.give_away(result);
+    return result.value;
+  }
   const std::string last(text_at(head, head.size() - 1));
   const bool is_tuple = contains(head, "tuple") || contains(head, "pair");
   return constructed({is_tuple ? "tuple" : (class_of(last) != nullptr ? last : "dim3")}, operands(take_brackets(code)),
@@ -190,7 +195,7 @@ Reader::Flow Reader::counted_loop(Range range) {
     if (variable.begin == variable.end) return Flow::kNext;
     const Operand first = store_.element(container.value, whole(0));
     store_.assign(declare(tokens_[variable.end - 1].text, ""), first.value, true);
-    if (contains(tokens_in(tokens_, variable), "&")) store_.spoil(container.value);
+    if (contains(tokens_in(tokens_, variable), "&")) store_.forget_objects(container.value);
     ++store_.loops;
     statement(range);
     --store_.loops;

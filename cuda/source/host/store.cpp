@@ -138,6 +138,20 @@ void Store::forget(Value* cell, int depth) {
   for (const auto& [name, part] : cell->members) forget(part, depth + 1);
 }
 
+void Store::forget_objects(const Value& pointer) {
+  spoil(pointer);
+  if (pointer.memory == nullptr) return;
+  for (const auto& [index, cell] : std::map(pointer.memory->cells)) {
+    if (!cell->members.empty()) give_away({*cell, cell});
+  }
+}
+
+void Store::give_away(const Operand& place) {
+  if (place.element_of != nullptr) place.element_of->fill = "";
+  spoil(place.value);
+  if (place.cell != nullptr) forget(place.cell);
+}
+
 Store::Changes Store::undo_to(size_t mark) {
   Changes changes;
   for (; journal_.size() > mark; journal_.pop_back()) {

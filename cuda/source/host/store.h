@@ -44,6 +44,8 @@ struct Operand {
   Value* cell = nullptr;
   Memory* element_of = nullptr;
   Term index;
+  std::string designator;      // the n of {.n = 1}
+  std::vector<Operand> parts;  // of a list in braces
 };
 
 class Store {
@@ -67,6 +69,8 @@ class Store {
   // Code that was not read has had its address.
   void spoil(const Value& pointer, int depth = 0);
   void forget(Value* cell, int depth = 0);
+  void forget_objects(const Value& pointer);  // in the memory that it points to, which is spoiled too
+  void give_away(const Operand& place);       // to code that may store anything there
 
   size_t mark() const { return journal_.size(); }
   Changes undo_to(size_t mark);

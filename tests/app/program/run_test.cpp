@@ -143,6 +143,7 @@ TEST(Run, ACapturedCallOfCublasKeepsItsFactorAndRunsWithEachLaunch) {
 
 TEST(Run, CufftNamesAMistakeThatAGpuWouldFaultOn) {
   const Finished finished = run_text(R"(#include <cufft.h>
+    #include <sys\time.h>
     int main() {
       cufftHandle plan; cufftComplex *data, on_host[64];
       cudaMalloc(&data, 32 * sizeof(cufftComplex));

@@ -57,6 +57,7 @@ TEST(ConstantRows, AThreadsShareOrABlocksTileIsNoRow) {
   for (const char* body :
        {"for (int j = 0; j < 16; ++j) c[i * 16 + j] = a[i * 16 + j] + b[i * 16 + j];",
         "for (int j = threadIdx.x; j < 128; j += 32) atomicAdd(&c[blockIdx.x], a[blockIdx.x * 128 + j]);",
+        "for (int j = 0; j < 128; ++j) if (i * 128 + j < 8000) c[i * 128 + j] = a[i * 128 + j];",
         "for (int j = 0; j < 4; ++j) c[j * 64 + i] = a[j * 64 + i];"})
     EXPECT_THAT(shape(in_blocks(2, body), "a"), SizeIs(1)) << body;
 }

@@ -100,6 +100,22 @@ TEST(HostCode, AStructThatIsCopiedToTheDeviceKeepsItsNumbers) {
               ::testing::ThrowsMessage<Error>(HasSubstr("each takes 2 numbers")));
 }
 
+TEST(HostCode, ASmallerLaunchDoesNotKeepTheSizesInAStruct) {
+  const Traced traced = opened(R"(
+    struct Frame { int width, height; };
+    __global__ void k(const Frame* frame, float* a, int n) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < frame->width * frame->height; i += gridDim.x * blockDim.x) a[i] = n;
+    }
+    int main() {
+      int side = 8192, n = side * side; Frame frame{side, side}, *copy; float* a;
+      cudaMalloc(&copy, sizeof(Frame)); cudaMalloc(&a, n * sizeof(float));
+      cudaMemcpy(copy, &frame, sizeof(Frame), cudaMemcpyHostToDevice);
+      k<<<n / 256, 256>>>(copy, a, n);
+    })");
+  EXPECT_LT(number(traced, "n"), 8192 * 8192);
+  EXPECT_THAT(traced.run().trace.faults, IsEmpty());
+}
+
 TEST(HostCode, AKernelThatNeedsAnEarlierOnesObjectsIsNotTheFirstChoice) {
   EXPECT_EQ(opened(R"(
     struct Shape { __device__ virtual float at(int i) { return i; } };

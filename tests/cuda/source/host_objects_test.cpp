@@ -101,6 +101,61 @@ TEST(HostObjects, APackCarriesTheKernelsArguments) {
   EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
 }
 
+struct Case {
+  const char* classes;
+  const char* statements;
+};
+
+std::string n_in(const Case& one) {
+  return launch_in(fmt::format("{} int main() {{ int n; {} k<<<1, 1>>>(0, n, 0); }}", one.classes, one.statements))
+      .arguments["n"];
+}
+
+// By C++, n is 1000 in each.
+TEST(HostObjects, NamesMeanWhatTheyDoInTheLanguage) {
+  const Case cases[] = {
+      {"struct A { int n; A(float*, int m) : n(m) {} A(int a, int b) : n(a * b) {} };", "n = A(20, 50).n;"},
+      {"struct A { int n; A(int a, int b) : n(a * b) {} A(int a, bool) : n(10 * a) {} };", "n = A(100, true).n;"},
+      {"struct A { int n; A(int m) : n(m) {} A(const std::vector<int>& v) : n(v.size()) {} };",
+       "std::vector<int> v(1000); n = A(v).n;"},
+      {"struct B { int n = 1; void set(int m) { n = m; } }; struct A : B { void set() { B::set(1000); } };",
+       "A a; a.set(); n = a.n;"},
+      {"struct B { int n = 1; B() { n = 1000; } }; struct A : B { A() {} };", "A a; n = a.n;"},
+      {"int size() { return 1000; } struct A { int size() { return 1; } int all() { return ::size(); } };",
+       "n = A().all();"},
+      {"struct B { virtual int n() const { return 1; } }; struct A : B { int n() const { return 1000; } };"
+       "int of(const B& b) { return b.n(); }",
+       "n = of(A());"},
+      {"struct A { int m = 1, n = 2; };", "A a{.n = 1000}; n = a.n * a.m;"},
+      {"struct A { int n; };", "A a{1}, b{1000}; std::swap(a, b); n = a.n * b.n;"},
+      {"struct A { std::vector<int> v; };", "A a; a.v.resize(1000); A b = a; b.v.resize(1); n = a.v.size();"},
+      {"struct S { int z, y, x; };", "S all[] = {{1000, 2, 3}}; n = all[0].z;"},
+      {"namespace big { const int m = 1000; }", "int m = 1; n = big::m;"},
+      {"struct S { int z, y, x; }; struct A { S s; };", "A a{{1000, 2, 3}}; n = a.s.z;"}};
+  for (const Case& one : cases) EXPECT_EQ(n_in(one), "1000") << one.classes << one.statements;
+}
+
+// In each, the 1 is not what n has, or need not be.
+TEST(HostObjects, WhatMayHaveChangedIsNotKnown) {
+  const Case cases[] = {
+      {"struct A { int n; A(Left) : n(1) {} A(Right) : n(2) {} };", "n = A(unseen()).n;"},
+      {"template <class T> struct A { static const int n = 2; }; template <> struct A<char> { static const int n = 1; "
+       "};",
+       "n = A<int>::n;"},
+      {"namespace a { struct A { int n = 2; }; } namespace b { struct A { int n = 1; }; }", "a::A one; n = one.n;"},
+      {"struct B { int n = 1; B(int m) : n(m) {} }; struct A : B { using B::B; };", "A a(2); n = a.n;"},
+      {"struct A { int n = 1; };", "A* a = new A; parse(a); n = a->n;"},
+      {"struct A { static inline int n = 1; };", "A::n = 2; n = A::n;"},
+      {"struct A { int n = 1; static A& get() { static A a; return a; } };", "A::get().n = 2; n = A::get().n;"},
+      {"struct A { int n = 1; int& size() { return n; } };", "A a; a.size() = 2; n = a.n;"},
+      {"struct C { int n = 1; }; struct A { C& c; A(C& given) : c(given) {} };", "C c; A a(c); a.c.n = 2; n = c.n;"},
+      {"struct C { int n = 1; }; struct A { C& c; A(C& given) : c(given) {} };", "C c; A a(c); c.n = 2; n = a.c.n;"},
+      {"struct A { int n = 1; void operator()() { n = 2; } };", "A a; a(); n = a.n;"},
+      {"struct A { int side = 1; int n = side * side; A(int s) : side(s) {} };", "n = A(2).n;"},
+      {"", "auto t = std::make_tuple(1, 1); std::get<0>(t) = 2; n = std::get<0>(t);"}};
+  for (const Case& one : cases) EXPECT_EQ(n_in(one), "") << one.classes << one.statements;
+}
+
 TEST(HostObjects, ClassesThatHoldOrInheritThemselvesAreSurvived) {
   EXPECT_EQ(n_after("struct A {}; struct A : A { A a, b, c, d, e; A() : A() {} }; n = 9;"), "9");
 }

@@ -12,6 +12,16 @@ auto is_kernel(const std::string& name, uint32_t first_line, uint32_t last_line,
   return FieldsAre(name, "test.cu", first_line, last_line, is_guessed, testing::_, false, false, testing::_, false);
 }
 
+TEST(Kernels, TakeTheirTypesFromAMethodsVariablesToo) {
+  EXPECT_THAT(kernel_names(R"(template <class T> __global__ void k(T* a) { *a = 1; }
+    struct Job {
+      void other(float* a) {}
+      void one(double* __restrict a) { k<<<1, 1>>>(a); }
+      void two() { short *b, *a; k<<<1, 1>>>(a); }
+    };)"),
+              ElementsAre("k<double>", "k<short>"));
+}
+
 TEST(Kernels, AreTheDefinitionsThatAreCompiled) {
   Unit unit(input_of(R"(__global__ void later(int*);
     #if 0

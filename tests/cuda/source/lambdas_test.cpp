@@ -44,10 +44,34 @@ TEST(Lambdas, WhatTheyCaptureBecomesArguments) {
               ElementsAre("f.scale.step:double", "a:float"));
 }
 
-TEST(Lambdas, AnErrorInOneHasItsLine) {
-  EXPECT_THAT(errors_of(input_of(kApply +
-                                 "int main() { float* d;\n k<<<1, 8>>>([] __device__(float x) {\n return y; }, d); }")),
-              Contains(is_at("test.cu", 4, "\"y\" is undefined")));
+TEST(Lambdas, CaptureWhatIsInReach) {
+  EXPECT_THAT(arguments_with(R"(
+    for (int s = 0; s < 2; ++s) { const int far = s; char b; }
+    for (short far = 0; far < 2; ++far) count += far;
+    float s = 0.5f; double far = 3, b = 1; int j = 2;
+    k<<<1, 8>>>([=] __device__(float x) { float a = 1, b = 2; for (int j = 0; j < 2; ++j) x += a; return x * s + far + b + j; }, d);)"),
+              ElementsAre("f.s:float", "f.far:double", "f.j:int", "a:float"));
+  EXPECT_THAT(kernel_names(kApply + R"(void go(const int n, const float* x, float y[]) {
+    for (int r = 0; r < 2; ++r) k<<<1, 8>>>([=] __device__(float v) { int i = n; float w = x[i]; return v + w + y[r]; }, y); })"),
+              ElementsAre("k<lambda_1,float>"));
+}
+
+TEST(Lambdas, EachHasItsOwnLaunch) {
+  Unit unit(input_of(kApply + R"(int main() { float* d;
+    { auto f = [] __device__(float x) { return x; }; k<<<1, 8>>>(f, d); }
+    { auto f = [] __device__(float x) { return -x; }; k<<<1, 16>>>(f, d); } })"));
+  const Signature& second = unit.compile(unit.kernels().at(1).name, Build::kWritten).signature;
+  EXPECT_EQ(unit.host_launch(second).value_or(HostLaunch{}).block[0], "16");
+}
+
+TEST(Lambdas, AnErrorInOneHasItsLineAndBlocksNoOtherKernel) {
+  Unit unit(input_of(kApply + "int main() { float* d;\n k<<<1, 8>>>([] __device__(float x) {\n return y; }, d); }\n"
+                              "__global__ void other() {}"));
+  EXPECT_TRUE(unit.kernels().at(0).is_broken);
+  EXPECT_FALSE(unit.kernels().at(1).is_broken);
+  EXPECT_THAT([&] { unit.compile("k", Build::kWritten); },
+              testing::Throws<CompileError>(
+                  testing::Field(&CompileError::diagnostics, Contains(is_at("test.cu", 4, "\"y\" is undefined")))));
 }
 
 TEST(Lambdas, ABrokenOneThatNoKernelTakesBlocksNothing) {

@@ -1,0 +1,68 @@
+// Which of several functions of one name a call means, going by the number and the kinds of its arguments.
+
+#include "cuda/source/host/reader.h"
+
+namespace warplens::source::host {
+namespace {
+
+constexpr int kExact = 2, kPossible = 1, kUnfit = -1000;
+constexpr int kRightCount = 100;
+
+bool is_number_kind(std::string_view kind) { return is_one_of(kind, {"bool", "int", "float"}); }
+
+// "bool", "int", "float", "*" or "vector"; empty for any other type.
+std::string kind_of_type(std::string_view type) {
+  if (type.ends_with('*')) return "*";
+  if (type.ends_with("vector")) return "vector";
+  if (is_float_type(type)) return "float";
+  return is_integer_type(type) ? (type == "bool" ? "bool" : "int") : "";
+}
+
+std::string kind_of_value(const Value& value) {
+  if (value.memory != nullptr) return value.memory->count && !value.is_array ? "vector" : "*";
+  if (value.target != nullptr) return "*";
+  if (!value.type.empty() || !value.number || !value.number->value) return kind_of_type(value.type);
+  return value.number->is_float ? "float" : "int";
+}
+
+}  // namespace
+
+int Reader::fit_of(Range parameter, const Value& argument) {
+  Type type = take_type(parameter).value_or(Type{});
+  take_pointers(parameter, type);
+  if (peek(parameter, 1) == "[") type.name += '*';
+  const std::string wanted = class_of(type.name) != nullptr ? type.name : kind_of_type(type.name);
+  const std::string given = class_of(argument.type) != nullptr ? argument.type : kind_of_value(argument);
+  if (wanted == given && !given.empty()) return kExact;
+  const bool is_plain = class_of(wanted) == nullptr && class_of(given) == nullptr && !wanted.empty() && !given.empty();
+  // A vector's data() is held as the vector, and a null pointer as 0.
+  const bool may_point = wanted == "*" && (given == "vector" || (argument.number && argument.number->value == 0));
+  return is_plain && !may_point && !(is_number_kind(wanted) && is_number_kind(given)) ? kUnfit : kPossible;
+}
+
+Reader::Overload Reader::overload_for(const Functions& functions, const std::string& name, const Operands& arguments) {
+  Overload chosen;
+  std::string chosen_list;
+  int best = INT32_MIN;
+  const bool has_rivals = functions.count(name) > 1;
+  for (auto [found, last] = functions.equal_range(name); found != last; ++found) {
+    const Declaration& function = *found->second;
+    Range rest{function.parameter_list, function.range.end};
+    const Range list = take_brackets(rest);
+    const std::vector<Range> parameters = items_of(list);
+    if (parameters.size() < arguments.size() && !contains(tokens_in(tokens_, list), "...")) continue;
+    int fit = parameters.size() == arguments.size() ? kRightCount : 0;
+    for (size_t i = 0; has_rivals && i < std::min(parameters.size(), arguments.size()); ++i)
+      fit += fit_of(parameters[i], arguments[i].value);
+    const std::string text = spell(tokens_in(tokens_, list));
+    const bool ties = fit == best && chosen.function != nullptr;
+    if (ties && function.has_body && chosen.function->has_body) chosen.is_certain &= text == chosen_list;
+    if (fit <= best && !(ties && function.has_body && !chosen.function->has_body)) continue;
+    chosen = {&function};
+    chosen_list = text;
+    best = fit;
+  }
+  return chosen;
+}
+
+}  // namespace warplens::source::host
