@@ -57,7 +57,8 @@ Reader::Overload Reader::overload_for(const Functions& functions, const std::str
     const std::string text = spell(tokens_in(tokens_, list));
     const bool ties = fit == best && chosen.function != nullptr;
     if (ties && function.has_body && chosen.function->has_body) chosen.is_certain &= text == chosen_list;
-    if (fit <= best && !(ties && function.has_body && !chosen.function->has_body)) continue;
+    const bool defines_chosen = ties && function.has_body && !chosen.function->has_body;
+    if (fit <= best && !defines_chosen) continue;
     chosen = {&function};
     chosen_list = text;
     best = fit;

@@ -11,8 +11,8 @@ constexpr const char* kPack = "...";
 
 Value Reader::tuple_of(const Operands& parts) {
   Value tuple{.type = "tuple"};
-  std::vector<std::string> names;
-  for (size_t i = 0; i < parts.size(); ++i) names.push_back(std::to_string(i));
+  std::vector<std::string> names(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i) names[i] = std::to_string(i);
   set_members(tuple, names, parts);
   return tuple;
 }
