@@ -76,6 +76,15 @@ double find_busy(Cost& cost, const Setup& trial, const Axes& axes, const Variabl
 
 }  // namespace
 
+std::optional<bool> last_block_overruns(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
+  make_trial(setup, program, axes);
+  if (axes.may_wait || static_cast<double>(geometry_of(setup).grid.volume()) > kMostBlocks) return std::nullopt;
+  setup.only_blocks = "blocks-1";
+  const std::optional<analysis::Run> run = probe.trace_roomily(setup);
+  if (!run || run->trace.ending != Ending::kFinished) return std::nullopt;
+  return std::ranges::count(run->trace.faults, Verdict::kOutOfBounds, &Fault::verdict) > 0;
+}
+
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
                            const Probe& probe) {
   make_trial(setup, program, axes);

@@ -24,6 +24,10 @@ struct Cost {
 // Loops are not measured where the buffers alone have more than `most_elements`.
 Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, double most_elements);
 
+// Whether the launch's last block goes outside an array. Nothing if that cannot be tried.
+std::optional<bool> last_block_overruns(Setup setup, const analysis::Program& program, const Axes& axes,
+                                        const Probe& probe);
+
 // Its warp instructions within this grid. Infinite if it does not finish in time, and 0 if it cannot run.
 double cost_of_first_block(Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,
                            const Probe& probe);

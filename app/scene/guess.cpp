@@ -1,6 +1,7 @@
 #include "app/scene/guess.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/data_file.h"
 #include "app/scene/from_file.h"
@@ -12,13 +13,20 @@
 namespace warplens::app {
 namespace {
 
+// assert(threadIdx.y == 0) says that there is no such axis.
+bool works_with(const analysis::Program& program, std::initializer_list<std::string_view> texts) {
+  return std::ranges::any_of(program.sources | std::views::join, [&](const std::string& line) {
+    return has_any(line, texts) && !has_any(line, {"assert"});
+  });
+}
+
 // A library asks for y and z to work out a thread's rank, also in a kernel that has neither.
 Axes as_written(Axes axes, const analysis::Program& program) {
   if (!(axes.thread[1] && axes.thread[2]) && !(axes.block[1] && axes.block[2])) return axes;
   for (int axis = 1; axis < 3 && !mentions(program, {"_index();"}); ++axis) {
     const std::string member{'.', "xyz"[axis]};
-    axes.thread.at(axis) &= mentions(program, {"threadIdx" + member, "thread_index()" + member});
-    axes.block.at(axis) &= mentions(program, {"blockIdx" + member, "group_index()" + member});
+    axes.thread.at(axis) &= works_with(program, {"threadIdx" + member, "thread_index()" + member});
+    axes.block.at(axis) &= works_with(program, {"blockIdx" + member, "group_index()" + member});
   }
   return axes;
 }

@@ -132,6 +132,8 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
                                             [&](const Usage::Guard& guard) { return guard.end == name; });
   if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;
+  if (role == Role::kOther && has_site(program, SiteKind::kAtomic) && has_any(lowercase(name), {"max", "range"}))
+    return Role::kBins;
   const bool is_filter =
       name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;

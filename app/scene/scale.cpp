@@ -211,7 +211,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   if (setup.arguments != unshrunk) cost = cost_of(setup, program, axes, probe, largest.elements);
   if (cost.times(largest) <= 1) return;
 
-  const bool ends_at_full_size = cost.counts_loops && std::isfinite(cost.instructions);
+  const Cost full_cost = cost;
   Setup smaller = setup;
   const Variables full_sizes = sizes_of(setup, host);
   Variables sizes = full_sizes;
@@ -256,8 +256,14 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     if (before.instructions == cost_of(smaller, program, axes, probe, INFINITY).instructions)
       std::tie(smaller, cost) = std::tie(setup, before);
   }
+  // A kernel may spell a size as a constant that it is also passed. Smaller buffers would then accuse it.
+  if (smaller.arguments != setup.arguments && full_cost.elements <= largest.elements &&
+      last_block_overruns(smaller, program, axes, probe) == true &&
+      last_block_overruns(setup, program, axes, probe) == false)
+    std::tie(smaller, cost) = std::tie(setup, full_cost);
   if (cost.times(largest) > 1 && smaller.block && (smaller.grid || !smaller.fit.empty())) {
     if (!cost.counts_loops) cost = cost_of(smaller, program, axes, probe, INFINITY);
+    const bool ends_at_full_size = full_cost.counts_loops && std::isfinite(full_cost.instructions);
     if (std::isinf(cost.instructions) && ends_at_full_size) return;  // the smaller sizes are no good to it
     use_fewer_blocks(smaller, cost, program, axes, probe, largest, small);
   }

@@ -90,9 +90,13 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
   // Only what the main file itself includes first can be precompiled.
   const std::string headers = library_headers(slice.prelude);
   const std::string code = headers.empty() ? slice.code : headers + "#pragma nv_hdrstop\n" + slice.code;
-  const char* prelude = slice.prelude.c_str() + headers.size();
+  std::vector<const char*> names{kPreludeName}, texts{slice.prelude.c_str() + headers.size()};
+  const std::string host_std(host_std_for(headers));
+  if (!host_std.empty()) names.insert(names.end(), {"cmath", "cstddef", "cstdint", "iostream", "limits"});
+  texts.resize(names.size(), host_std.c_str());
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, code.c_str(), "unit.cu", 1, &prelude, &kPreludeName));
+  check(nvrtcCreateProgram(&program, code.c_str(), "unit.cu", static_cast<int>(names.size()), texts.data(),
+                           names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   for (const std::string& instance : instances) check(nvrtcAddNameExpression(program, instance.c_str()));
 

@@ -83,6 +83,7 @@ void need_std(const std::string& word, Needs& needs) {
 // After `using namespace std`, whether the word at `at` looks like one of std's templates rather than a variable.
 bool may_be_from_std(TokenSpan code, size_t at) {
   if (code[at] == "swap" || code[at] == "clamp") return text_at(code, at + 1) == "(";
+  if (code[at] == "string") return at + 1 < code.size() && code[at + 1].is_word();
   if (text_at(code, at + 1) != "<" || closing(code, at + 1) == code.size()) return false;
   return !code[at].text.starts_with("add_") && !is_one_of(code[at].text, {"min", "max"});
 }
@@ -107,6 +108,11 @@ std::string_view stand_in_for(std::string_view header) {
   const bool is_vector_math =
       is_one_of(header.substr(header.find_last_of("/\\") + 1), {"helper_math.h", "cutil_math.h"});
   return is_vector_math ? embedded_bytes(source_files(), "vector_math.h") : "";
+}
+
+std::string_view host_std_for(std::string_view includes) {
+  return includes.find("<thrust/random.h>") != std::string_view::npos ? embedded_bytes(source_files(), "host_std.h")
+                                                                      : "";
 }
 
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,

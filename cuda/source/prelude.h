@@ -18,6 +18,9 @@ bool is_legacy_warp_function(std::string_view word);
 // The text that takes the place of one of the samples' headers of device code, or nothing for any other name.
 std::string_view stand_in_for(std::string_view header);
 
+// What takes the place of the standard headers that these #include lines lead to; empty if they lead to none.
+std::string_view host_std_for(std::string_view includes);
+
 // A header that stands in for the system's and the toolkit's. It holds only what `code` names and the user has not
 // `declared`: a library header can cost a second, and a definition of ours could clash with the user's.
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,

@@ -14,18 +14,18 @@ struct Provider {
 
 inline constexpr Provider kTypes[] = {
     {"int8_t int_least8_t int_fast8_t", "signed char"},
-    {"uint8_t uint_least8_t uint_fast8_t u_char uchar u_int8_t __uint8_t", "unsigned char"},
-    {"int16_t int_least16_t", "short"},
-    {"uint16_t uint_least16_t ushort u_short u_int16_t __uint16_t", "unsigned short"},
-    {"int32_t int_least32_t __int32_t", "int"},
-    {"uint32_t uint_least32_t uint u_int u_int32_t __uint32_t", "unsigned int"},
+    {"uint8_t uint_least8_t uint_fast8_t u_char uchar u_int8_t __uint8_t Npp8u", "unsigned char"},
+    {"int16_t int_least16_t Npp16s", "short"},
+    {"uint16_t uint_least16_t ushort u_short u_int16_t __uint16_t Npp16u", "unsigned short"},
+    {"int32_t int_least32_t __int32_t Npp32s", "int"},
+    {"uint32_t uint_least32_t uint u_int u_int32_t __uint32_t Npp32u", "unsigned int"},
     {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intmax_t intptr_t __int64_t", "long long"},
     {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintmax_t uintptr_t u_int64_t __uint64_t",
      "unsigned long long"},
     {"ssize_t time_t", "long"},
     {"ulong u_long", "unsigned long"},
-    {"float_t cufftReal", "float"},
-    {"double_t cufftDoubleReal", "double"},
+    {"float_t cufftReal Npp32f", "float"},
+    {"double_t cufftDoubleReal Npp64f", "double"},
     {"cufftComplex", "float2"},
     {"cufftDoubleComplex", "double2"},
     {"CUtexObject CUsurfObject CUdeviceptr", "unsigned long long"},
@@ -153,6 +153,9 @@ inline constexpr Provider kThrustHeaders[] = {
     {"pair make_pair", "thrust/pair.h"},
     {"tuple make_tuple", "thrust/tuple.h"},
     {"plus minus multiplies maximum minimum less greater", "thrust/functional.h"},
+    {"default_random_engine minstd_rand* ranlux* taus88 linear_congruential_engine uniform_real_distribution "
+     "uniform_int_distribution normal_distribution",
+     "thrust/random.h"},
 };
 
 // Thrust's own header of complex numbers holds host code.
@@ -252,7 +255,7 @@ inline constexpr Provider kStdHeaders[] = {
     {"span", "span"},
     {"byte nullptr_t", "cstddef"},
     {"bit_cast popcount countl_zero countr_zero has_single_bit bit_ceil bit_width", "bit"},
-    {"plus minus multiplies less greater", "functional"},
+    {"plus minus multiplies less greater invoke", "functional"},
 };
 
 }  // namespace warplens::source::tables

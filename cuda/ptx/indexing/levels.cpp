@@ -32,6 +32,15 @@ uint32_t axes_in(const Polynomial& index, const Indexing& indexing) {
   return axes;
 }
 
+// Whether blocks lie side by side along `row`, and no block's number is in `rows`.
+bool has_tiles_across(const Polynomial& row, const Polynomial& rows, const Indexing& indexing) {
+  const auto has_block = [&](const Polynomial& index) {
+    return std::ranges::any_of(indexing.symbols_in(index),
+                               [&](uint32_t factor) { return indexing.symbols[factor].kind == Kind::kBlock; });
+  };
+  return has_block(row) && !has_block(rows);
+}
+
 // What `part` must be multiplied by to be among the terms of `sum`.
 std::optional<Polynomial> factor_within(const Polynomial& sum, const Polynomial& part, const Indexing& indexing) {
   const auto& [first, times] = *part.terms().begin();
@@ -108,9 +117,8 @@ int evidence_of(std::span<const Level> lower, const Level& upper, const Indexing
   }
   if (std::ranges::any_of(lower, has_side, &Level::index)) return 0;
   if (has_own_axes) return 2;
-  return (below.extent || below.is_picked) && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value)
-             ? 1
-             : 0;
+  const bool is_row = below.extent || below.is_picked || has_tiles_across(below.index, upper.index, indexing);
+  return is_row && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value) ? 1 : 0;
 }
 
 struct Reading {
@@ -223,6 +231,7 @@ std::optional<Polynomial> vector_length(const Indexing& indexing, uint32_t regio
 std::vector<Level> levels_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
   Reading best;
   size_t tried = 0;
+  std::set<Product> certain_rows;
   for (const Indexing::Access& access : indexing.accesses) {
     if (access.region != region || ++tried > kMostAccesses) continue;
     Reading reading = read(access.offset, element_bytes, indexing);
@@ -230,9 +239,11 @@ std::vector<Level> levels_of(const Indexing& indexing, uint32_t region, uint32_t
     const auto rank = [](const Reading& one) {
       return std::pair(one.evidence, one.levels.empty() ? 0 : -one.levels.back().bytes);
     };
+    if (reading.levels.size() == 2 && reading.levels[0].is_certain) certain_rows.insert(reading.levels[1].stride);
     if (reading.evidence > 0 && rank(reading) > rank(best)) best = std::move(reading);
   }
-  return best.levels;
+  // As in transposed ? a[k * m + i] : a[i * n + k], where only a run shows which is taken.
+  return certain_rows.size() > 1 && best.levels.size() == 2 ? Levels() : best.levels;
 }
 
 }  // namespace warplens::ptx

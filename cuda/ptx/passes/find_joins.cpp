@@ -19,6 +19,31 @@ bool observes_other_threads(const Instruction& instruction, const std::vector<Re
   return (is_fresh_load || instruction.opcode == "atom") && has_used_result(instruction, usage);
 }
 
+// A loop that loads, but stores nothing and hands no value to its next trip, can only be ended by another thread.
+bool only_watches(const Kernel& kernel, std::vector<uint32_t> body, const std::vector<uint32_t>& rank) {
+  std::ranges::sort(body, std::greater(), [&](uint32_t node) { return rank[node]; });
+  std::set<uint32_t> set, taken_over;
+  bool loads = false, advances = false;
+  const auto read = [&](const Operand& input) {
+    if (!set.contains(input.index)) taken_over.insert(input.index);
+  };
+  for (const uint32_t node : body) {
+    const Segment& segment = kernel.segments[node];
+    for (const Instruction& instruction : segment.code) {
+      const bool is_access = effect_of(instruction) == Effect::kAccess;
+      loads |= is_access && instruction.site != kNone && !kernel.code.sites[instruction.site].frame_offset;
+      for_each_input(instruction, read);
+      for_each_result(instruction, [&](const Operand& result) {
+        set.insert(result.index);
+        advances |= taken_over.contains(result.index);
+      });
+      if (advances || (is_access && instruction.opcode != "ld")) return false;
+    }
+    if (segment.end == Segment::End::kBranch) read(reg(segment.predicate));
+  }
+  return loads;
+}
+
 void mark_loops(Kernel& kernel, const Graph& flow) {
   const std::vector<RegisterUsage> usage = register_usage(kernel);
   const Graph backwards = reversed(flow);
@@ -31,8 +56,10 @@ void mark_loops(Kernel& kernel, const Graph& flow) {
     for (const uint32_t target : flow[node]) {
       if (rank[target] < rank[node]) continue;
       Segment& header = kernel.segments[target];
-      header.loop_may_wait = header.loop_may_wait || observes(target) ||
-                             std::ranges::any_of(reachable(backwards, {node}, target), observes);
+      std::vector<uint32_t> body = reachable(backwards, {node}, target);
+      body.push_back(target);
+      header.loop_may_wait =
+          header.loop_may_wait || std::ranges::any_of(body, observes) || only_watches(kernel, body, rank);
       if (header.loop_site != kNone) continue;
       header.loop_site = kernel.code.sites.size();
       kernel.code.sites.push_back({SiteKind::kLoop, kernel.segments[node].end_location, target});

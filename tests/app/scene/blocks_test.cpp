@@ -180,5 +180,25 @@ TEST(LargeLaunch, IndicesStayBelowASizeThatIsMadeSmaller) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(LargeLaunch, ASizeStaysWhereTheKernelAlsoSpellsItAsAConstant) {
+  const Traced traced = opened(R"(
+    const int kSide = 512;
+    __global__ void product(const float* a, float* c, int n) {)" +
+                                   kPixel + R"(
+      for (int k = 0; k < kSide; ++k) c[y * n + x] += a[k * n + x];
+    }
+    int main() {
+      int n = kSide;
+      float *a, *c;
+      cudaMalloc(&a, n * n * sizeof(float));
+      cudaMalloc(&c, n * n * sizeof(float));
+      product<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, c, n);
+    })",
+                               {.scale = "small"});
+  EXPECT_EQ(number(traced, "n"), 512);
+  EXPECT_LT(traced.run().threads(), 512 * 512);
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing

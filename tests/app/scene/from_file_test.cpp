@@ -193,6 +193,21 @@ TEST(FromFile, TheSamplesVectorMathAndThrustsComplexNumbersWork) {
   EXPECT_EQ(traced.run().trace.output, "5 1 -7 1.5 3 7 5");
 }
 
+// The C++ standard defines minstd_rand, and requires this of its 10,000th number.
+TEST(FromFile, ThrustsRandomNumbersWork) {
+  const Traced traced = opened(R"(#include <thrust/random.h>
+    __global__ void k(uint32_t unused) {
+      thrust::default_random_engine engine;
+      engine.discard(9999);
+      const unsigned last = engine();
+      thrust::uniform_real_distribution<float> real(2, 3);
+      thrust::uniform_int_distribution<int> whole(7, 7);
+      thrust::normal_distribution<float> normal(5, 0.001f);
+      printf("%u %d %d %.1f", last, int(real(engine)), whole(engine), normal(engine));
+    })");
+  EXPECT_EQ(traced.run().trace.output, "399268537 2 7 5.0");
+}
+
 TEST(FromFile, AKernelTakesFromItsStack) {
   const Traced traced = opened(R"(__global__ void k() {
     int* a = static_cast<int*>(alloca((threadIdx.x + 2) * sizeof(int)));

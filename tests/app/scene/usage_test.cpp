@@ -281,5 +281,52 @@ TEST(Usage, EverySixteenthRowIsNoLongerRow) {
   EXPECT_EQ(shape(traced, "a").back(), "N");
 }
 
+TEST(Usage, DIsARowWhereThreadsRunAlongIt) {
+  const Traced traced = opened(R"(__global__ void k(float* x, int tokens, int d) {
+    for (int j = threadIdx.x; j < d; j += blockDim.x) x[blockIdx.x * d + j] *= 2; })");
+  EXPECT_EQ(shape(traced, "x").back(), "d");
+  EXPECT_GE(number(traced, "d"), 32);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, WhatAGuardTakesOffASideIsSmall) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int w, int h, int size) {" + kPixel + R"(
+    const int edge = size / 2;
+    if (x >= edge && x < w - edge && y >= edge && y < h - edge) out[y * w + x] = in[(y - edge) * w + x + edge]; })");
+  EXPECT_LT(4 * number(traced, "size"), number(traced, "h"));
+}
+
+TEST(Usage, TilesSideBySideShowARowWithNoGuard) {
+  const Traced traced = opened(R"(__global__ void k(const float* b, float* c, int M, int N, int K) {
+    const int row = threadIdx.x / 32, column = blockIdx.x * 32 + threadIdx.x % 32;
+    for (int k = 0; k < K; k += 4) c[(blockIdx.y * 4 + row) * N + column] += b[(k + row) * N + column]; })",
+                               {.grid = "2,16", .block = "128", .arguments = {"M=64", "N=64", "K=32"}});
+  EXPECT_THAT(shape(traced, "b"), ElementsAre("K", "N"));
+}
+
+TEST(Usage, AFlagDecidesWhichWayAMatrixLies) {
+  const std::string text = "__global__ void k(const float* a, float* c, int m, int n, bool turned) {" + kPixel +
+                           "if (y < m && x < n) c[y * n + x] = turned ? a[x * m + y] : a[y * n + x]; }";
+  EXPECT_THAT(shape(opened(text, {.arguments = {"turned=0"}}), "a"), ElementsAre("m", "n"));
+  EXPECT_THAT(shape(opened(text, {.arguments = {"turned=1"}}), "a"), ElementsAre("n", "m"));
+}
+
+TEST(Usage, AnAxisThatOnlyAnAssertNamesIsNone) {
+  const Traced traced = opened("__global__ void k(float* a, int n) {\nassert(threadIdx.y == 0 && threadIdx.z == 0);\n" +
+                               kFlat + "if (i < n) a[i] = 1; }");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Usage, AHistogramHasRoomForItsValues) {
+  const Traced traced = opened("__global__ void k(const int* data, int* counts, int n, int dataMax) {" + kFlat + R"(
+    extern __shared__ int mine[];
+    for (int bin = threadIdx.x; bin <= dataMax; bin += blockDim.x) mine[bin] = 0;
+    __syncthreads();
+    if (i < n) atomicAdd(&mine[data[i]], 1);
+    __syncthreads();
+    for (int bin = threadIdx.x; bin <= dataMax; bin += blockDim.x) atomicAdd(&counts[bin], mine[bin]); })");
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -103,6 +103,19 @@ TEST_P(Launches, ThatNeverEndTimeOutAtTheirLoop) {
   }
 }
 
+// Once optimized, the loop would read only once.
+TEST_P(Launches, ThatWaitForAllBlocksWithPlainLoadsEndAsWritten) {
+  constexpr const char* kWait = R"(__global__ void wait(int* arrived, int* out) {
+    atomicAdd(arrived, 1);
+    while (*arrived != gridDim.x) continue;
+    out[blockIdx.x] = 1;
+  })";
+  const analysis::Run run =
+      trace(setup_of_text(kWait, "--grid 100 --block 1 --buffer arrived=1:0 --buffer out=100:0"), GetParam());
+  EXPECT_EQ(run.trace.ending, Ending::kFinished);
+  EXPECT_THAT(values_of<int>(run, "out"), ::testing::Each(1));
+}
+
 TEST_P(Launches, CanBeCancelled) {
   app::Setup endless = setup_of_text(kLoop, "--grid 5000 --block 64 --buffer out=64 --arg step=0");
   endless.timeout_seconds = 60;

@@ -87,6 +87,12 @@ TEST(Gaps, AKernelCannotUseTheHostsContainers) {
   }
 }
 
+TEST(Gaps, AStringMayComeFromAUsingDirective) {
+  EXPECT_THAT(errors_of(input_of("#include <iostream>\nusing namespace std;\nstruct Pupil { int id; string name; };\n"
+                                 "__global__ void k(Pupil* pupil, char* string) { pupil->id = string[0]; }")),
+              IsEmpty());
+}
+
 TEST(Gaps, ThrustSwapsTwoTypes) {
   EXPECT_THAT(
       errors_of(input_of("__global__ void k(int* a, unsigned* b) { thrust::swap(*a, *b); thrust::swap(a[1], a[2]); }")),
