@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "cuda/runtime/pools.h"
+
 namespace warplens::runtime {
 namespace {
 
@@ -113,6 +115,7 @@ cudaError_t call(const char* function, const std::function<void()>& body) {
 void wait_for_device() {
   Context& current = context();
   current.is_busy = false;
+  release_spare_pool_memory();
   for (const auto& [text, file] : {std::pair{&current.output, stdout}, {&current.error_output, stderr}}) {
     if (text->empty()) continue;
     std::fwrite(text->data(), 1, text->size(), file);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cuda/runtime/graph.h"
+#include "cuda/runtime/pools.h"
 
 namespace warplens::runtime {
 namespace {
@@ -72,6 +73,7 @@ void remove(Allocation allocation) {
   heap().all_bytes -= allocation.bytes;
   heap().by_address.erase(allocation.address);
   heap().pooled.erase(allocation.address);
+  credit_pool(allocation.address, allocation.bytes);
   heap().registered.erase(allocation.address);
   heap().mapped.erase(allocation.address);
   note({.kind = ProgramStep::Kind::kFree, .address = allocation.address, .bytes = allocation.bytes});
@@ -86,6 +88,16 @@ uint64_t product(uint64_t left, uint64_t right) {
 void allocate_into(void** pointer, size_t bytes, MemoryKind kind) {
   out(pointer) = nullptr;
   *pointer = allocate(bytes, kind);
+}
+
+// A graph's memory is allocated when it is captured, and outlasts the graph's node that frees it.
+void allocate_in_stream(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  check_pool(pool);
+  const bool is_captured = capture(stream, {cudaGraphNodeTypeMemAlloc});
+  allocate_into(pointer, bytes, MemoryKind::kDevice);
+  heap().pooled.insert(number(*pointer));
+  if (is_captured) heap().of_graphs.insert(number(*pointer));
+  if (!is_captured) charge_pool(pool, number(*pointer), bytes);
 }
 
 void check_managed(const void* pointer, size_t bytes) {
@@ -196,14 +208,12 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   });
 }
 
-// A graph's memory is allocated when it is captured, and outlasts the graph's node that frees it.
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
-  return call(__func__, [&] {
-    const bool is_captured = capture(stream, {cudaGraphNodeTypeMemAlloc});
-    allocate_into(pointer, bytes, MemoryKind::kDevice);
-    heap().pooled.insert(number(*pointer));
-    if (is_captured) heap().of_graphs.insert(number(*pointer));
-  });
+  return call(__func__, [&] { allocate_in_stream(pointer, bytes, current_pool(), stream); });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  return call(__func__, [&] { allocate_in_stream(pointer, bytes, pool, stream); });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {

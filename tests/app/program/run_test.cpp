@@ -37,6 +37,7 @@ struct Case {
 const Case kCases[] = {
     {"memory", "memory.cu", 7, "to the error stream"},
     {"memory", "memory.cu --code optimized", 7, "not a GPU's"},
+    {"pools", "pools.cu", 0, "the default pool cannot be destroyed"},
     {"pointers", "pointers.cu -D HEAP"},
     {"textures", "textures.cu"},
     {"libraries", "libraries.cu", 0, "cuBLAS is worked out on the host"},
@@ -160,7 +161,7 @@ TEST(Run, CufftNamesAMistakeThatAGpuWouldFaultOn) {
 TEST(Run, NamesWhatItCannotRun) {
   const std::pair<const char*, const char*> refused[] = {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
-      {"int main() { cudaMemPool_t pool; cudaMemPoolCreate(&pool, 0); }", "uses cudaMemPoolCreate"},
+      {"int main() { cudaIpcCloseMemHandle(nullptr); }", "uses cudaIpcCloseMemHandle"},
       {"__global__ void alone() {}", "no main()"},
       {"namespace far { int away(float); }\nint main() { return far::away(1); }", "nowhere, such as far::away. Give"},
       {"__global__ void k() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\nint main() {}", "cudaStreamTailLaunch"},
