@@ -9,6 +9,7 @@
 #include <deque>
 #include <thread>
 
+#include "app/program/copies.h"
 #include "app/program/old_names.h"
 #include "app/program/parts.h"
 #include "app/scene/files.h"
@@ -62,15 +63,6 @@ std::string without_line_numbers(std::string_view ptx) {
   return kept;
 }
 
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
-    result += letter == '\n' ? 'n' : letter;
-  }
-  return result;
-}
-
 std::string first_lines(std::string_view log) {
   std::string kept;
   for (size_t lines = 0; !log.empty() && lines < kMostLogLines;) {
@@ -90,6 +82,7 @@ class Builder {
         limit_(request.build_seconds),
         card_(card),
         cancel_(cancel),
+        scratch_(scratch),
         built_{find_toolkit(), scratch / kDepth} {
     fs::create_directories(built_.folder / "optimized");
   }
@@ -109,9 +102,12 @@ class Builder {
   // Returns whether another try may succeed.
   bool mend(const std::string& log) {
     if (add_folder_of(missing_header(log)) || add_stand_ins(stand_ins_, log)) return true;
-    if (sources_.size() > 1 && has_any(log, {"Unresolved extern"}) && !std::exchange(is_joined_, true)) return true;
+    if (wrap_void_main(texts_, stand_ins_, log)) return true;
+    const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
+    if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
     if (add_parts(log)) return true;
     if (!lasting_obstacle(log).words.empty()) return false;
+    if (copy_odd_headers()) return true;
     // A newer architecture may bring a missing name or instruction.
     const bool may_be_newer = has_any(log, {"is undefined", "has no member", "no instance of", "incomplete type",
                                             "requires .target", "#error", "not supported", "must be a class"});
@@ -142,6 +138,26 @@ class Builder {
     if (prefers_stand_in(header) || !source::may_be_in_project(header)) return false;
     const Words far = source::project_folders_with({header}, sources_[0].path);
     return !far.empty() && found_folders_.insert(far[0]).second;
+  }
+
+  // Not one whose name leads out of the scratch folder.
+  void write_header(const fs::path& place, const std::string& text) const {
+    const fs::path path = (built_.folder / place).lexically_normal();
+    if (!path.string().starts_with((scratch_ / "").lexically_normal().string())) return;
+    fs::create_directories(path.parent_path());
+    write_file(path, text);
+  }
+
+  // Only after a failure: a header that is also included in angle brackets would be read twice.
+  bool copy_odd_headers() {
+    bool any = false;
+    for (; with_headers_ < sources_.size(); ++with_headers_) {
+      for (const auto& [place, text] : plain_headers(sources_[with_headers_], texts_[with_headers_])) {
+        write_header(place, text);
+        any = true;
+      }
+    }
+    return any;
   }
 
   void read_new_sources() {
@@ -183,7 +199,7 @@ class Builder {
                    fmt::format("-DWARPLENS_CORES_PER_SM={}", card_.cores_per_sm),
                    fmt::format("-DWARPLENS_GENERATION=\"{}\"", card_.generation)};
     for (const uint32_t index : unit.sources) {
-      text += fmt::format("#line 1 \"{}\"\n{}\n\n", escaped(sources_[index].path, "\\\"\n"), texts_[index]);
+      text += with_origin(texts_[index], sources_[index].path);
       const std::string folder = fs::absolute(sources_[index].path).parent_path();
       flags.insert(flags.end(), {"-iquote", folder, "-idirafter", folder});
     }
@@ -238,12 +254,7 @@ class Builder {
   // Returns the log of the first compile that fails.
   std::string compile() {
     read_new_sources();
-    for (const auto& [name, text] : stand_ins_.headers) {
-      const fs::path path = built_.folder / "stand-ins" / kDepth / name;
-      if (!path.lexically_normal().string().starts_with(built_.folder.string())) continue;
-      fs::create_directories(path.parent_path());
-      write_file(path, text);
-    }
+    for (const auto& [name, text] : stand_ins_.headers) write_header(fs::path("stand-ins") / kDepth / name, text);
     fs::create_directories(built_.folder / "stand-ins" / kDepth);
     write_file(built_.folder / "stand-ins/prelude.h", "#include <cuda_runtime.h>\n" + stand_ins_.prelude);
     built_.assembled_for = std::max(source::nearest_architecture(card_.architecture), architecture_);
@@ -323,11 +334,13 @@ class Builder {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const hardware::Card& card_;
   const std::atomic<bool>& cancel_;
+  fs::path scratch_;
   BuiltProgram built_;
   Words texts_;
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them
+  size_t with_headers_ = 0;         // the sources whose headers have been looked at
   uint32_t architecture_ = 75;
   int standard_ = 17;
   bool uses_openmp_ = false;

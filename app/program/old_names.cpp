@@ -85,6 +85,9 @@ const std::vector<Header>& headers() {
       {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
       {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
       {{"book.h"}, "book.h", "comes with \"CUDA by Example\""},
+      {{"cpu_bitmap.h", "cpu_anim.h"},
+       "bitmaps.h",
+       "comes with \"CUDA by Example\"; here no window opens, and an animation ends after three frames"},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cufft.h", "cufftXt.h"}, "fft_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
@@ -152,6 +155,18 @@ std::string missing_header(std::string_view log) {
   const size_t end = log.find(": No such file"), start = log.rfind(kBefore, end);
   if (end == std::string_view::npos || start == std::string_view::npos) return {};
   return std::string(log.substr(start + kBefore.size(), end - start - kBefore.size()));
+}
+
+bool wrap_void_main(std::vector<std::string>& texts, StandIns& stand_ins, std::string_view log) {
+  if (!has(log, "'::main' must return 'int'")) return false;
+  const std::regex head(R"(\bvoid(\s{1,80})main\b)");
+  const auto found =
+      std::ranges::find_if(texts, [&](const std::string& text) { return std::regex_search(text, head); });
+  if (found == texts.end()) return false;
+  *found = fmt::format("{}\n{}", std::regex_replace(*found, head, "void$1warplensMain"),
+                       embedded_bytes(program_files(), "void_main.h"));
+  stand_ins.notices.emplace_back("Only Microsoft's compiler takes void main. Write int main.");
+  return true;
 }
 
 bool prefers_stand_in(const std::string& header) {

@@ -35,8 +35,10 @@ std::string plain_name(std::string_view signature) {
 std::set<std::string> missing_functions(std::string_view log) {
   std::set<std::string> names;
   for (const std::string_view name : names_after(log, "undefined reference to `")) names.insert(plain_name(name));
-  for (const std::string_view symbol : names_after(log, "Unresolved extern function '"))
-    names.insert(plain_name(demangle(std::string(symbol))));
+  for (const char* lead : {"Unresolved extern function '", "Cannot take address of function '"}) {
+    for (const std::string_view symbol : names_after(log, lead))
+      names.insert(plain_name(demangle(std::string(symbol))));
+  }
   return names;
 }
 

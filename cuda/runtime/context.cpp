@@ -16,6 +16,7 @@ namespace warplens::runtime {
 namespace {
 
 constexpr int kRefused = 2;
+constexpr std::chrono::milliseconds kTimeToArrive{900};
 
 thread_local cudaError_t last_error = cudaSuccess;
 
@@ -68,8 +69,14 @@ Context& connect() {
 
 [[gnu::constructor]] void start() { context(); }
 
+// A GPU's driver prints what has arrived by the end, as after a sleep.
 [[gnu::destructor]] void finish() {
   if (context().output.empty()) return;
+  if (std::chrono::steady_clock::now() - context().last_launch > kTimeToArrive) {
+    std::fwrite(context().output.data(), 1, context().output.size(), stdout);
+    return notice(
+        "What the last kernels printed shows only by luck: call cudaDeviceSynchronize() before the program ends.");
+  }
   notice("What the last kernels printed was lost, as on a GPU: call cudaDeviceSynchronize() before the program ends.");
 }
 

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -41,7 +42,8 @@ struct Context {
   cudaError_t sticky = cudaSuccess;   // the same from then on: it fails every call
   std::string output;                 // printed by kernels, until the host waits
   std::string error_output;
-  bool is_busy = false;  // the host has not waited since a launch
+  bool is_busy = false;                               // the host has not waited since a launch
+  std::chrono::steady_clock::time_point last_launch;  // when it ended
 };
 
 // Connects on first use. It is never destroyed, since programs free memory in their destructors.

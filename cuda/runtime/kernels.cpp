@@ -147,6 +147,7 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   current.error_output.append(answer.tail, launched.output_bytes);
   current.pending = code_of(launched.result);
   current.is_busy = true;
+  current.last_launch = std::chrono::steady_clock::now();
 }
 
 const Allocation& symbol_at(const void* symbol) {

@@ -113,6 +113,60 @@ TEST(Run, OldCourseFilesWorkWithANotice) {
     EXPECT_THAT(finished.error, HasSubstr(part));
 }
 
+TEST(Run, AVoidMainAndTheBooksBitmapsWork) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include "../common/cpu_bitmap.h"
+    #include "../common/cpu_anim.h"
+    void draw(void* sum, int tick) { *static_cast<int*>(sum) += tick; }
+    void report(void* sum) { printf("%d", *static_cast<int*>(sum)); }
+    void main(int count, const char* words[]) {
+      if (count != 2) return;
+      printf("%s %ld ", words[1], CPUBitmap(5, 3).image_size());
+      int sum = 0;
+      CPUAnimBitmap(2, 2, &sum).anim_and_exit(draw, report);
+    })",
+                                     "-- word");
+  EXPECT_EQ(finished.out, "word 60 6") << finished.error;
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("Write int main"), HasSubstr("no window opens")));
+}
+
+TEST(Run, HeadersAreReadAsPeopleSaveThem) {
+  const TemporaryFolder folder;
+  std::string wide = "\xff\xfe";
+  for (const char letter : std::string("#pragma once\r\nconst int kLast = 8;\r\n")) wide += {letter, '\0'};
+  std::filesystem::create_directories(folder / "parts");
+  app::write_file(folder / "parts/sizes.h", wide);
+  app::write_file(folder / "parts/fill.cuh",
+                  "#include \"sizes.h\"\n__global__\u00a0void fill(int* a) { a[kLast] = 1; }\n");
+  app::write_file(folder / "a.cu", R"(#include "parts/fill.cuh"
+    #include "parts/sizes.h"
+    int main() { int* a; cudaMalloc(&a, kLast * sizeof(int)); fill<<<1, 1>>>(a); return kLast; })");
+  const Finished finished = run_program(fmt::format("run --engine cpu '{}'", folder / "a.cu"));
+  EXPECT_EQ(finished.status, 8) << finished.error;
+  EXPECT_THAT(finished.error, HasSubstr("fill.cuh:2: error: out-of-bounds"));
+}
+
+TEST(Run, APointerMayLeadToAnotherFilesDeviceFunction) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "twice.cu", "__device__ int twice(int x) { return 2 * x; }");
+  app::write_file(folder / "a.cu", R"(__device__ int twice(int x);
+    __device__ int (*chosen)(int) = twice;
+    __global__ void k(int* a) { *a = chosen(21); }
+    int main() { int* a; cudaMallocManaged(&a, 4); k<<<1, 1>>>(a); cudaDeviceSynchronize(); return *a; })");
+  const Finished finished = run_program(fmt::format("run --engine cpu '{}'", folder / "a.cu"));
+  EXPECT_EQ(finished.status, 42) << finished.error;
+}
+
+// As an H200 did.
+TEST(Run, AKernelsOutputShowsAfterASleep) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include <unistd.h>
+    __global__ void hi() { printf("hi"); }
+    int main() { hi<<<1, 1>>>(); sleep(1); })");
+  EXPECT_EQ(finished.out, "hi");
+  EXPECT_THAT(finished.error, HasSubstr("only by luck"));
+}
+
 TEST(Run, OldVotesWorkBesideThrust) {
   const Finished finished = run_text(R"(#include <cstdio>
     #include <thrust/pair.h>
