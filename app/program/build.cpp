@@ -82,7 +82,6 @@ class Builder {
         limit_(request.build_seconds),
         card_(card),
         cancel_(cancel),
-        scratch_(scratch),
         built_{find_toolkit(), scratch / kDepth} {
     fs::create_directories(built_.folder / "optimized");
   }
@@ -102,12 +101,14 @@ class Builder {
   // Returns whether another try may succeed.
   bool mend(const std::string& log) {
     if (add_folder_of(missing_header(log)) || add_stand_ins(stand_ins_, log)) return true;
-    if (wrap_void_main(texts_, stand_ins_, log)) return true;
+    for (size_t index = 0; index < texts_.size(); ++index) {
+      if (wrap_void_main(texts_[index], sources_[index].path, stand_ins_, log)) return true;
+    }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
     if (add_parts(log)) return true;
     if (!lasting_obstacle(log).words.empty()) return false;
-    if (copy_odd_headers()) return true;
+    if (copy_odd_headers(log)) return true;
     // A newer architecture may bring a missing name or instruction.
     const bool may_be_newer = has_any(log, {"is undefined", "has no member", "no instance of", "incomplete type",
                                             "requires .target", "#error", "not supported", "must be a class"});
@@ -143,18 +144,21 @@ class Builder {
   // Not one whose name leads out of the scratch folder.
   void write_header(const fs::path& place, const std::string& text) const {
     const fs::path path = (built_.folder / place).lexically_normal();
-    if (!path.string().starts_with((scratch_ / "").lexically_normal().string())) return;
+    if (!path.string().starts_with(built_.folder.lexically_normal().string())) return;
     fs::create_directories(path.parent_path());
     write_file(path, text);
   }
 
-  // Only after a failure: a header that is also included in angle brackets would be read twice.
-  bool copy_odd_headers() {
+  static fs::path folder_of_copies(size_t source) { return fs::path(fmt::format("headers{}", source)) / kDepth; }
+
+  // Only where they have failed: a header that is also included in angle brackets would be read twice.
+  bool copy_odd_headers(const std::string& log) {
     bool any = false;
-    for (; with_headers_ < sources_.size(); ++with_headers_) {
-      for (const auto& [place, text] : plain_headers(sources_[with_headers_], texts_[with_headers_])) {
-        write_header(place, text);
-        any = true;
+    for (size_t index = 0; index < texts_.size(); ++index) {
+      if (fs::exists(built_.folder / folder_of_copies(index))) continue;
+      for (const auto& [place, text] : plain_headers(sources_[index], texts_[index], log)) {
+        any |= fs::create_directories(built_.folder / folder_of_copies(index));
+        write_header(folder_of_copies(index) / place, text);
       }
     }
     return any;
@@ -201,7 +205,7 @@ class Builder {
     for (const uint32_t index : unit.sources) {
       text += with_origin(texts_[index], sources_[index].path);
       const std::string folder = fs::absolute(sources_[index].path).parent_path();
-      flags.insert(flags.end(), {"-iquote", folder, "-idirafter", folder});
+      flags.insert(flags.end(), {"-iquote", folder_of_copies(index), "-iquote", folder, "-idirafter", folder});
     }
     for (const std::string& folder : sources_[0].include_dirs) flags.push_back("-I" + fs::absolute(folder).string());
     for (const std::string& folder : found_folders_) flags.insert(flags.end(), {"-idirafter", folder});
@@ -334,13 +338,11 @@ class Builder {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const hardware::Card& card_;
   const std::atomic<bool>& cancel_;
-  fs::path scratch_;
   BuiltProgram built_;
   Words texts_;
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them
-  size_t with_headers_ = 0;         // the sources whose headers have been looked at
   uint32_t architecture_ = 75;
   int standard_ = 17;
   bool uses_openmp_ = false;

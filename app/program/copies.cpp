@@ -31,6 +31,7 @@ std::vector<std::string> quoted_includes(std::string_view text) {
 
 struct Copier {
   const source::Input& input;
+  std::string_view log;
   std::map<fs::path, std::string> copies;
   bool has_odd_one = false;
 
@@ -42,9 +43,10 @@ struct Copier {
       const std::optional<fs::path> found = source::find_header(name, path, input);
       std::error_code ignored;
       if (!found || fs::file_size(*found, ignored) > source::kMaxSourceBytes) continue;
-      const std::string bytes = read_file(*found), plain = source::with_plain_spaces(source::decode_text(bytes));
-      const auto is_odd = [](unsigned char byte) { return byte == 0 || byte > 127; };
-      has_odd_one |= std::ranges::any_of(bytes, is_odd) && plain != bytes;
+      const std::string bytes = read_file(*found), decoded = source::decode_text(bytes);
+      const std::string plain = source::with_plain_spaces(decoded);
+      const bool is_odd = plain != decoded || bytes.find('\0') != std::string::npos;
+      has_odd_one |= is_odd && has_any(log, {found->filename().string()});
       copies[own] = with_origin(plain, fs::absolute(*found).lexically_normal());
       follow(plain, *found, own);
     }
@@ -66,8 +68,9 @@ std::string with_origin(std::string_view text, const std::string& path) {
   return fmt::format("#line 1 \"{}\"\n{}\n\n", escaped(path, "\\\"\n"), text);
 }
 
-std::map<fs::path, std::string> plain_headers(const source::Input& input, const std::string& text) {
-  Copier copier{input};
+std::map<fs::path, std::string> plain_headers(const source::Input& input, const std::string& text,
+                                              std::string_view log) {
+  Copier copier{input, log};
   copier.follow(text, input.path, "");
   if (!copier.has_odd_one) copier.copies.clear();
   return std::move(copier.copies);

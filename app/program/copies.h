@@ -17,7 +17,8 @@ std::string escaped(std::string_view text, std::string_view special);
 std::string with_origin(std::string_view text, const std::string& path);
 
 // The headers that `text` includes in quotes, by their places relative to a copy of the source, since the compiler
-// stumbles over UTF-16 and no-break spaces. Empty if it can read them all where they lie.
-std::map<std::filesystem::path, std::string> plain_headers(const source::Input& input, const std::string& text);
+// stumbles over UTF-16 and no-break spaces. Empty unless its log names a header that has those.
+std::map<std::filesystem::path, std::string> plain_headers(const source::Input& input, const std::string& text,
+                                                           std::string_view log);
 
 }  // namespace warplens::app

@@ -157,21 +157,25 @@ std::string missing_header(std::string_view log) {
   return std::string(log.substr(start + kBefore.size(), end - start - kBefore.size()));
 }
 
-bool wrap_void_main(std::vector<std::string>& texts, StandIns& stand_ins, std::string_view log) {
-  if (!has(log, "'::main' must return 'int'")) return false;
-  const std::regex head(R"(\bvoid(\s{1,80})main\b)");
-  const auto found =
-      std::ranges::find_if(texts, [&](const std::string& text) { return std::regex_search(text, head); });
-  if (found == texts.end()) return false;
-  *found = fmt::format("{}\n{}", std::regex_replace(*found, head, "void$1warplensMain"),
-                       embedded_bytes(program_files(), "void_main.h"));
-  stand_ins.notices.emplace_back("Only Microsoft's compiler takes void main. Write int main.");
-  return true;
+bool wrap_void_main(std::string& text, const std::string& path, StandIns& stand_ins, std::string_view log) {
+  for (const std::string_view error : error_lines(log)) {
+    if (!error.starts_with(path + ':') || !has(error, "'::main' must return 'int'")) continue;
+    std::string_view rest = text;
+    for (uint64_t line = number_at(error.substr(path.size() + 1)); line > 1 && !rest.empty(); --line) take_line(rest);
+    std::cmatch head;
+    if (!std::regex_search(rest.begin(), rest.end(), head, std::regex(R"(\bvoid\s{1,80}(main)\b)"))) continue;
+    text.replace(head[1].first - text.data(), head[1].length(), "warplensMain");
+    text += fmt::format("\n{}", embedded_bytes(program_files(), "void_main.h"));
+    stand_ins.notices.emplace_back("Only Microsoft's compiler takes void main. Write int main.");
+    return true;
+  }
+  return false;
 }
 
 bool prefers_stand_in(const std::string& header) {
-  // A copy of this one has more than the stand-in, and needs no library.
-  if (header.ends_with("book.h")) return false;
+  // A copy of one of these may have more than the stand-in, and needs no library that is not stood in for.
+  if (has_any(std::filesystem::path(header).filename().string(), {"book.h", "cpu_bitmap.h", "cpu_anim.h"}))
+    return false;
   StandIns none;
   return add_header(none, header);
 }

@@ -22,8 +22,8 @@ struct StandIns {
 // Returns whether the compiler's log asked for any that were not there yet.
 bool add_stand_ins(StandIns& stand_ins, std::string_view log);
 
-// Where the log objects to a `void main`, which Microsoft's compiler takes. Returns whether a text has changed.
-bool wrap_void_main(std::vector<std::string>& texts, StandIns& stand_ins, std::string_view log);
+// Where the log objects to a `void main`, which Microsoft's compiler takes. Returns whether the text has changed.
+bool wrap_void_main(std::string& text, const std::string& path, StandIns& stand_ins, std::string_view log);
 
 // To a copy of the header in another of the project's folders.
 bool prefers_stand_in(const std::string& header);

@@ -15,8 +15,9 @@ namespace {
 
 // assert(threadIdx.y == 0) says that there is no such axis.
 bool works_with(const analysis::Program& program, std::initializer_list<std::string_view> texts) {
-  return std::ranges::any_of(program.sources | std::views::join, [&](const std::string& line) {
-    return has_any(line, texts) && !has_any(line, {"assert"});
+  return std::ranges::any_of(program.sources | std::views::join, [&](std::string line) {
+    if (const size_t at = line.find("assert("); at != std::string::npos) line.erase(at, line.find(';', at) - at);
+    return has_any(line, texts);
   });
 }
 
@@ -173,7 +174,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   // Rounding may have parted sizes that belong together.
   if (lacks_scalars && !(reads_file && relates_guesses(*host, setup))) relate_sides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
-  if (lacks_shapes || reads_file) guess_contents(setup, program, probe);
+  if (lacks_shapes || reads_file) guess_contents(setup, program, axes.usage, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   probe.renew();

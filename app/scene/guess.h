@@ -46,7 +46,7 @@ void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
 void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
-void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe);
+void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
@@ -56,6 +56,9 @@ bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program&
 
 // What the name says; or, where it says little, what the guards do.
 Role role_by_use(const std::string& name, const Axes& axes);
+
+// In the kernels of a language model, d is the length of a token's row and no depth.
+bool is_row_of_threads(const std::string& name, const Axes& axes);
 
 // Halves guessed sizes until no guard, such as i < n * n * n, asks for more than a million threads.
 void limit_guarded_sizes(Setup& setup, const Usage& usage);

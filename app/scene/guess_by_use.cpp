@@ -54,23 +54,13 @@ bool has_own_axis(const std::string& name, Role named, const Axes& axes) {
   });
 }
 
-// In the kernels of a language model, d is the length of a token's row and no depth.
-bool is_row_of_threads(const std::string& name, const Axes& axes) {
-  const auto ends_there = [&](const Usage::Guard& guard) { return names_in(guard.end) == std::vector{name}; };
-  const auto is_matrix_row = [&](const Usage::Layout& layout) { return layout.size() == 2 && layout[1].side == name; };
-  return axes.dimensions() < 3 && axes.thread[0] &&
-         (std::ranges::any_of(axes.usage.guards[0], ends_there) ||
-          (axes.usage.counts_warps && std::ranges::any_of(axes.usage.layouts | std::views::values, is_matrix_row)));
-}
-
 // As in x < width - size / 2: guards only take it off another size, and no row is that long.
 bool is_margin(const std::string& name, const Usage& usage) {
   bool is_taken_off = false;
   for (const Usage::Guard& guard : usage.guards | std::views::join) {
     const size_t minus = std::min(guard.end.find('-'), guard.end.size());
     const std::vector<std::string> whole = names_in(guard.end.substr(0, minus));
-    const bool is_other_edge = guard.end.starts_with('(' + name + "/2)");  // x >= size / 2
-    if (std::ranges::count(whole, name) > 0 && !guard.step.empty() && !is_other_edge) return false;
+    if (std::ranges::count(whole, name) > 0 && !guard.step.empty()) return false;
     is_taken_off |= !whole.empty() && names_in(guard.end.substr(minus)) == std::vector{name};
   }
   return is_taken_off && !is_row_length(name, usage);
@@ -141,10 +131,17 @@ void limit_size(Setup& setup, const std::string& size) {
 
 }  // namespace
 
+bool is_row_of_threads(const std::string& name, const Axes& axes) {
+  const auto ends_there = [&](const Usage::Guard& guard) { return names_in(guard.end) == std::vector{name}; };
+  const auto is_matrix_row = [&](const Usage::Layout& layout) { return layout.size() == 2 && layout[1].side == name; };
+  return axes.dimensions() < 3 && axes.thread[0] &&
+         (std::ranges::any_of(axes.usage.guards[0], ends_there) ||
+          (axes.usage.counts_warps && std::ranges::any_of(axes.usage.layouts | std::views::values, is_matrix_row)));
+}
+
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
   if (axes.usage.places.contains(name) && names_one_line(name)) return Role::kOne;
-  if (named == Role::kDepth && name.size() == 1 && is_row_of_threads(name, axes)) return Role::kWidth;
   if ((named == Role::kCount || named == Role::kOther) && is_margin(name, axes.usage)) return Role::kFilter;
   const bool is_letter = name.size() == 1 && (named == Role::kRadius || named == Role::kBatch);
   const bool is_spread = has_own_axis(name, named, axes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/scene/guess.h"
+#include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
@@ -158,20 +159,28 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
   }
 }
 
-// A size in constant memory that the host would have set becomes what the launch covers, unless that adds trouble.
-void size_constants(Setup& setup, const analysis::Program& program, const Probe& probe) {
+// A size in constant memory or behind a pointer, which the host would have set, becomes what the launch covers, unless
+// that adds trouble.
+void size_constants(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Geometry geometry = geometry_of(setup);
+  const std::vector<uint32_t> open = random_integers(setup, program);
   Setup trial = setup;
   for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
     const Region& region = program.code.regions[index];
     const Role role = role_of(region.name);
     const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount;
-    if (!is_size || !region.is_users || region.space != Space::kConstant || !region.initial.empty() ||
-        element_count(region.shape) != 1 || region.type.fields.size() != 1 || is_float(region.type.fields[0].scalar))
+    const bool is_constant = is_size && region.space == Space::kConstant && element_count(region.shape) == 1;
+    const bool is_end = region.is_argument && usage.loaded_ends.contains(region.name);
+    if ((!is_constant && !is_end) || !region.is_users || !region.initial.empty() || region.type.fields.size() != 1 ||
+        is_float(region.type.fields[0].scalar))
       continue;
-    const int axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
+    const int named_axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
+    const int axis = is_end ? usage.loaded_ends.at(region.name) : named_axis;
     const uint64_t size = uint64_t{geometry.grid[axis]} * geometry.block[axis];
-    if (!trial.buffers[region.name].fill.empty()) continue;
+    const bool is_given = is_end && std::ranges::count(open, index) == 0;
+    if (is_given || !trial.buffers[region.name].fill.empty() ||
+        !fits(region.type.fields[0].scalar, static_cast<double>(size)))
+      continue;
     trial.buffers[region.name].fill = std::to_string(size);
     trial.guessed.insert(contents_key(region.name));
   }
@@ -186,8 +195,8 @@ void size_constants(Setup& setup, const analysis::Program& program, const Probe&
 
 }  // namespace
 
-void guess_contents(Setup& setup, const analysis::Program& program, const Probe& probe) {
-  size_constants(setup, program, probe);
+void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
+  size_constants(setup, program, usage, probe);
   note_null_pointers(setup, program, probe);
   std::vector<uint32_t> open = random_integers(setup, program);
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);

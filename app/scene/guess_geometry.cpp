@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
@@ -222,15 +223,23 @@ void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
 
 // A kernel with no guard relies on sizes that the blocks divide.
 void round_unguarded_sizes(Setup& setup, const Probe& probe) {
-  const auto is_guessed = [&](const std::string& size) { return is_guessed_scalar(setup, size); };
+  // A clamp makes w + radius of the fit, and is no guard.
+  const auto side_of = [](const std::string& fit) {
+    std::vector<std::string> sides = names_in(fit);
+    std::erase_if(sides, [](const std::string& name) { return role_of(name) > Role::kCount; });
+    return sides.size() == 1 && fit.find('*') == std::string::npos && fit.find('+') != std::string::npos ? sides[0]
+                                                                                                         : fit;
+  };
+  const auto is_guessed = [&](const std::string& fit) { return is_guessed_scalar(setup, side_of(fit)); };
   const std::optional<Run> run = std::ranges::any_of(setup.fit, is_guessed) ? probe.trace_roomily(setup) : std::nullopt;
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);
   for (int axis = 0; axis < static_cast<int>(setup.fit.size()); ++axis) {
-    const std::string& name = setup.fit[axis];
-    const auto size = static_cast<uint64_t>(evaluate(name, variables_of(setup)));
-    if (is_guessed(name) && reach.at(axis) > size)
-      setup.arguments[name] = std::to_string(round_up<uint64_t>(size, (*setup.block)[axis]));
+    const std::string name = side_of(setup.fit[axis]);
+    const Variables variables = variables_of(setup);
+    if (!is_guessed(name) || std::cmp_less_equal(reach.at(axis), evaluate(setup.fit[axis], variables))) continue;
+    setup.arguments[name] = std::to_string(round_up<uint64_t>(evaluate(name, variables), (*setup.block)[axis]));
+    setup.fit[axis] = name;
   }
 }
 

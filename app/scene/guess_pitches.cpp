@@ -32,11 +32,16 @@ std::vector<int64_t> ends_with_pitch(Setup trial, const std::string& name, int64
 int64_t needed_pitch(const Setup& trial, const std::string& name, int64_t rows, const Code& code, const Probe& probe) {
   const std::vector<int64_t> near = ends_with_pitch(trial, name, kTrialPitch, probe),
                              far = ends_with_pitch(trial, name, 2 * kTrialPitch, probe);
+  const Geometry geometry = geometry_of(trial);
+  const int64_t unguarded_rows = int64_t{geometry.grid.y} * geometry.block.y;
   int64_t needed = 0;
   for (size_t region = 0; region < std::min(near.size(), far.size()); ++region) {
     const int64_t growth = far[region] - near[region], bytes = code.regions[region].type.bytes;
-    const bool counts_bytes = growth * bytes == (rows - 1) * kTrialPitch;
-    if (counts_bytes || growth == (rows - 1) * kTrialPitch)
+    const auto spans_rows = [&](int64_t span) {
+      return span > 0 && (span == (rows - 1) * kTrialPitch || span == (unguarded_rows - 1) * kTrialPitch);
+    };
+    const bool counts_bytes = spans_rows(growth * bytes);
+    if (counts_bytes || spans_rows(growth))
       needed = std::max(needed, (near[region] - growth) * (counts_bytes ? bytes : 1));
   }
   return needed;

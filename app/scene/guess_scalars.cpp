@@ -14,6 +14,7 @@ namespace warplens::app {
 namespace {
 
 constexpr uint64_t kFewThreads = 4096;
+constexpr uint64_t kTokenRow = 64;  // two warps, and no more than a shared array mostly holds
 
 struct Sizes {
   uint64_t count, width, height, depth, inner;
@@ -132,8 +133,8 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
                                             [&](const Usage::Guard& guard) { return guard.end == name; });
   if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;
-  if (role == Role::kOther && has_site(program, SiteKind::kAtomic) && has_any(lowercase(name), {"max", "range"}))
-    return Role::kBins;
+  const bool bounds_values = has_any(lowercase(name), {"max", "range"}) && has_any(lowercase(name), {"data", "val"});
+  if (role == Role::kOther && bounds_values && has_site(program, SiteKind::kAtomic)) return Role::kBins;
   const bool is_filter =
       name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
@@ -221,6 +222,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (threads > kFewThreads && axes.knows_grid && axes.dimensions() == 1 && role >= Role::kHeight &&
         role <= Role::kCount)
       value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
+    if (role == Role::kDepth && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     value = std::max(value, role == Role::kPitch ? known_width : 0);
     setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)

@@ -53,6 +53,18 @@ class Reader {
   }
 
  private:
+  // Of x >= size / 2 and x < width - size / 2, the first is no end.
+  void drop_near_edges() {
+    const std::vector<Indexing::Bound> all = indexing_.bounds;
+    std::erase_if(indexing_.bounds, [&](const Indexing::Bound& near) {
+      const Polynomial margin = near.end - Polynomial(near.end.coefficient({}));
+      if (margin.terms().size() != 1 || margin.terms().begin()->second <= 0) return false;
+      return std::ranges::any_of(all, [&](const Indexing::Bound& far) {
+        return far.value == near.value && far.end.coefficient(margin.terms().begin()->first) < 0;
+      });
+    });
+  }
+
   // Of x >= radius, x < split and x < width, it is the last that says how far x goes.
   void keep_likeliest_bounds() {
     const auto rank = [&](const Indexing::Bound& bound) {
@@ -65,6 +77,7 @@ class Reader {
       }
       return best;
     };
+    drop_near_edges();
     std::map<Polynomial, int> best;
     for (const Indexing::Bound& bound : indexing_.bounds) best[bound.value] = std::max(best[bound.value], rank(bound));
     std::erase_if(indexing_.bounds, [&](const Indexing::Bound& bound) { return rank(bound) < best.at(bound.value); });
@@ -200,6 +213,9 @@ class Reader {
         }
       }
     }
+    const Symbol* loaded = lone_symbol(end);
+    if (loaded != nullptr && loaded->kind == Kind::kLoaded && loaded->left.terms().empty() && steps.size() == 1)
+      usage.loaded_ends[code_.regions[loaded->index].name] = static_cast<int>(steps[0].first);
     const std::string text = text_of(end);
     if (text.empty()) return;
     if (steps.size() == 1) usage.guards.at(steps[0].first).push_back({text, text_of(steps[0].second)});

@@ -33,6 +33,7 @@ struct Usage {
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
   std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
   std::array<std::vector<Guard>, 3> guards;  // by axis
+  std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
   std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
   uint64_t threads = 0;                      // that a flat block needs to cover its tile; 0 if not known
   bool counts_warps = false;                 // it divides its index along x by the size of a warp

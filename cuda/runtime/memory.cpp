@@ -92,7 +92,7 @@ void allocate_into(void** pointer, size_t bytes, MemoryKind kind) {
 
 // A graph's memory is allocated when it is captured, and outlasts the graph's node that frees it.
 void allocate_in_stream(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  check_pool(pool);
+  check_room(pool, bytes);
   const bool is_captured = capture(stream, {cudaGraphNodeTypeMemAlloc});
   allocate_into(pointer, bytes, MemoryKind::kDevice);
   heap().pooled.insert(number(*pointer));

@@ -13,6 +13,7 @@ struct Pool {
   uint64_t used = 0, most_used = 0;
   uint64_t reserved = 0, most_reserved = 0;
   uint64_t threshold = 0;
+  uint64_t limit = 0;  // or none
   std::map<cudaMemPoolAttr, int> reuse{{cudaMemPoolReuseFollowEventDependencies, 1},
                                        {cudaMemPoolReuseAllowOpportunistic, 1},
                                        {cudaMemPoolReuseAllowInternalDependencies, 1}};
@@ -73,7 +74,11 @@ void set_attribute(Pool& pool, cudaMemPoolAttr attribute, void* value) {
 
 cudaMemPool_t current_pool() { return handle_of(*pools().current); }
 
-void check_pool(cudaMemPool_t pool) { pool_at(pool); }
+void check_room(cudaMemPool_t pool, uint64_t bytes) {
+  const Pool& asked = pool_at(pool);
+  require(asked.limit == 0 || bytes <= asked.limit - asked.used, "the pool's maxSize leaves too little room",
+          cudaErrorMemoryAllocation);
+}
 
 void charge_pool(cudaMemPool_t pool, uint64_t address, uint64_t bytes) {
   Pool& charged = *(pools().by_address[address] = &pool_at(pool));
@@ -124,6 +129,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
     check_device(properties->location.id);
     cudaMemPool_t& made = out(pool);
     made = handle_of(pools().all.emplace_back());
+    pools().all.back().limit = warplens::round_up<uint64_t>(properties->maxSize, kChunkBytes);
   });
 }
 

@@ -9,8 +9,8 @@ namespace warplens::runtime {
 // The one that cudaMallocAsync takes from.
 cudaMemPool_t current_pool();
 
-// Throws for one that was destroyed or never made.
-void check_pool(cudaMemPool_t pool);
+// Throws for a pool that was destroyed or never made, or is too small.
+void check_room(cudaMemPool_t pool, uint64_t bytes);
 
 void charge_pool(cudaMemPool_t pool, uint64_t address, uint64_t bytes);
 

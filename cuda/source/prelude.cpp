@@ -137,12 +137,12 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
 
   for (const std::string& word : words) {
     const Provider* cub = words.contains("cub") ? provider_of(kCubHeaders, word) : nullptr;
-    const Provider* thrust = words.contains("thrust") ? provider_of(kThrustHeaders, word) : nullptr;
+    const Provider* thrust =
+        words.contains("thrust") && !declared.contains(word) ? provider_of(kThrustHeaders, word) : nullptr;
     if (cub != nullptr || thrust != nullptr) needs.include(cub != nullptr ? cub->text : thrust->text);
   }
-  // Thrust's headers have these too.
   for (const std::string word : {"min", "max", "swap"}) {
-    if (!words.contains("thrust") || !words.contains(word) || !needs.includes.empty()) continue;
+    if (!words.contains("thrust") || !words.contains(word)) continue;
     need_std(word, needs);
     needs.in_thrust += fmt::format("using std::{};\n", word);
     if (word == "swap") needs.in_thrust += kThrustMixedSwap;

@@ -32,13 +32,13 @@ uint32_t axes_in(const Polynomial& index, const Indexing& indexing) {
   return axes;
 }
 
-// Whether blocks lie side by side along `row`, and no block's number is in `rows`.
+// Whether blocks lie side by side along `row`, and the threads of each share out the `rows`.
 bool has_tiles_across(const Polynomial& row, const Polynomial& rows, const Indexing& indexing) {
-  const auto has_block = [&](const Polynomial& index) {
+  const auto has = [&](const Polynomial& index, Kind kind) {
     return std::ranges::any_of(indexing.symbols_in(index),
-                               [&](uint32_t factor) { return indexing.symbols[factor].kind == Kind::kBlock; });
+                               [&](uint32_t factor) { return indexing.symbols[factor].kind == kind; });
   };
-  return has_block(row) && !has_block(rows);
+  return has(row, Kind::kBlock) && !has(rows, Kind::kBlock) && has(rows, Kind::kThread);
 }
 
 // What `part` must be multiplied by to be among the terms of `sum`.

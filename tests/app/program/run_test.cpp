@@ -146,6 +146,20 @@ TEST(Run, HeadersAreReadAsPeopleSaveThem) {
   EXPECT_THAT(finished.error, HasSubstr("fill.cuh:2: error: out-of-bounds"));
 }
 
+TEST(Run, EachFileKeepsItsOwnHeaderOfOneName) {
+  const TemporaryFolder folder;
+  for (const auto& [part, value] : {std::pair{"one", 1}, {"two", 2}}) {
+    std::filesystem::create_directories(folder / part);
+    app::write_file(folder / fmt::format("{}/config.h", part), fmt::format("const\u00a0int kValue = {};", value));
+  }
+  app::write_file(folder / "one/a.cu",
+                  "#include \"config.h\"\nint other();\nint main() { return 10 * kValue + other(); }");
+  app::write_file(folder / "two/b.cu", "#include \"config.h\"\nint other() { return kValue; }");
+  const Finished finished =
+      run_program(fmt::format("run --engine cpu '{}' '{}'", folder / "one/a.cu", folder / "two/b.cu"));
+  EXPECT_EQ(finished.status, 12) << finished.error;
+}
+
 TEST(Run, APointerMayLeadToAnotherFilesDeviceFunction) {
   const TemporaryFolder folder;
   app::write_file(folder / "twice.cu", "__device__ int twice(int x) { return 2 * x; }");

@@ -203,7 +203,7 @@ TEST(FromFile, ThrustsRandomNumbersWork) {
       thrust::uniform_real_distribution<float> real(2, 3);
       thrust::uniform_int_distribution<int> whole(7, 7);
       thrust::normal_distribution<float> normal(5, 0.001f);
-      printf("%u %d %d %.1f", last, int(real(engine)), whole(engine), normal(engine));
+      printf("%u %d %d %.1f", last, int(real(engine)), thrust::max(whole(engine), 1), normal(engine));
     })");
   EXPECT_EQ(traced.run().trace.output, "399268537 2 7 5.0");
 }

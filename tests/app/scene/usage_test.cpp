@@ -293,6 +293,10 @@ TEST(Usage, WhatAGuardTakesOffASideIsSmall) {
   const Traced traced = opened("__global__ void k(const float* in, float* out, int w, int h, int size) {" + kPixel + R"(
     const int edge = size / 2;
     if (x >= edge && x < w - edge && y >= edge && y < h - edge) out[y * w + x] = in[(y - edge) * w + x + edge]; })");
+  const int64_t border = number(traced, "size") / 2 * 2;
+  EXPECT_GT(number(traced, "w"), 4 * border);
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched,
+            (number(traced, "w") - border) * (number(traced, "h") - border));
   EXPECT_LT(4 * number(traced, "size"), number(traced, "h"));
 }
 
@@ -326,6 +330,40 @@ TEST(Usage, AHistogramHasRoomForItsValues) {
     __syncthreads();
     for (int bin = threadIdx.x; bin <= dataMax; bin += blockDim.x) atomicAdd(&counts[bin], mine[bin]); })");
   expect_exact_cover(traced);
+}
+
+TEST(Usage, AClampIsNoGuard) {
+  const Traced traced = opened("__global__ void k(const int* in, int* out, int radius, int w, int h) {" + kPixel +
+                               "out[y * w + x] = in[y * w + max(min(x - radius, w - 1), 0)]; }");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+  EXPECT_EQ(traced.run().threads(), number(traced, "w") * number(traced, "h"));
+}
+
+TEST(Usage, ASizeBehindAPointerIsWhatTheLaunchCovers) {
+  const Traced traced =
+      opened("__global__ void k(float* a, const int* limit) {" + kFlat + "if (i < *limit) a[i] = 1; }");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, traced.run().threads());
+}
+
+TEST(Usage, APitchInBytesIsFoundWithNoGuard) {
+  const Traced traced = opened("__global__ void k(float* a, int pitch, int width, int height) {" + kPixel +
+                               "a[y * pitch / sizeof(float) + x] = 1; }");
+  EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Usage, ADilatedFilterLeavesItsSignalFlat) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int gap) {" + kFlat +
+                                   "for (int j = 0; j < 3; ++j) out[i] += in[i + j * gap]; }",
+                               {.grid = "4", .block = "64", .arguments = {"gap=4"}});
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(4 * 64 + 2 * 4));
+}
+
+TEST(Usage, AnAssertHidesNoAxisOnItsLine) {
+  const Traced traced = opened("__global__ void k(float* a, int w, int h, int d) {" + kPixel +
+                               "assert(x >= 0); int z = blockIdx.z * blockDim.z + threadIdx.z;\n"
+                               "if (x < w && y < h && z < d) a[(z * h + y) * w + x] = 1; }");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
 }
 
 }  // namespace

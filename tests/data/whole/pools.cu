@@ -94,4 +94,9 @@ int main() {
   SHOW(cudaFreeAsync(second, stream));
   cudaDeviceGetMemPool(&current, 0);
   printf("the default is current %d\n", usual == current);
+
+  properties.maxSize = 64 << 20;
+  SHOW(cudaMemPoolCreate(&own, &properties));
+  SHOW(cudaMallocFromPoolAsync(&first, 40 << 20, own, stream));
+  SHOW(cudaMallocFromPoolAsync(&second, 40 << 20, own, stream));
 }
