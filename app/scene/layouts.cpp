@@ -44,6 +44,11 @@ int64_t count_of(const Expressions& sides, const Variables& variables) {
   return std::ranges::all_of(sides, is_size) ? try_evaluate(product_of(sides), variables).value_or(0) : 0;
 }
 
+// A step of 1 makes no column.
+bool is_unit_step(const Expressions& sides, const Variables& variables) {
+  return sides.size() == 1 && role_of(sides[0]) == Role::kStride && count_of(sides, variables) == 1;
+}
+
 // Of 3 * height, the side that a guard names is the faster one.
 Expressions around_extent(Expressions factors, const std::string& extent, const Variables& variables) {
   auto guarded = std::ranges::find(factors, extent);
@@ -103,7 +108,7 @@ Expressions shape_covering(const Usage::Layout& layout, uint64_t end, const Expr
                            const Variables& variables) {
   const Expressions sides = inner_sides(layout);
   const int64_t inner = count_of(sides, variables);
-  if (inner == 0 || inner > kMostUnused) return {};
+  if (inner == 0 || inner > kMostUnused || is_unit_step(sides, variables)) return {};
   const auto outer = ceil_div<int64_t>(static_cast<int64_t>(end), inner);
   const std::string extent = without_margin(layout[0].extent);
   if (const auto guarded = try_evaluate(extent, variables); guarded >= outer && *guarded - outer <= kMostUnused / inner)
@@ -122,7 +127,7 @@ Expressions shape_covering(const Usage::Layout& layout, uint64_t end, const Expr
 Expressions reshaped(const Usage::Layout& layout, const Expressions& shape, const Variables& variables) {
   const Expressions sides = inner_sides(layout);
   const int64_t inner = count_of(sides, variables), count = count_of(shape, variables);
-  if (inner == 0 || count < inner || count % inner != 0) return {};
+  if (inner == 0 || count < inner || count % inner != 0 || is_unit_step(sides, variables)) return {};
   const std::string extent = without_margin(layout[0].extent);
   const std::optional<Expressions> others = other_factors(shape, sides);
   // The file may size several matrices by one variable, which the kernel gets under several names.

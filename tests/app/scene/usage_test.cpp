@@ -352,6 +352,13 @@ TEST(Usage, APitchInBytesIsFoundWithNoGuard) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(Usage, AStepOfOneMakesNoColumn) {
+  const Traced traced = opened("__global__ void k(float* a, int stride) {" + kFlat + R"(
+    for (int j = 0; j < stride; ++j) a[i * stride + j] = 1; }
+    int main() { float* a; cudaMalloc(&a, 64 * sizeof(float)); k<<<2, 32>>>(a, 1); })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(64));
+}
+
 TEST(Usage, ADilatedFilterLeavesItsSignalFlat) {
   const Traced traced = opened("__global__ void k(const float* in, float* out, int gap) {" + kFlat +
                                    "for (int j = 0; j < 3; ++j) out[i] += in[i + j * gap]; }",
