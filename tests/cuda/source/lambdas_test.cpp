@@ -12,6 +12,7 @@ const std::string kApply =
 std::vector<std::string> arguments_with(const std::string& statements) {
   std::vector<std::string> names;
   const Signature signature = compiled(kApply + "int main(int count) { float* d;" + statements + "}").signature;
+  names.reserve(signature.arguments.size());
   for (const Argument& argument : signature.arguments) names.push_back(argument.name + ':' + argument.type.name);
   return names;
 }
