@@ -1,7 +1,5 @@
 #include "app/program/copies.h"
 
-#include <algorithm>
-
 #include "app/scene/files.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"

@@ -67,6 +67,7 @@ struct Header {
   Words names;
   std::string_view file;  // none for one that kernels get too, or for an empty one
   std::string_view origin;
+  bool yields_to_copy = false;  // which may have more, and needs no library that is not stood in for
 };
 
 const std::vector<Header>& headers() {
@@ -84,10 +85,11 @@ const std::vector<Header>& headers() {
       {{"gl.h", "glu.h", "glext.h", "glx.h"}, "", "is for OpenGL"},
       {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
       {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
-      {{"book.h"}, "book.h", "comes with \"CUDA by Example\""},
+      {{"book.h"}, "book.h", "comes with \"CUDA by Example\"", true},
       {{"cpu_bitmap.h", "cpu_anim.h"},
        "bitmaps.h",
-       "comes with \"CUDA by Example\"; here no window opens, and an animation ends after three frames"},
+       "comes with \"CUDA by Example\"; here no window opens, and an animation ends after three frames",
+       true},
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cufft.h", "cufftXt.h"}, "fft_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
@@ -116,6 +118,13 @@ bool is_of_opengl(std::string_view name) {
          (capital != std::string_view::npos && (prefix == "gl" || prefix == "glut" || prefix == "glew"));
 }
 
+// Null for a header that has no stand-in.
+const Header* header_for(const std::filesystem::path& path) {
+  const auto found = std::ranges::find_if(
+      headers(), [&](const Header& header) { return std::ranges::count(header.names, path.filename().string()) > 0; });
+  return found == headers().end() || path.is_absolute() ? nullptr : &*found;
+}
+
 bool add_header(StandIns& stand_ins, const std::string& included) {
   if (std::string plain = included; has(plain, "\\")) {
     std::ranges::replace(plain, '\\', '/');
@@ -124,18 +133,16 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
     return true;
   }
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
-  for (const Header& header : headers()) {
-    if (std::ranges::count(header.names, path.filename().string()) == 0 || path.is_absolute()) continue;
-    std::string text(header.file.empty() ? source::stand_in_for(included)
-                                         : embedded_bytes(program_files(), header.file));
-    // The kit has libwb's functions under another prefix.
-    if (path.filename() == "gputk.h") text = std::regex_replace(text, std::regex(R"(\bwb(?=[A-Z]))"), "gpuTK");
-    if (!stand_ins.headers.emplace(included, text).second) return false;
-    stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header.origin,
-                                            text.empty() ? "An empty file" : "A file with its usual names"));
-    return true;
-  }
-  return false;
+  const Header* header = header_for(path);
+  if (header == nullptr) return false;
+  std::string text(header->file.empty() ? source::stand_in_for(included)
+                                        : embedded_bytes(program_files(), header->file));
+  // The kit has libwb's functions under another prefix.
+  if (path.filename() == "gputk.h") text = std::regex_replace(text, std::regex(R"(\bwb(?=[A-Z]))"), "gpuTK");
+  if (!stand_ins.headers.emplace(included, text).second) return false;
+  stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header->origin,
+                                          text.empty() ? "An empty file" : "A file with its usual names"));
+  return true;
 }
 
 }  // namespace
@@ -173,11 +180,8 @@ bool wrap_void_main(std::string& text, const std::string& path, StandIns& stand_
 }
 
 bool prefers_stand_in(const std::string& header) {
-  // A copy of one of these may have more than the stand-in, and needs no library that is not stood in for.
-  if (has_any(std::filesystem::path(header).filename().string(), {"book.h", "cpu_bitmap.h", "cpu_anim.h"}))
-    return false;
-  StandIns none;
-  return add_header(none, header);
+  const Header* known = header_for(header);
+  return known != nullptr ? !known->yields_to_copy : has(header, "\\");
 }
 
 bool add_stand_ins(StandIns& stand_ins, std::string_view log) {

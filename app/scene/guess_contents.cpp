@@ -170,16 +170,15 @@ void size_constants(Setup& setup, const analysis::Program& program, const Usage&
     const Role role = role_of(region.name);
     const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount;
     const bool is_constant = is_size && region.space == Space::kConstant && element_count(region.shape) == 1;
-    const bool is_end = region.is_argument && usage.loaded_ends.contains(region.name);
+    const bool is_end =
+        region.is_argument && usage.loaded_ends.contains(region.name) && std::ranges::count(open, index) > 0;
     if ((!is_constant && !is_end) || !region.is_users || !region.initial.empty() || region.type.fields.size() != 1 ||
         is_float(region.type.fields[0].scalar))
       continue;
     const int named_axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
     const int axis = is_end ? usage.loaded_ends.at(region.name) : named_axis;
     const uint64_t size = uint64_t{geometry.grid[axis]} * geometry.block[axis];
-    const bool is_given = is_end && std::ranges::count(open, index) == 0;
-    if (is_given || !trial.buffers[region.name].fill.empty() ||
-        !fits(region.type.fields[0].scalar, static_cast<double>(size)))
+    if (!trial.buffers[region.name].fill.empty() || !fits(region.type.fields[0].scalar, static_cast<double>(size)))
       continue;
     trial.buffers[region.name].fill = std::to_string(size);
     trial.guessed.insert(contents_key(region.name));

@@ -11,10 +11,15 @@ using ::testing::IsEmpty;
 const std::string kGuardedPixel = kPixel + "if (x >= width || y >= height) return;";
 
 TEST(Layout, APitchInBytesHoldsAWholeRow) {
-  const Traced traced = opened("__global__ void k(float* a, size_t pitch, int width, int height) {" + kGuardedPixel +
-                               "((float*)((char*)a + y * pitch))[x] = 1; }");
-  EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
-  EXPECT_THAT(traced.insight.found, IsEmpty());
+  for (const std::string& kernel :
+       {"(float* a, size_t pitch, int width, int height) {" + kGuardedPixel +
+            "((float*)((char*)a + y * pitch))[x] = 1; }",
+        "(float* a, int pitch, int width, int height) {" + kPixel + "a[y * pitch / sizeof(float) + x] = 1; }"}) {
+    SCOPED_TRACE(kernel);
+    const Traced traced = opened("__global__ void k" + kernel);
+    EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
+    EXPECT_THAT(traced.insight.found, IsEmpty());
+  }
 }
 
 TEST(Layout, PlanesAreToldFromInterleavedChannels) {

@@ -345,13 +345,6 @@ TEST(Usage, ASizeBehindAPointerIsWhatTheLaunchCovers) {
   EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, traced.run().threads());
 }
 
-TEST(Usage, APitchInBytesIsFoundWithNoGuard) {
-  const Traced traced = opened("__global__ void k(float* a, int pitch, int width, int height) {" + kPixel +
-                               "a[y * pitch / sizeof(float) + x] = 1; }");
-  EXPECT_GE(number(traced, "pitch"), 4 * number(traced, "width"));
-  EXPECT_THAT(traced.insight.found, IsEmpty());
-}
-
 TEST(Usage, AStepOfOneMakesNoColumn) {
   const Traced traced = opened("__global__ void k(float* a, int stride) {" + kFlat + R"(
     for (int j = 0; j < stride; ++j) a[i * stride + j] = 1; }
