@@ -1,17 +1,16 @@
-// cuRAND's host API, over the toolkit's own XORWOW. As in cuRAND's default order, 4096 subsequences take turns.
+// cuRAND's host API, over XORWOW. As in cuRAND's default order, 4096 subsequences take turns.
 
 #include <cuda_runtime_api.h>
+#include <curand.h>
 
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <numbers>
 #include <vector>
 
-#define QUALIFIERS static inline  // so that the device API compiles for the host
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
-#include <curand_kernel.h>
-#pragma GCC diagnostic pop
-
 #include "cuda/runtime/library.h"
+#include "cuda/runtime/xorwow.h"
 
 struct curandGenerator_st {
   bool is_on_host = false;
@@ -19,14 +18,13 @@ struct curandGenerator_st {
   uint64_t seed = 0;
   uint64_t offset = 0;
   uint64_t turn = 0;
-  std::vector<curandStateXORWOW_t> states;  // made at the first draw
+  std::vector<warplens::runtime::Xorwow> states;  // made at the first draw
 };
 
 namespace warplens::runtime {
 namespace {
 
 using Generator = curandGenerator_st;
-using State = curandStateXORWOW_t;
 
 constexpr uint64_t kSubsequences = 4096;
 
@@ -63,27 +61,40 @@ curandStatus_t create(const char* function, Generator** made, curandRngType_t ty
 
 void start(Generator& generator) {
   generator.turn = generator.offset % kSubsequences;
-  generator.states.resize(kSubsequences);
-  for (uint64_t at = 0; at < kSubsequences; ++at) {
-    const uint64_t skipped = generator.offset / kSubsequences + (at < generator.turn ? 1 : 0);
-    curand_init(generator.seed, at, skipped, &generator.states[at]);
-  }
+  generator.states = xorwow_subsequences(generator.seed, kSubsequences, generator.offset / kSubsequences);
+  for (uint64_t at = 0; at < generator.turn; ++at) generator.states[at].next();
 }
 
-// A subsequence gives `run` numbers at its turn.
+// The middle of one of 2^32 or 2^53 equal steps from 0 to 1.
+template <class T>
+T uniform(Xorwow& state) {
+  const uint32_t first = state.next();
+  if constexpr (std::is_same_v<T, float>) return static_cast<float>(first) * 0x1p-32F + 0x1p-33F;
+  return static_cast<T>(static_cast<double>(uint64_t{state.next()} << 21 ^ first) * 0x1p-53 + 0x1p-54);
+}
+
+// By Box and Muller's transform.
+template <class T>
+std::array<T, 2> normal_pair(Xorwow& state, T mean, T deviation) {
+  const T radius = std::sqrt(-2 * std::log(uniform<T>(state)));
+  const T angle = 2 * std::numbers::pi_v<T> * uniform<T>(state);
+  return {mean + deviation * (radius * std::sin(angle)), mean + deviation * (radius * std::cos(angle))};
+}
+
+// At its turn, a subsequence gives what `draw` returns: a number or a pair.
 template <class T, class Draw>
-curandStatus_t generate(const char* function, Generator* generator, T* numbers, size_t count, size_t run, Draw draw) {
+curandStatus_t generate(const char* function, Generator* generator, T* numbers, size_t count, Draw draw) {
+  using Drawn = std::invoke_result_t<Draw, Xorwow&>;
   return with_generator(function, generator, [&] {
-    require(count % run == 0, "normal numbers come in pairs, so their count must be even",
+    require(std::is_same_v<Drawn, T> || count % 2 == 0, "normal numbers come in pairs, so their count must be even",
             cudaErrorInvalidConfiguration);
     const uint64_t bytes = count > UINT64_MAX / sizeof(T) ? UINT64_MAX : count * sizeof(T);
     uint8_t* place = generator->is_on_host ? place_of(numbers, bytes, "destination").bytes
                                            : device_bytes(numbers, bytes, "destination");
     if (generator->states.empty()) start(*generator);
-    for (size_t at = 0; at < count; ++at) {
-      const T number = draw(&generator->states[generator->turn % kSubsequences]);
-      std::memcpy(place + at * sizeof number, &number, sizeof number);
-      generator->turn += (at + 1) % run == 0 ? 1 : 0;
+    for (uint64_t at = 0; at < bytes; at += sizeof(Drawn)) {
+      const Drawn drawn = draw(generator->states[generator->turn++ % kSubsequences]);
+      std::memcpy(place + at, &drawn, sizeof drawn);
     }
     if (!generator->is_on_host) note_result(numbers, bytes, generator->stream);
   });
@@ -125,24 +136,24 @@ curandStatus_t curandSetGeneratorOffset(Generator* generator, unsigned long long
 }
 
 curandStatus_t curandGenerate(Generator* generator, unsigned* numbers, size_t count) {
-  return generate(__func__, generator, numbers, count, 1, [](State* state) { return curand(state); });
+  return generate(__func__, generator, numbers, count, [](Xorwow& state) { return state.next(); });
 }
 
 curandStatus_t curandGenerateUniform(Generator* generator, float* numbers, size_t count) {
-  return generate(__func__, generator, numbers, count, 1, [](State* state) { return curand_uniform(state); });
+  return generate(__func__, generator, numbers, count, uniform<float>);
 }
 
 curandStatus_t curandGenerateUniformDouble(Generator* generator, double* numbers, size_t count) {
-  return generate(__func__, generator, numbers, count, 1, [](State* state) { return curand_uniform_double(state); });
+  return generate(__func__, generator, numbers, count, uniform<double>);
 }
 
 curandStatus_t curandGenerateNormal(Generator* generator, float* numbers, size_t count, float mean, float deviation) {
-  return generate(__func__, generator, numbers, count, 2,
-                  [&](State* state) { return mean + deviation * curand_normal(state); });
+  return generate(__func__, generator, numbers, count,
+                  [&](Xorwow& state) { return normal_pair(state, mean, deviation); });
 }
 
 curandStatus_t curandGenerateNormalDouble(Generator* generator, double* numbers, size_t count, double mean,
                                           double deviation) {
-  return generate(__func__, generator, numbers, count, 2,
-                  [&](State* state) { return mean + deviation * curand_normal_double(state); });
+  return generate(__func__, generator, numbers, count,
+                  [&](Xorwow& state) { return normal_pair(state, mean, deviation); });
 }

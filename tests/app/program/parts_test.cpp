@@ -132,6 +132,30 @@ TEST_F(Parts, AnAnimationRunsForAFewFramesWithoutItsWindow) {
   EXPECT_EQ(run("a.cu").out, "frame frame frame ");
 }
 
+// The kernel has the toolkit's own generator. cuRAND's manual gives the order: 4096 subsequences take turns.
+TEST_F(Parts, TheHostsRandomBitsAreThoseOfTheDeviceApi) {
+  write("a.cu", R"(#include <curand_kernel.h>
+    #include <cstdio>
+    __global__ void compare(const unsigned* bits, unsigned long long seed, unsigned long long offset) {
+      const unsigned at = threadIdx.x * 1500;
+      curandState state;
+      curand_init(seed, (offset + at) % 4096, (offset + at) / 4096, &state);
+      printf("%d", curand(&state) == bits[at]);
+    }
+    int main() {
+      curandGenerator_t generator;
+      unsigned* bits;
+      cudaMalloc(&bits, 5000 * sizeof *bits), curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+      for (unsigned long long offset : {0ULL, 4000ULL, 0xfedcba9876543ULL}) {
+        curandSetPseudoRandomGeneratorSeed(generator, ~offset * 77), curandSetGeneratorOffset(generator, offset);
+        curandGenerate(generator, bits, 5000);
+        compare<<<1, 4>>>(bits, ~offset * 77, offset);
+      }
+      cudaDeviceSynchronize();
+    })");
+  EXPECT_EQ(run("a.cu").out, std::string(12, '1'));
+}
+
 // The codes are those of the libraries' manuals.
 TEST_F(Parts, LibrariesRefuseBadCallsAndSayWhy) {
   write("a.cu", R"(#include <cublas_v2.h>
