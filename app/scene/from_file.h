@@ -17,6 +17,10 @@ void take_from_file(Setup& setup, const source::HostLaunch& host, const analysis
 // Its last step.
 void take_buffers(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes);
 
+// Contents that the file's loops work out hold for its own sizes alone. Gives them up while a size is another, takes
+// them again after that, and returns whether any are now left to be guessed.
+bool follow_worked_out_contents(Setup& setup, const source::HostLaunch& host, const analysis::Program& program);
+
 // The file tells how large a buffer is, but not which factor is the length of a row, nor which of two equal scalars
 // it meant. Trial launches do.
 void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/from_file.h"
 #include "app/scene/indices.h"
@@ -121,6 +122,30 @@ Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
 }
 
 }  // namespace
+
+bool follow_worked_out_contents(Setup& setup, const HostLaunch& host, const analysis::Program& program) {
+  const bool is_resized = std::ranges::any_of(host.buffers | std::views::values, [&](const source::HostBuffer& buffer) {
+    return std::ranges::any_of(names_in(fmt::format("{}", fmt::join(buffer.factors, "*"))), [&](const auto& name) {
+      return host.arguments.contains(name) && host.arguments.at(name) != value_text(setup, name);
+    });
+  });
+  bool gave_up = false;
+  for (const Argument& argument : program.signature.arguments) {
+    const auto found = host.buffers.find(argument.name);
+    const std::string key = contents_key(argument.name);
+    if (found == host.buffers.end() || !found->second.is_worked_out || !setup.file_launch->taken.contains(key))
+      continue;
+    std::string& fill = setup.buffers[argument.name].fill;
+    if (is_resized && fill == found->second.fill) {
+      fill.clear();
+      setup.guessed.insert(key);
+      gave_up = true;
+    } else if (!is_resized && setup.guessed.erase(key) > 0) {
+      fill = found->second.fill;
+    }
+  }
+  return gave_up;
+}
 
 void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
   const Signature& signature = program.signature;

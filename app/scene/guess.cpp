@@ -165,8 +165,10 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     take_at_scale(setup, *host, program, axes, probe, engine);
   }
   guess_scalars(setup, program, axes);
+  const bool lost_contents = host && setup.file_launch && follow_worked_out_contents(setup, *host, program);
+  const bool lacks_contents = lacks_shapes || reads_file || lost_contents;
   guess_textures(setup, program.signature, axes);
-  if (lacks_shapes || reads_file) guess_plain_contents(setup, program, axes.usage);
+  if (lacks_contents) guess_plain_contents(setup, program, axes.usage);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
   if (lacks_scalars) widen_pitches(setup, program, probe);
@@ -174,7 +176,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   // Rounding may have parted sizes that belong together.
   if (lacks_scalars && !(reads_file && relates_guesses(*host, setup))) relate_sides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
-  if (lacks_shapes || reads_file) guess_contents(setup, program, axes.usage, probe);
+  if (lacks_contents) guess_contents(setup, program, axes.usage, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   probe.renew();

@@ -11,7 +11,8 @@ namespace warplens::source {
 struct HostBuffer {
   std::vector<std::string> factors;  // of its number of elements, in the file's order; none if that was not read
   std::string start;                 // the element that the kernel's pointer points to; empty for the first
-  std::string fill;                  // a number, "iota" or "random(0,10)"; empty if it was not read
+  std::string fill;                  // a number, "iota", "random(0,10)" or "list(1,4,9)"; empty if it was not read
+  bool is_worked_out = false;        // a list that loops made, which holds only for the file's sizes
 };
 
 // A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, over the kernel's scalars and

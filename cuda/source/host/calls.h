@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "cuda/hardware/card.h"
-#include "cuda/source/host/terms.h"
+#include "cuda/source/host/memory.h"
 #include "cuda/source/host_launch.h"
 #include "cuda/source/slice.h"
 #include "cuda/trace/signature.h"
@@ -22,7 +22,7 @@ namespace warplens::source::host {
 struct Passed {
   Term number;  // for a pointer: how many elements into its allocation it points. May be null
   Term bytes;   // of that allocation; null if there is none
-  std::string fill;
+  Contents contents;
 };
 
 struct Call {

@@ -13,19 +13,6 @@ bool is_number_word(std::string_view word) {
   return is_one_of(word, {"signed", "unsigned", "char", "short", "int", "long", "float", "double"});
 }
 
-// The fill of an array that is written out in braces; empty unless each part is a known number.
-std::string list_of(const std::vector<Operand>& parts, const std::string& type, bool is_padded) {
-  constexpr size_t kLongestList = 256;
-  if (parts.size() > kLongestList) return "";
-  std::string text = "list(";
-  for (const Operand& part : parts) {
-    const Term& number = part.value.number;
-    if (!number || !number->value || number->varies || part.value.memory != nullptr) return "";
-    text += (&part == parts.data() ? "" : ",") + number_text(stored_as(number, type));
-  }
-  return text + (is_padded ? ",0)" : ")");
-}
-
 bool is_container(std::string_view type) { return type.ends_with("vector"); }
 
 bool is_smart_pointer(std::string_view type) { return is_one_of(type, {"unique_ptr", "shared_ptr", "device_ptr"}); }
@@ -176,16 +163,20 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   const bool is_assigned = accept(range, "=");
-  const bool is_braced = peek(range) == "{";
+  const bool is_text = is_assigned && element.ends_with(count ? "char" : "char*") && sides.empty();
+  const std::optional<Operands> text = is_text ? characters(range) : std::nullopt;
+  const bool is_braced = peek(range) == "{" || text;
   const bool has_list = is_braced || (!is_assigned && peek(range) == "(");
   const Operands parts =
-      has_list ? operands(take_brackets(range)) : (is_assigned ? Operands{expression(range)} : Operands{});
+      text ? *text
+           : (has_list ? operands(take_brackets(range)) : (is_assigned ? Operands{expression(range)} : Operands{}));
   if (type.is_reference && parts.size() == 1 && parts[0].cell != nullptr && frames_.size() > 1) {
-    if (parts[0].element_of != nullptr) parts[0].element_of->fill = "";
+    store_.lend(parts[0]);
     frames_.back().scopes.back()[name] = parts[0].cell;
     return;
   }
   Value* cell = declare(name, is_container(type.name) ? type.element + '*' : type.name);
+  if (text && !count) return store_.assign(cell, start_of(vector_of(element_type(*cell), parts, true)), false);
   if (!count) {
     const bool is_copy = is_assigned && !has_list && type.name != "dim3" && !is_container(type.name);
     if (!parts.empty() || type.name == "dim3" || is_container(type.name) || class_of(type.name) != nullptr)
@@ -193,34 +184,21 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   cell->is_array = true;
-  cell->memory = constructed({"vector", element}, is_braced ? parts : Operands{}, true).memory;
-  cell->memory->sides = sides;
-  cell->memory->stars = std::ranges::count(element, '*');
-  if (!sides.empty()) cell->memory->cells.clear();  // the braces hold rows
-  if (count->value || !is_braced) cell->memory->bytes = apply("*", count, size_of(element));
-  if (is_braced && (parts.empty() || (parts.size() == 1 && parts[0].value.number && parts[0].value.number->value == 0)))
-    cell->memory->fill = "0";
-  else if (is_braced)
-    cell->memory->fill = list_of(parts, element, count->value > parts.size());
+  if (is_braced && !count->value && sides.empty()) count = whole(static_cast<int64_t>(parts.size()));
+  if (is_braced && !count->value && !parts.empty() && parts[0].is_list) {
+    count = whole(static_cast<int64_t>(parts.size()));
+    for (const Term& side : sides) count = apply("*", count, side);
+  }
+  Memory& memory = *(cell->memory = store_.allocate(apply("*", count, size_of(element))));
+  memory.sides = sides;
+  memory.stars = std::ranges::count(element, '*');
+  if (is_braced) memory.overwrite({"0"});
+  if (is_braced && !parts.empty()) set_elements(*cell, parts);
 }
 
 Value Reader::constructed(const Type& type, const Operands& parts, bool is_braced) {
+  if (is_container(type.name)) return vector_of(type.element, parts, is_braced);
   Value made{.type = type.name};
-  if (is_container(type.name)) {
-    const Memory* copied = parts.size() == 1 && !is_braced ? parts[0].value.memory : nullptr;
-    Term count = is_braced ? whole(static_cast<int64_t>(parts.size())) : unknown();
-    if (!is_braced && !parts.empty() && parts[0].value.memory == nullptr) count = number_of(parts[0]);
-    if (copied != nullptr && copied->count) count = copied->count;
-    made = {.memory = store_.allocate(apply("*", count, size_of(type.element))), .type = type.element + '*'};
-    made.memory->count = count;
-    if (copied != nullptr) made.memory->fill = copied->fill;
-    if (!is_braced && parts.size() == 2 && parts[1].value.memory == nullptr)
-      made.memory->fill = number_text(parts[1].value.number);
-    for (size_t i = 0; is_braced && i < parts.size(); ++i)
-      initialize(store_.element(made, whole(static_cast<int64_t>(i))).cell, parts[i]);
-    if (is_braced && !parts.empty()) made.memory->fill = list_of(parts, type.element, false);
-    return made;
-  }
   if (const Class* known = class_of(type.name);
       known != nullptr && (parts.size() != 1 || parts[0].value.type != type.name))
     return object_of(*known, type, parts);

@@ -58,8 +58,9 @@ Operand Reader::assignment(Range& range) {
   const std::string_view symbol = peek(range);
   if (!is_one_of(symbol, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})) return left;
   ++range.begin;
-  Operand right = peek(range) == "{" ? Operand{constructed({left.value.type}, operands(take_brackets(range)), true)}
-                                     : assignment(range);
+  const Type type = left.value.is_vector ? Type{"vector", element_type(left.value)} : Type{left.value.type};
+  Operand right =
+      peek(range) == "{" ? Operand{constructed(type, operands(take_brackets(range)), true)} : assignment(range);
   if (symbol != "=") right = combine(symbol.substr(0, symbol.size() - 1), left, right);
   right.value = value_of(right);
   store_.write(left, left.value.type == "dim3" ? constructed({"dim3"}, {right}, false) : right.value);
@@ -112,7 +113,8 @@ Operand Reader::unary(Range& range) {
   Operand operand = unary(range);
   if (first == "*") return store_.element(operand.value, whole(0));
   if (first == "&") {
-    if (operand.value.is_array || !operand.value.function.empty()) return operand;
+    const bool is_row = operand.cell == nullptr && operand.value.memory != nullptr;
+    if (operand.value.is_array || is_row || !operand.value.function.empty()) return operand;
     const bool is_data = operand.element_of != nullptr && !operand.value.type.ends_with('*');
     if (is_data) return {{.number = operand.index, .memory = operand.element_of, .type = operand.value.type + '*'}};
     return {{.target = operand.cell, .type = operand.value.type + '*'}};
@@ -133,7 +135,11 @@ Value Reader::made_on_heap(const Type& type, const Term& count, const Operands* 
     const Value object = constructed(type, parts != nullptr ? *parts : Operands(), false);
     store_.assign(store_.element(made, whole(0)).cell, object, false);
   }
-  if (parts != nullptr) made.memory->fill = parts->empty() && class_of(type.name) == nullptr ? "0" : "";
+  if (parts != nullptr) made.memory->overwrite({parts->empty() && class_of(type.name) == nullptr ? "0" : ""});
+  if (count && parts != nullptr && !parts->empty()) {
+    made.memory->rest = whole(0);
+    set_elements(made, *parts);
+  }
   return made;
 }
 
@@ -215,12 +221,12 @@ Operand Reader::member(Range& range, Operand object, bool is_pointer) {
     const Operands arguments = operands(take_brackets(range));
     const Class* owner = class_of(object.value.type);
     if (owner == nullptr) return {method_call(object, name.function, arguments)};
-    if (object.element_of != nullptr) object.element_of->fill = "";
+    if (object.element_of != nullptr) object.element_of->lose_pattern();
     Value* self = object.cell != nullptr ? object.cell : &(*store_.make_cell("") = object.value);
     const std::optional<Value> result = call_method(*owner, self, name, arguments);
     return {result ? *result : method_call(object, name.function, arguments)};
   }
-  if (object.element_of != nullptr) object.element_of->fill = "";
+  if (object.element_of != nullptr) object.element_of->lose_pattern();
   if (is_one_of(object.value.type, {"tuple", "pair"})) name.function = name.function == "first" ? "0" : "1";
   Value* cell = store_.member(object.cell != nullptr ? *object.cell : object.value, name.function);
   return {*cell, cell};
@@ -232,7 +238,7 @@ Operand Reader::primary(Range& range) {
   if (first == "[") return lambda(range);
   if (first == "{") {
     const Operands parts = operands(take_brackets(range));
-    return {.value = constructed({"dim3"}, parts, true), .parts = parts};
+    return {.value = constructed({"dim3"}, parts, true), .parts = parts, .is_list = true};
   }
   if (accept(range, "true") || accept(range, "false"))
     return {{.number = whole(first == "true" ? 1 : 0), .type = "bool"}};

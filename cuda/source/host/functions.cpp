@@ -8,8 +8,8 @@ constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
 void note_passed(std::map<std::string, Passed>& passed, const std::string& path, const Value& value, int length) {
-  passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, fill_of(value)};
-  if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), fill_of(value)};
+  passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, contents_of(value)};
+  if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), contents_of(value)};
   if (length == kMaxPathLength) return;
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
   for (const auto& [name, member] : (pointed != nullptr ? *pointed : value).members)
@@ -27,8 +27,8 @@ void keep_fills(Call& call, const Call& earlier) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     for (auto& [path, passed] : call.arguments[i]) {
       const auto before = earlier.arguments[i].find(path);
-      if (passed.fill.empty() && before != earlier.arguments[i].end() && before->second.bytes == passed.bytes)
-        passed.fill = before->second.fill;
+      if (passed.contents.fill.empty() && before != earlier.arguments[i].end() && before->second.bytes == passed.bytes)
+        passed.contents = before->second.contents;
     }
   }
 }
@@ -41,7 +41,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   device_fills_.clear();
   lambdas_.clear();
   callbacks_.clear();
-  is_defining_lambda_ = skips_calls_ = false;
+  is_defining_lambda_ = skips_calls_ = is_listing_ = false;
   frames_.clear();
   frames_.emplace_back();
   for (const Declaration& global : program_.outline.declarations) {
@@ -176,7 +176,7 @@ Value Reader::enter(const Lambda& lambda, const Operands& arguments) {
 void Reader::bind(Range parameter, const Operand* argument) {
   Range declared = take_until(parameter, "=");
   Range first = declared;
-  accept(first, "const");
+  const bool is_constant = accept(first, "const");
   if (peek(first, 1) == "::" && peek(first, 3) == "<") first.begin += 4;  // std::vector<T>
   if (Value* open = find(peek(first)); open != nullptr && open->is_type && open->type.empty() && argument != nullptr)
     open->type = argument->value.type.substr(0, argument->value.type.find('*'));
@@ -187,7 +187,7 @@ void Reader::bind(Range parameter, const Operand* argument) {
   if (peek(declared, 1) == "[") type->name += '*';
   if (type->name.ends_with("vector")) type->name = type->element + '*';
   if (type->is_reference && argument != nullptr && argument->cell != nullptr) {
-    if (argument->element_of != nullptr) argument->element_of->fill = "";
+    if (!is_constant) store_.lend(*argument);
     frames_.back().scopes.back()[name] = argument->cell;
     return;
   }
@@ -240,7 +240,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     note_passed(call.arguments.emplace_back(), "", value, 0);
   }
   for (const Operand& argument : arguments) {
-    if (Memory* memory = argument.value.memory) memory->is_set_by_kernel |= !memory->fill && memory->cells.empty();
+    if (Memory* memory = argument.value.memory) memory->is_set_by_kernel |= !memory->pattern && memory->cells.empty();
     store_.spoil(argument.value);
     if (const Value* pointed = pointed_struct(argument.value)) store_.spoil(*pointed);
   }

@@ -131,7 +131,11 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     const Speller speller(names, &argument.type);
     const std::string start = passed->number ? speller.spell(passed->number) : "0";
     if (start.empty() || start[0] == '-') continue;
-    launch.buffers[argument.name] = {speller.factors(passed->bytes), start == "0" ? "" : start, passed->fill};
+    const Contents& contents = passed->contents;
+    const bool is_of_type = contents.element_bytes.value_or(argument.type.bytes) == argument.type.bytes;
+    launch.buffers[argument.name] = {speller.factors(passed->bytes), start == "0" ? "" : start,
+                                     is_of_type ? contents.fill : "",
+                                     contents.is_worked_out && contents.fill.starts_with("list")};
   }
   for (const Variable& variable : signature.variables) {
     if (call.variables.contains(variable.name)) launch.buffers[variable.name].fill = call.variables.at(variable.name);

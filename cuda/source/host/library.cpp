@@ -21,6 +21,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   if (name.starts_with("make_") && bytes_of_type(name.substr(5)))
     return constructed({name.substr(5)}, arguments, false);
   if (std::optional<Value> result = standard_call(function, arguments)) return result;
+  if (std::optional<Value> result = algorithm_call(name, arguments)) return result;
   if (name == "rand") return Value{.number = random_number()};
   if (is_one_of(name, {"exit", "abort"})) has_exited_ = true;
   if (name == "glutMainLoop") {
@@ -41,7 +42,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   if (name == "malloc") return Value{.memory = store_.allocate(number_of(first))};
   if (name == "calloc" && arguments.size() == 2) {
     Memory* memory = store_.allocate(apply("*", number_of(first), number_of(arguments[1])));
-    memory->fill = "0";
+    memory->overwrite({"0"});
     return Value{.memory = memory};
   }
   if (name == "swap" && arguments.size() == 2) {
@@ -86,14 +87,14 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     // &pointers[i], where the array's type was not read.
     if (first.memory != nullptr) store_.write(store_.element(first, whole(0)), value);
   };
-  const auto fill = [&](const std::string& text) {
+  const auto fill = [&](const Contents& contents) {
     store_.spoil(first);
-    if (first.memory != nullptr && (!first.number || first.number->value == 0)) first.memory->fill = text;
+    if (first.memory != nullptr && (!first.number || first.number->value == 0)) first.memory->overwrite(contents);
   };
-  const auto contents_of = [&](const Value& pointer) {
+  const auto copy_of = [&](const Value& pointer) {
     const Value* object = pointed_struct(pointer);
     const std::string numbers = object != nullptr ? numbers_in(*object) : "";
-    return numbers.empty() ? fill_of(pointer) : fmt::format("list({})", numbers);
+    return numbers.empty() ? contents_of(pointer) : Contents{fmt::format("list({})", numbers)};
   };
   if (is_one_of(name, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaMallocAsync"})) {
     point({.memory = store_.allocate(number_of(arguments[1]))});
@@ -108,15 +109,17 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {
     for (const auto& [variable, cell] : globals_) {
-      if (cell == arguments[0].cell) device_fills_[variable] = contents_of(arguments[1].value);
+      if (cell == arguments[0].cell) device_fills_[variable] = copy_of(arguments[1].value).fill;
     }
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
-    fill(contents_of(arguments[1].value));
+    fill(copy_of(arguments[1].value));
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;
     if (const Value* object = pointed_struct(arguments[1].value); object != nullptr && first.memory != nullptr)
       store_.assign(store_.element(first, whole(0)).cell, *object, false);
   } else if (is_one_of(name, {"cudaMemset", "cudaMemsetAsync", "memset"})) {
-    fill(number_of(arguments[1])->value == 0 ? "0" : "");
+    const Term byte = stored_as(number_of(arguments[1]), "char");
+    const bool is_whole = byte->value == 0 || (byte->value == -1 && is_integer_type(element_type(first)));
+    fill({is_whole ? number_text(stored_as(byte, element_type(first))) : ""});
   } else {
     return is_one_of(name, {"cudaMemPrefetchAsync", "cudaMemAdvise", "cudaHostRegister"});
   }
@@ -161,21 +164,15 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
 
 Value Reader::method_call(const Operand& object, std::string_view name, const Operands& arguments) {
   Memory* memory = object.value.memory;
-  if (memory != nullptr && is_one_of(name, {"data", "get", "begin"})) return object.value;
+  if (memory != nullptr && is_one_of(name, {"data", "get", "begin"})) return start_of(object.value);
   if (name == "reset" && object.value.type.ends_with('*') && !arguments.empty()) {
     store_.write(object, value_of(arguments[0]));
     return {};
   }
   if (memory != nullptr && memory->count && name == "size") return {.number = memory->count};
-  if (memory != nullptr && is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear"})) {
-    // A copy of the container stays as it is.
-    Value changed = object.value;
-    if (object.cell != nullptr) memory = changed.memory = &(*store_.allocate(nullptr) = *memory);
-    if (object.cell != nullptr) store_.assign(object.cell, changed, false);
-    memory->count = name == "resize" && !arguments.empty() ? number_of(arguments[0]) : unknown();
-    memory->bytes = apply("*", memory->count, size_of(object.value.type.substr(0, object.value.type.rfind('*'))));
-    store_.spoil(changed);
-  }
+  if (memory != nullptr &&
+      is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear", "erase", "pop_back"}))
+    change_vector(object, name, arguments);
   if (memory == nullptr && object.cell != nullptr && arguments.empty() && is_accessor(name)) {
     Value* answer = store_.member(*object.cell, fmt::format("{}()", name));  // the same each time
     return {.number = number_of({*answer, answer})};

@@ -18,6 +18,8 @@ std::optional<size_t> first_template_list(TokenSpan tokens, const Declaration& f
 }  // namespace
 
 Reader::Step::Step(Reader& reader) : reader_(reader) {
+  // The round in which they run out may still end.
+  if (reader.is_listing_ && reader.listing_steps_ < 2 * kMaxListingSteps) ++reader.listing_steps_, ++reader.step_limit_;
   if (++reader.steps_ > reader.step_limit_ || reader.nesting_ == kMaxNesting) throw Exhausted{};
   ++reader.nesting_;
 }
@@ -65,7 +67,7 @@ std::vector<Call> Reader::run() {
            (!entered_.contains(&function) && std::ranges::any_of(tokens_in(tokens_, function.range), is_launcher));
   };
   const auto start = [&](const Declaration& function, bool knows_arguments) {
-    step_limit_ = std::min(steps_ + kMaxStepsOfStart, kMaxSteps);
+    step_limit_ = std::min(steps_ + kMaxStepsOfStart, kMaxSteps + listing_steps_);
     try {
       Range list{first_template_list(tokens_, function).value_or(tokens_.size()), tokens_.size()};
       start_at(function, knows_arguments, take_template_list(list));
@@ -81,7 +83,7 @@ std::vector<Call> Reader::run() {
     for (Call& call : calls_) call.is_usual |= knows_arguments;
   }
   for (const Declaration* function : bodies) {
-    if (steps_ >= kMaxSteps || !may_launch(*function)) continue;
+    if (steps_ >= kMaxSteps + listing_steps_ || !may_launch(*function)) continue;
     start(*function, false);
   }
   return std::move(calls_);

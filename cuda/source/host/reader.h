@@ -32,6 +32,7 @@ class Reader {
   using Functions = std::multimap<std::string, const Declaration*, std::less<>>;
 
   static constexpr size_t kMaxFrames = 12;
+  static constexpr size_t kMaxListingSteps = 200'000;  // they count against no other limit
 
   struct Exhausted {};
 
@@ -118,6 +119,13 @@ class Reader {
   Value constructed(const Type& type, const Operands& parts, bool is_braced);
   void set_members(Value& object, const std::vector<std::string>& names, const Operands& parts);
   void initialize(Value* cell, const Operand& part);
+
+  // arrays.cpp
+  void set_elements(const Value& array, const Operands& parts);
+  std::optional<Operands> characters(Range initializer) const;
+  Value vector_of(const std::string& element, const Operands& parts, bool is_braced);
+  void change_vector(const Operand& vector, std::string_view method, const Operands& arguments);
+  std::optional<Value> algorithm_call(const std::string& name, const Operands& arguments);
 
   // classes.cpp
   void find_classes();
@@ -207,7 +215,10 @@ class Reader {
   std::vector<Value> callbacks_;           // that GLUT's loop will call
   bool is_defining_lambda_ = false;
   bool has_exited_ = false;
-  bool skips_calls_ = false;  // on the side of a ?: that is not taken
+  bool skips_calls_ = false;      // on the side of a ?: that is not taken
+  bool may_have_jumped_ = false;  // out of this round of the innermost loop
+  bool is_listing_ = false;       // in a round that is read only for what it stores
+  size_t listing_steps_ = 0;
   size_t steps_ = 0;
   size_t step_limit_ = 0;
   int nesting_ = 0;

@@ -3,7 +3,8 @@
 namespace warplens::source::host {
 namespace {
 
-// Two rounds show what a loop fills an array with. Only short loops that merely count are followed further.
+// Two rounds show what a loop fills an array with. It is followed further if it is short and merely counts, or while it
+// stores known numbers in small arrays.
 constexpr int kLeastRounds = 2;
 constexpr size_t kMaxLoopSteps = 1500;
 
@@ -144,15 +145,17 @@ Reader::Flow Reader::selection(Range range) {
 void Reader::any_of(const std::vector<std::function<Flow()>>& branches) {
   const bool had_exited = has_exited_;
   std::vector<Store::Changes> outcomes;
-  ++store_.doubt;
+  ++store_.doubt, ++store_.unsure;
   for (const auto& branch : branches) {
-    const size_t mark = store_.mark();
+    const Store::Mark mark = store_.mark();
     has_exited_ = false;
-    const bool leaves = branch() == Flow::kReturn || has_exited_;
+    const Flow flow = branch();
+    const bool leaves = flow == Flow::kReturn || has_exited_;
+    may_have_jumped_ |= flow == Flow::kBreak || flow == Flow::kContinue;
     Store::Changes changes = store_.undo_to(mark);
     if (!leaves) outcomes.push_back(std::move(changes));
   }
-  --store_.doubt;
+  --store_.doubt, --store_.unsure;
   has_exited_ = had_exited;
   store_.merge(outcomes);
 }
@@ -164,21 +167,28 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   // The `do { ... } while (0)` of a macro is no loop.
   if (runs_once && is_one_of(peek(condition), {"0", "false"}))
     return statement(body) == Flow::kReturn ? Flow::kReturn : Flow::kNext;
-  const size_t mark = store_.mark(), effects = store_.effects, steps = steps_;
+  const Store::Mark mark = store_.mark();
+  const size_t effects = store_.effects, steps = steps_;
+  const bool was_listing = is_listing_, had_jumped = std::exchange(may_have_jumped_, false);
+  size_t listed = store_.listed, last_listing = steps;
   Flow flow = Flow::kNext;
   bool is_certain = true, has_ended = false;
   ++store_.loops;
   for (int round = 0; !has_ended; ++round) {
     const std::optional<bool> goes_on = runs_once && round == 0 ? true : holds();
-    is_certain &= goes_on.has_value();
+    is_certain &= goes_on.has_value() && !may_have_jumped_;
     has_ended = goes_on == false;
-    const bool is_cheap = is_certain && store_.effects == effects && steps_ - steps < kMaxLoopSteps;
+    if (std::exchange(listed, store_.listed) != listed && listing_steps_ < kMaxListingSteps) last_listing = steps_;
+    const bool is_cheap = is_certain && store_.effects == effects && steps_ - last_listing < kMaxLoopSteps;
     if (has_ended || (round >= kLeastRounds && !is_cheap)) break;
+    is_listing_ |= round >= kLeastRounds && last_listing != steps;
     flow = statement(body);
     has_ended = flow == Flow::kBreak || flow == Flow::kReturn;
     if (!has_ended) expression(step);
   }
   --store_.loops;
+  is_listing_ = was_listing;
+  may_have_jumped_ = had_jumped;
   if (!has_ended || !is_certain) store_.forget_since(mark);
   return flow == Flow::kReturn && is_certain ? flow : Flow::kNext;
 }
@@ -188,7 +198,7 @@ Reader::Flow Reader::counted_loop(Range range) {
   const size_t end = head.end;
   Range start = take_until(head, ";");
   const bool is_over_container = start.end == end;
-  const size_t mark = store_.mark();
+  const Store::Mark mark = store_.mark();
   if (is_over_container) {
     const Range variable = take_until(start, ":");
     const Operand container = expression(start);
@@ -197,7 +207,9 @@ Reader::Flow Reader::counted_loop(Range range) {
     store_.assign(declare(tokens_[variable.end - 1].text, ""), first.value, true);
     if (contains(tokens_in(tokens_, variable), "&")) store_.forget_objects(container.value);
     ++store_.loops;
+    const bool had_jumped = may_have_jumped_;
     statement(range);
+    may_have_jumped_ = had_jumped;
     --store_.loops;
     store_.forget_since(mark);
     return Flow::kNext;

@@ -1,6 +1,7 @@
 #include "cuda/source/host/store.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace warplens::source::host {
@@ -8,7 +9,6 @@ namespace {
 
 constexpr int kMaxStructDepth = 3;
 constexpr size_t kMaxMembers = 64;
-constexpr int kFurthestChange = 16;
 
 Term unconverted(const Term& term) { return term->kind == Node::Kind::kConversion ? unconverted(term->left) : term; }
 
@@ -21,17 +21,6 @@ bool is_same(const Value& a, const Value& b) {
 bool is_unset(const Value& value) {
   const bool is_null = value.type.ends_with('*') && value.memory == nullptr && value.target == nullptr;
   return value.function.empty() && (is_null || (!value.number && value.memory == nullptr && value.target == nullptr));
-}
-
-// The fill once one of the first elements of a constant array is set apart, as the source of a search is.
-std::string with_one_changed(const Memory& memory, const Term& index, const std::string& number) {
-  const std::string others = memory.fill.value_or("");
-  if (number.empty() || others.empty() || others.find_first_not_of("-.0123456789") != std::string::npos ||
-      !memory.sides.empty() || !index->value || *index->value < 0 || *index->value > kFurthestChange)
-    return "";
-  std::string text = "list(";
-  for (int i = 0; i < *index->value; ++i) text += others + ',';
-  return text + number + ',' + others + ')';
 }
 
 // Those of the rows that it points to.
@@ -52,7 +41,17 @@ Value* Store::make_cell(const std::string& type) { return &cells_.emplace_back(V
 
 Memory* Store::allocate(Term bytes) {
   ++effects;
-  return &memories_.emplace_back(Memory{.bytes = std::move(bytes), .doubt = doubt});
+  return &memories_.emplace_back(Memory{.bytes = std::move(bytes), .doubt = doubt, .unsure = unsure});
+}
+
+Memory* Store::copy_of(const Memory& memory) {
+  Memory& copy = memories_.emplace_back(memory);
+  for (auto& [index, cell] : copy.cells) {
+    if (cell->members.empty()) cell = &cells_.emplace_back(*cell);
+  }
+  copy.owner = nullptr;
+  ++effects;
+  return &copy;
 }
 
 Value* Store::member(Value& owner, const std::string& name) {
@@ -72,7 +71,11 @@ Operand Store::element(const Value& pointer, const Term& index) {
   if (!sides_behind(pointer).empty())
     return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
   Value* cell = at->value && !at->is_float ? memory.cells[static_cast<int64_t>(*at->value)] : nullptr;
-  if (cell == nullptr) cell = make_cell(type);
+  if (cell == nullptr) {
+    cell = make_cell(type);
+    if (at->value && memory.rest && memory.rest->value && (is_integer_type(type) || is_float_type(type)))
+      cell->number = converted(memory.rest, type);
+  }
   if (at->value && !at->is_float) memory.cells[static_cast<int64_t>(*at->value)] = cell;
   Operand found{*cell, cell, &memory, at};
   if (at->varies && cell->number && cell->memory == nullptr) found.value.number = held(cell->number, true);
@@ -92,6 +95,10 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   if (!is_one_of(cell->type, {"", "auto", "auto*"})) stored.type = cell->type;
   if (stored.memory == nullptr && stored.number) stored.number = held(converted(stored.number, stored.type), varies);
   if (stored.memory == nullptr && !stored.number && value.members.empty()) stored.number = unknown();
+  if (stored.is_vector && stored.memory->owner != cell) {
+    if (stored.memory->owner != nullptr) stored.memory = copy_of(*stored.memory);
+    stored.memory->owner = cell;
+  }
   const auto members = value.members;
   if (members.empty() && !cell->members.empty()) forget(cell, depth);
   set(cell, std::move(stored));
@@ -105,19 +112,48 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
 void Store::write(const Operand& place, const Value& value) {
   if (place.cell != nullptr) assign(place.cell, value, loops > 0);
   if (place.element_of == nullptr) return;
-  ++effects;
   Memory& memory = *place.element_of;
   const Term number = value.number && value.memory == nullptr ? stored_as(value.number, place.value.type) : unknown();
   const std::string constant = number->varies || doubt > memory.doubt ? "" : number_text(number);
-  if (!place.index->varies) {
-    memory.fill =
-        memory.bytes->kind == Node::Kind::kSizeOf ? constant : with_one_changed(memory, place.index, constant);
+  memory.has_unsure_cells |= unsure > memory.unsure || !place.index->value;
+  const bool is_listed = number->value && memory.may_list(place.index, place.value.type);
+  effects += is_listed ? 0 : 1;
+  if (!place.index->varies || loops == 0) {
+    memory.lose_pattern();
+    if (memory.bytes->kind == Node::Kind::kSizeOf) memory.pattern = {constant};
     return;
   }
+  listed += is_listed ? 1 : 0;
+  stores_.emplace_back(&memory, false);
   const bool counts = unconverted(number) == place.index && memory.sides.empty() && doubt == memory.doubt;
   const std::string fill =
       counts ? "iota" : (constant.empty() && doubt == memory.doubt ? random_range(number) : constant);
-  memory.fill = (memory.fill ? memory.fill == fill : place.index->value == 0) ? fill : "";
+  const bool fits = memory.pattern ? memory.pattern->fill == fill : place.index->value == 0;
+  memory.pattern = {fits ? fill : "", !fits || constant.empty()};
+}
+
+void Store::append(const Value& vector, const Value& value) {
+  Memory& memory = *vector.memory;
+  const Term at = memory.is_empty ? whole(0) : (memory.count ? memory.count : unknown());
+  if (memory.is_empty) memory.rest = nullptr;
+  const bool is_counted = at->value && unsure <= memory.unsure;
+  memory.set_count(is_counted ? held(whole(static_cast<int64_t>(*at->value) + 1), false) : unknown(),
+                   element_type(vector));
+  // A pattern is what a loop leaves in a whole array.
+  if (!is_counted || (memory.pattern && !memory.pattern->fill.empty() && memory.cells.empty())) memory.overwrite({});
+  memory.is_empty = false;
+  memory.has_grown = true;
+  memory.pattern = {.is_worked_out = loops > 0 || (memory.pattern && memory.pattern->is_worked_out)};
+  if (is_counted) assign(element(vector, at).cell, value, loops > 0);
+  ++(is_counted && *at->value < kLongestList && value.number && value.number->value ? listed : effects);
+  stores_.emplace_back(&memory, true);
+}
+
+void Store::lend(const Operand& place) {
+  if (place.element_of == nullptr) return;
+  place.element_of->lose_pattern();
+  place.element_of->has_unsure_cells |= !place.index->value || unsure > place.element_of->unsure;
+  if (place.index->varies) stores_.emplace_back(place.element_of, false);
 }
 
 void Store::spoil(const Value& pointer, int depth) {
@@ -126,9 +162,8 @@ void Store::spoil(const Value& pointer, int depth) {
   }
   if (pointer.target != nullptr) forget(pointer.target);
   if (pointer.memory == nullptr) return;
-  pointer.memory->fill = "";
-  std::erase_if(pointer.memory->cells,
-                [](const auto& entry) { return entry.second->memory == nullptr && entry.second->members.empty(); });
+  pointer.memory->overwrite({});
+  if (pointer.is_vector && pointer.memory->has_grown) pointer.memory->set_count(unknown(), element_type(pointer));
 }
 
 void Store::forget(Value* cell, int depth) {
@@ -147,14 +182,14 @@ void Store::forget_objects(const Value& pointer) {
 }
 
 void Store::give_away(const Operand& place) {
-  if (place.element_of != nullptr) place.element_of->fill = "";
+  if (place.element_of != nullptr) place.element_of->lose_pattern();
   spoil(place.value);
   if (place.cell != nullptr) forget(place.cell);
 }
 
-Store::Changes Store::undo_to(size_t mark) {
+Store::Changes Store::undo_to(Mark mark) {
   Changes changes;
-  for (; journal_.size() > mark; journal_.pop_back()) {
+  for (; journal_.size() > mark.changes; journal_.pop_back()) {
     auto& [cell, old] = journal_.back();
     changes.try_emplace(cell, *cell);
     old.members = cell->members;
@@ -163,11 +198,15 @@ Store::Changes Store::undo_to(size_t mark) {
   return changes;
 }
 
-void Store::forget_since(size_t mark) {
+void Store::forget_since(Mark mark) {
   for (const auto& [cell, value] : undo_to(mark)) {
     const bool stays = is_same(*cell, value) ||
                        (is_unset(*cell) && (!value.number || !value.number->varies || value.memory != nullptr));
     set(cell, stays ? value : Value{.number = unknown(), .type = cell->type});
+  }
+  for (const auto& [memory, appends] : std::set(stores_.begin() + static_cast<ptrdiff_t>(mark.stores), stores_.end())) {
+    memory->extend_pattern();
+    if (appends) memory->set_count(unknown(), "");
   }
 }
 
@@ -206,10 +245,12 @@ const Value* pointed_struct(const Value& pointer) {
   return object != nullptr && !object->members.empty() ? object : nullptr;
 }
 
-std::string fill_of(const Value& pointer) {
-  if (pointer.target != nullptr) return pointer.target->memory == nullptr ? number_text(pointer.target->number) : "";
+Contents contents_of(const Value& pointer) {
+  if (pointer.target != nullptr) return {pointer.target->memory == nullptr ? number_text(pointer.target->number) : ""};
   const bool is_whole = pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);
-  return is_whole ? pointer.memory->fill.value_or("") : "";
+  return is_whole ? pointer.memory->contents() : Contents{};
 }
+
+std::string element_type(const Value& pointer) { return pointer.type.substr(0, pointer.type.rfind('*')); }
 
 }  // namespace warplens::source::host

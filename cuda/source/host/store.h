@@ -7,23 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/source/host/terms.h"
+#include "cuda/source/host/memory.h"
 
 namespace warplens::source::host {
-
-struct Value;
-
-// An allocation or an array.
-struct Memory {
-  Term bytes;
-  Term count;                       // of elements, for a container
-  std::optional<std::string> fill;  // nothing until it is written; then as in HostBuffer
-  int doubt = 0;                    // Store::doubt when it was made
-  std::vector<Term> sides;          // of an array of arrays, without the first
-  size_t stars = 0;                 // in the type of such an array's elements
-  std::map<int64_t, Value*> cells;  // the elements that were named
-  bool is_set_by_kernel = false;    // one was the first to be given it
-};
 
 // A number, a pointer, a struct, a function's name or a type. With none of these, it has not been set.
 struct Value {
@@ -36,6 +22,7 @@ struct Value {
   std::string type;  // as declared, with a * for each level of pointer or array
   bool is_type = false;
   bool is_array = false;
+  bool is_vector = false;  // so a copy has elements of its own
 };
 
 // What an expression gives, and where that can be assigned.
@@ -46,6 +33,7 @@ struct Operand {
   Term index;
   std::string designator;      // the n of {.n = 1}
   std::vector<Operand> parts;  // of a list in braces
+  bool is_list = false;
 };
 
 class Store {
@@ -53,18 +41,30 @@ class Store {
   // The values that cells were given, or that they had.
   using Changes = std::map<Value*, Value>;
 
-  int doubt = 0;  // how many of the open branches may not be taken each time
+  int doubt = 0;   // how many of the open branches may not be taken each time
+  int unsure = 0;  // and of how many it is not known when
   int loops = 0;
-  size_t effects = 0;  // stores to memory, allocations and launches so far
+  size_t effects = 0;  // allocations, launches, and the stores to memory that no list can hold
+  size_t listed = 0;   // the other stores, where their places change from round to round
+
+  struct Mark {
+    size_t changes = 0;
+    size_t stores = 0;
+  };
 
   Value* make_cell(const std::string& type);
   Memory* allocate(Term bytes);
+  Memory* copy_of(const Memory& memory);
   Value* member(Value& owner, const std::string& name);
   Operand element(const Value& pointer, const Term& index);
 
   // Converts to the cell's type, and copies a struct's members.
   void assign(Value* cell, const Value& value, bool varies, int depth = 0);
   void write(const Operand& place, const Value& value);
+  void append(const Value& vector, const Value& value);
+
+  // A reference to it is made, through which anything may be stored.
+  void lend(const Operand& place);
 
   // Code that was not read has had its address.
   void spoil(const Value& pointer, int depth = 0);
@@ -72,9 +72,9 @@ class Store {
   void forget_objects(const Value& pointer);  // in the memory that it points to, which is spoiled too
   void give_away(const Operand& place);       // to code that may store anything there
 
-  size_t mark() const { return journal_.size(); }
-  Changes undo_to(size_t mark);
-  void forget_since(size_t mark);
+  Mark mark() const { return {journal_.size(), stores_.size()}; }
+  Changes undo_to(Mark mark);  // of variables and cells alone
+  void forget_since(Mark mark);
 
   // After branches of which any one may have been taken.
   void merge(const std::vector<Changes>& branches);
@@ -85,6 +85,7 @@ class Store {
   std::deque<Value> cells_;
   std::deque<Memory> memories_;
   std::vector<std::pair<Value*, Value>> journal_;
+  std::vector<std::pair<Memory*, bool>> stores_;  // at places that change from round to round, and whether they append
 };
 
 // How far so many steps take a pointer into memory, which may point to rows.
@@ -100,6 +101,14 @@ Value value_of(const Operand& operand);
 const Value* pointed_struct(const Value& pointer);
 
 // What a copy from here holds.
-std::string fill_of(const Value& pointer);
+Contents contents_of(const Value& pointer);
+
+std::string element_type(const Value& pointer);
+
+// A pointer to a vector's first element.
+inline Value start_of(Value vector) {
+  vector.is_vector = false;
+  return vector;
+}
 
 }  // namespace warplens::source::host

@@ -164,9 +164,12 @@ Term converted(const Term& term, std::string_view type) {
 }
 
 Term stored_as(const Term& term, std::string_view type) {
-  const bool wraps =
-      term->value == -1 && !term->varies && is_one_of(type, {"unsigned", "unsigned int", "uint", "uint32_t"});
-  return wraps ? whole(UINT32_MAX) : converted(term, type);
+  const Term number = converted(term, type);
+  const uint32_t bytes = is_integer_type(type) ? bytes_of_type(type).value_or(8) : 8;
+  if (!number->value || bytes > 4) return number;
+  const int64_t span = int64_t{1} << 8 * bytes, lowest = type.starts_with('u') ? 0 : -span / 2;
+  const int64_t wrapped = ((static_cast<int64_t>(*number->value) % span - lowest) % span + span) % span + lowest;
+  return wrapped == number->value ? number : make({.value = wrapped, .varies = number->varies});
 }
 
 Term apply(std::string_view symbol, const Term& left, const Term& right) {
@@ -215,6 +218,9 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   if (is_one_of(name, {"floor", "floorf"})) return first->value < 0 ? result(floorl) : as_integer(first);
   if (is_one_of(name, {"sqrt", "sqrtf"})) return result(sqrtl);
   if (is_one_of(name, {"log2", "log2f"})) return result(log2l);
+  if (is_one_of(name, {"sin", "sinf"})) return result(sinl);
+  if (is_one_of(name, {"cos", "cosf"})) return result(cosl);
+  if (is_one_of(name, {"exp", "expf"})) return result(expl);
   if (is_one_of(name, {"round", "roundf"})) return result(roundl);
   if (is_one_of(name, {"abs", "fabs", "fabsf"})) return first->value >= 0 ? first : result(fabsl);
   if (!second || !is_one_of(name, {"min", "max", "MIN", "MAX", "fmin", "fmax", "pow", "powf"})) return nullptr;
@@ -265,6 +271,12 @@ std::string number_text(const Term& term) {
   if (!term || !term->value) return "";
   return term->is_float ? fmt::format("{}", static_cast<double>(*term->value))
                         : std::to_string(static_cast<int64_t>(*term->value));
+}
+
+Term number_from(const std::string& text) {
+  char* end = nullptr;
+  const long double value = std::strtold(text.c_str(), &end);
+  return text.empty() || *end != '\0' ? unknown() : make({.value = value, .is_float = has_any(text, {".", "e"})});
 }
 
 }  // namespace warplens::source::host

@@ -53,7 +53,7 @@ std::optional<uint32_t> bytes_of_type(std::string_view type);
 // Any type but a number's leaves the term as it is.
 Term converted(const Term& term, std::string_view type);
 
-// The same, and -1 in an unsigned int is its largest number.
+// The same, and a number that an integer of up to 32 bits cannot hold wraps around.
 Term stored_as(const Term& term, std::string_view type);
 
 // Any of C's binary operators.
@@ -78,5 +78,8 @@ std::string random_range(const Term& term);
 
 // Empty if it is not known.
 std::string number_text(const Term& term);
+
+// Its inverse: unknown for a text that is no number.
+Term number_from(const std::string& text);
 
 }  // namespace warplens::source::host

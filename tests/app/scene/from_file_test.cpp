@@ -36,6 +36,25 @@ TEST(FromFile, TheLaunchAndTheSizesAreNoGuesses) {
             "The file launches boxBlur<<<(40, 30), (16, 16)>>> with width = 640, height = 480 (blur.cu:32).");
 }
 
+TEST(FromFile, IndicesThatTheFileWorksOutHoldOnlyForItsOwnSizes) {
+  const std::string file = R"(
+    __global__ void scatter(const int* places, float* a, int n) { if (threadIdx.x < n) a[places[threadIdx.x]] = 1; }
+    int main() {
+      int n = 6, *places;
+      float* a;
+      cudaMallocManaged(&places, n * sizeof(int)), cudaMallocManaged(&a, n * sizeof(float));
+      for (int i = 0; i < n; ++i) places[i] = n - 1 - i;
+      scatter<<<1, 32>>>(places, a, n);
+    })";
+  const Traced own = opened(file);
+  EXPECT_EQ(own.setup.buffers.at("places").fill, "list(5,4,3,2,1,0)");
+  EXPECT_THAT(own.setup.guessed, IsEmpty());
+  expect_exact_cover(own);
+  const Traced smaller = opened(file, {.arguments = {"n=4"}});
+  EXPECT_THAT(smaller.setup.guessed, ElementsAre(app::contents_key("places")));
+  EXPECT_THAT(smaller.run().trace.faults, IsEmpty());
+}
+
 TEST(FromFile, ALaunchIsReadAfterARecursiveSortOnTheHost) {
   const Traced traced = opened(R"(
     __global__ void clear(int* a) { a[threadIdx.x] = 0; }

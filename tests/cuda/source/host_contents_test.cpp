@@ -1,0 +1,85 @@
+// The numbers that host code puts in small arrays. Each list is what that code gives when it is worked through.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/cuda/source/host_support.h"
+
+namespace warplens::source {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+// `statements` declare and fill h, where n is 7.
+HostBuffer copied_after(const std::string& statements) {
+  return launch_after(statements + "cudaMalloc(&d, 28); cudaMemcpy(d, &h[0], 28, cudaMemcpyHostToDevice);")
+      .buffers.at("a");
+}
+
+TEST(HostContents, SmallArraysHoldWhatTheCodeWorksOut) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i * i;", "list(0,1,4,9,16,25,36)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i / 4;", "list(0,0,0,0,1)"},
+      {"float h[7]; for (int i = n - 1; i >= 0; i--) h[i] = 0.1f * i;", "list(0,0.1,0.2,0.3,0.4,0.5,0.6)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i; h[3] = -2;", "list(0,1,2,-2,4,5,6)"},
+      {"float h[7] = {1, 1}; for (int i = 2; i < n; i++) h[i] = h[i - 1] + h[i - 2];", "list(1,1,2,3,5,8,13)"},
+      {"float h[7] = {}; for (int i = 0; i < n; i++) if (i % 3 == 1) h[i] = 5;", "list(0,5,0,0,5,0)"},
+      {"float h[2][3] = {{1, 2}, {4, 5, 6}};", "list(1,2,0,4,5,6)"},
+      {"float h[][2] = {{1, 2}, {3, 4}};", "list(1,2,3,4)"},
+      {"float h[2][2] = {1, 2, 3, 4};", "list(1,2,3,4)"},
+      {"float h[2][3]; for (int y = 0; y < 2; y++) for (int x = 0; x < 3; x++) h[y][x] = 10 * y + x;",
+       "list(0,1,2,10,11,12)"},
+      {"float *h = new float[7]{3, 2}, *p = h + 2; while (p[-1] > 0 && n-- > 6) *p++ = 9;", "list(3,2,9,0)"},
+      {"int h[7]; memset(h, 0xff, sizeof h); h[2] = 0;", "list(-1,-1,0,-1)"},
+      {"unsigned h[99999]; for (int i = 0; i < 99999; i++) h[i] = -1; h[1] = 0;", "list(4294967295,0,4294967295)"},
+      {"std::vector<float> h(7); h[1] = 4;", "list(0,4,0)"},
+      {"std::vector<float> h(7); std::fill(h.begin(), h.end(), 2.5f);", "2.5"},
+      {"std::vector<float> h(7); std::iota(h.begin(), h.end(), 0);", "iota"},
+      {"std::vector<float> h; h = {3, 1}; auto other = h; std::sort(other.begin(), other.end());", "list(3,1)"},
+      {"std::vector<float> h; for (int i = 0; i < n; i++) if (i % 2) h.push_back(-i);", "list(-1,-3,-5)"},
+  };
+  for (const auto& [statements, fill] : cases) EXPECT_EQ(copied_after(statements).fill, fill) << statements;
+}
+
+TEST(HostContents, OneElementThatIsNotKnownLeavesNoList) {
+  const std::string squares = "float h[7]; for (int i = 0; i < n; i++) h[i] = i * i;";
+  for (const std::string& statements :
+       {squares + "h[rand() % 7] = 1;", squares + "h[2] = rand();", squares + "if (rand()) h[2] = 1;",
+        squares + "scanf(\"%f\", &h[2]);", squares + "for (int i = 0; i < rand(); i++) h[i] = -i;",
+        squares + "for (int i = 0; i < n; i++) { if (rand()) break; h[i] = -i; }",
+        squares + "for (float& x : h) x = rand();", squares + "std::swap(h[0], h[rand() % 7]);",
+        squares + "for (int i = 0; i < n; i++) { float& x = h[i]; x += rand(); }",
+        std::string("float h[7]; h[0] = 1, h[2] = 3;"), std::string("double h[2] = {1, 2};"),
+        std::string("float h[5000]; for (int i = 0; i < 5000; i++) h[i] = i * i;")})
+    EXPECT_THAT(copied_after(statements).fill, IsEmpty()) << statements;
+}
+
+TEST(HostContents, OnlyWhatLoopsWorkOutIsTiedToTheSizes) {
+  EXPECT_TRUE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = n - i;").is_worked_out);
+  EXPECT_FALSE(copied_after("float h[7] = {3, 1, 2};").is_worked_out);
+  EXPECT_FALSE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = -1; h[0] = 0;").is_worked_out);
+}
+
+TEST(HostContents, SizesMayFollowFromThem) {
+  EXPECT_EQ(n_after("std::vector<int> v; for (int i = 0; i < 100; i += 3) v.push_back(i); n = v.size();"), "34");
+  EXPECT_EQ(n_after("const char* word = \"warp\\n\"; n = strlen(word);"), "5");
+  EXPECT_EQ(n_after("char word[] = \"lens\"; n = sizeof word;"), "5");
+  EXPECT_EQ(n_after("int m[2][3] = {{0, 7, 0}, {1, 0, 2}}, kept[6]; n = 0;"
+                    "for (int i = 0; i < 6; i++) if (m[i / 3][i % 3] != 0) kept[n++] = i;"),
+            "3");
+  for (const char* loop : {"for (int i = 0; i < 9; i++) if (rand()) v.push_back(i);", "v.push_back(1); load(v);",
+                           "for (int i = 0; i < rand(); i++) v.push_back(i);", "if (rand()) v.push_back(1);",
+                           "for (int i = 0; i < 99999; i++) v.push_back(i);", "load(v); v.push_back(1);"})
+    EXPECT_THAT(n_after(std::string("std::vector<int> v;") + loop + "n = v.size();"), IsEmpty()) << loop;
+}
+
+TEST(HostContents, ALongComputationDoesNotHideTheLaunchBehindIt) {
+  const HostLaunch launch = launch_after(
+      "float h[1024] = {}; cudaMalloc(&d, n * sizeof(float));"
+      "for (int step = 0; step < 1000000; step++) for (int i = 0; i < 1024; i++) h[i] += step;");
+  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
+}
+
+}  // namespace
+}  // namespace warplens::source
