@@ -136,6 +136,12 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   };
   const double one = cost_of_first(1);
   if (std::isinf(one)) return set_instructions(one);
+  if (axes.usage.later_blocks_loop_longer && !axes.may_wait && blocks > 1 && blocks <= kMostBlocks) {
+    const std::string middle =
+        std::to_string(flatten({cost.busy.x / 2, cost.busy.y / 2, cost.busy.z / 2}, geometry.grid));
+    if (const double usual = instructions_of(setup, geometry.grid, middle, probe); usual > one)
+      return set_instructions(usual);
+  }
   // The first may do the work of all: from a queue, or by striding over a grid that it is alone in.
   const bool may_share = blocks > 1 && (has_site(program, SiteKind::kAtomic) || (axes.knows_grid && !needs_grid));
   const double each = may_share ? std::max(cost_of_first(2) - one, 0.0) : one;

@@ -25,7 +25,7 @@ const Rule kRules[] = {
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},
-    {Role::kBatch, {"b", "bs", "nh", "nhead", "numhead", "qkvhead"}, {"batch", "heads", "images"}},
+    {Role::kBatch, {"b", "bs", "nh", "nhead", "qkvhead"}, {"batch", "heads", "numhead", "groups", "images"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
     {Role::kOffset, {"left", "lo", "low"}, {"offset", "start", "shift", "begin", "first", "seed"}},
     {Role::kPitch,

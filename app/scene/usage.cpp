@@ -49,6 +49,7 @@ class Reader {
       usage.constant_rows[code_.regions[region].name] = {{}, {std::to_string(row)}};
     usage.counters = counters();
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
+    usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;
     return usage;
   }
 

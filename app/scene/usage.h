@@ -36,6 +36,7 @@ struct Usage {
   std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
   std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
   uint64_t threads = 0;                      // that a flat block needs to cover its tile; 0 if not known
+  bool later_blocks_loop_longer = false;     // as in for (j = 0; j <= i; j++)
   bool counts_warps = false;                 // it divides its index along x by the size of a warp
 
   const Layout* layout_of(const std::string& buffer) const;  // of either kind; null if it has none

@@ -69,4 +69,22 @@ Tokens deduce(const Program& program, const Declaration& target, const std::stri
   return type.empty() ? of_number : type;
 }
 
+std::vector<Tokens> deduce_pack(const Program& program, const Declaration& target, const Declaration& user,
+                                size_t call) {
+  const std::vector<Tokens> given = list_at(program.text.tokens, call),
+                            formal = list_at(program.text.tokens, target.parameter_list);
+  std::vector<Tokens> types;
+  for (size_t i = formal.size() - 1; !formal.empty() && contains(formal.back(), "...") && i < given.size(); ++i) {
+    if (given[i].size() != 1) return {};
+    const Token& word = given[i][0];
+    const Tokens declared = word.is_word() ? type_of_variable(program, user, word.text, call) : Tokens();
+    Tokens type = word.kind == Token::Kind::kNumber ? type_of_number(word) : leading_type(program, declared);
+    if (type.empty()) return {};
+    if (!contains(formal.back(), "*"))
+      std::ranges::copy_if(declared, std::back_inserter(type), [](const Token& token) { return token == "*"; });
+    types.push_back(std::move(type));
+  }
+  return types;
+}
+
 }  // namespace warplens::source

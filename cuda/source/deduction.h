@@ -11,4 +11,8 @@ namespace warplens::source {
 Tokens deduce(const Program& program, const Declaration& target, const std::string& parameter, const Declaration& user,
               size_t call);
 
+// The same for the pack that ends its parameters. Empty unless each is a number, or a variable of a plain type.
+std::vector<Tokens> deduce_pack(const Program& program, const Declaration& target, const Declaration& user,
+                                size_t call);
+
 }  // namespace warplens::source

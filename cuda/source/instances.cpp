@@ -19,6 +19,7 @@ struct Parameter {
   bool is_type = false;
   bool is_bool = false;
   bool is_optional = false;
+  bool is_pack = false;
   bool is_squared = false;  // as in tile[N][N]
   Tokens fallback;
 };
@@ -42,6 +43,7 @@ std::vector<Parameter> template_parameters(TokenSpan tokens, const Declaration& 
                           .is_type = is_type_parameter(tokens, declaration, TokenSpan(item.begin(), equals)),
                           .is_bool = contains(item, "bool"),
                           .is_optional = equals != item.end() || contains(item, "..."),
+                          .is_pack = contains(item, "..."),
                           .is_squared = is_squared(tokens_in(tokens, declaration.range), (equals - 1)->text),
                           .fallback = equals == item.end() ? Tokens() : Tokens(equals + 1, item.end())});
   }
@@ -132,6 +134,10 @@ class Finder {
     }
     if (text_at(tokens_, call) != "(") return;
     while (arguments.size() < parameters.size() && parameters[arguments.size()].is_type) {
+      if (parameters[arguments.size()].is_pack) {
+        std::ranges::move(deduce_pack(program_, target, user, call), std::back_inserter(arguments));
+        return;
+      }
       Tokens type = deduce(program_, target, parameters[arguments.size()].name, user, call);
       if (type.empty()) return;
       arguments.push_back(std::move(type));

@@ -202,10 +202,12 @@ inline constexpr const char* kThrustMixedSwap =
 
 // A class that kernels use may hold these for the host's sake. Each takes this many 8-byte words in libstdc++.
 inline constexpr Provider kContainerWords[] = {
-    {"vector list", "3"}, {"string", "4"}, {"set map", "6"}, {"unordered_set unordered_map", "7"}};
+    {"vector list", "3"}, {"string", "4"},     {"set map", "6"},           {"unordered_set unordered_map", "7"},
+    {"unique_ptr", "1"},  {"shared_ptr", "2"}, {"deque queue stack", "10"}};
 
 // The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
 inline constexpr Provider kStdDefinitions[] = {
+    {"atomic", "template <class T> struct atomic { __device__ atomic() = delete; T on_host; };"},
     {"min",
      "template <class T> constexpr __device__ T min(T a, T b) { return b < a ? b : a; }\n"
      "template <class T> constexpr __device__ T min(initializer_list<T> all) {\n"

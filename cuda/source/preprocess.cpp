@@ -78,7 +78,8 @@ class Preprocessor {
   Preprocessor(const Input& input, uint32_t architecture) : input_(input) {
     // The file sees what nvcc's device pass would show it.
     const auto [major, minor] = toolkit_version();
-    for (const char* name : {"__CUDACC__", "__NVCC__", "__linux__", "__unix__", "__x86_64__", "__LP64__"}) {
+    for (const char* name : {"__CUDACC__", "__NVCC__", "__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix",
+                             "__x86_64__", "__x86_64", "__amd64__", "__LP64__"}) {
       predefine(name, 1);
     }
     predefine("__cplusplus", 202002);

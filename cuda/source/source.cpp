@@ -263,7 +263,12 @@ const std::vector<Kernel>& Unit::kernels() {
     if (state_->list().empty()) try_switches();
   } catch (const CompileError& error) {
     const bool has_slip = std::ranges::any_of(error.diagnostics, is_syntax_error);
-    if (!fill_gaps(error.diagnostics) && !has_slip && !try_switches()) state_->spare_broken_kernels(error.diagnostics);
+    std::unique_ptr<State> with_headers;
+    if (!fill_gaps(error.diagnostics, with_headers) && !has_slip && !try_switches()) {
+      state_->spare_broken_kernels(error.diagnostics);
+      // Its errors do not call a header missing that the project has.
+      if (state_->spared.empty() && with_headers) state_ = std::move(with_headers);
+    }
   }
   state_->may_have_gaps = false;
   return state_->list();
@@ -289,11 +294,11 @@ bool Unit::try_switches() {
   return false;
 }
 
-// All stays as it was unless the file then compiles.
-bool Unit::fill_gaps(std::vector<Diagnostic> errors) {
+// All stays as it was unless the file then compiles. `with_headers` gets the last trial that guessed no macro.
+bool Unit::fill_gaps(std::vector<Diagnostic> errors, std::unique_ptr<State>& with_headers) {
   std::unique_ptr<State> trial;
   for (int round = 0; round < kMaxGapRounds; ++round) {
-    const State& last = trial ? *trial : *state_;
+    const State& last = trial ? *trial : (with_headers ? *with_headers : *state_);
     Input input = last.builder.input();
     std::vector<GuessedMacro> macros = last.macros;
     std::ranges::copy(missing_folders(last.builder.program(), input), std::back_inserter(input.include_dirs));
@@ -310,6 +315,7 @@ bool Unit::fill_gaps(std::vector<Diagnostic> errors) {
       return true;
     } catch (const CompileError& error) {
       errors = error.diagnostics;
+      if (trial->macros.empty()) with_headers = std::move(trial);
     }
   }
   return false;

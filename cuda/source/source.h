@@ -104,7 +104,7 @@ class Unit {
  private:
   struct State;
   bool try_switches();
-  bool fill_gaps(std::vector<Diagnostic> errors);
+  bool fill_gaps(std::vector<Diagnostic> errors, std::unique_ptr<State>& with_headers);
 
   std::unique_ptr<State> state_;
 };

@@ -45,6 +45,18 @@ bool may_be_size(const Polynomial& end) {
   return std::ranges::any_of(end.terms(), [](const auto& term) { return term.second > (term.first.empty() ? 1 : 0); });
 }
 
+// Whether the value is a loop's round less something that rises with the block, or the opposite.
+bool runs_up_to_block(const Polynomial& value, const Indexing& indexing) {
+  int64_t trips = 0, blocks = 0;
+  for (const auto& [product, coefficient] : value.terms()) {
+    for (const uint32_t factor : product) {
+      if (indexing.symbols[factor].kind == Symbol::Kind::kTrip) trips = coefficient;
+      if (indexing.symbols[factor].kind == Symbol::Kind::kBlock) blocks = coefficient;
+    }
+  }
+  return (trips > 0 && blocks < 0) || (trips < 0 && blocks > 0);
+}
+
 void collect(const Indexing& indexing, const Polynomial& sum, std::set<uint32_t>& found) {
   for (const auto& [product, coefficient] : sum.terms()) {
     for (const uint32_t factor : product) {
@@ -89,8 +101,9 @@ Indexing read_indexing(const Kernel& kernel, const Signature& signature) {
   std::set<Indexing::Bound> bounds;
   for (const Segment& segment : kernel.segments) {
     for (const Instruction& instruction : segment.code) {
-      if (const auto bound = bound_of(instruction, values, indexing); bound && may_be_size(bound->end))
-        bounds.insert(*bound);
+      const std::optional<Indexing::Bound> bound = bound_of(instruction, values, indexing);
+      if (bound && may_be_size(bound->end)) bounds.insert(*bound);
+      indexing.later_blocks_loop_longer |= bound && runs_up_to_block(bound->value, indexing);
       // A coordinate may serve only to work out a value, and still show how the flat index is meant.
       if ((instruction.opcode == "div" || instruction.opcode == "rem") && !instruction.operands.empty())
         values.of(instruction.operands[0], {});

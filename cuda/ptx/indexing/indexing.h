@@ -54,6 +54,7 @@ struct Indexing {
   std::vector<Symbol> symbols;  // the factors of a Product are places in this list
   std::vector<Access> accesses;
   std::vector<Bound> bounds;
+  bool later_blocks_loop_longer = false;  // as in for (j = 0; j <= i; j++)
 
   bool varies(const Product& product) const;
   bool follows_arguments(uint32_t symbol) const;  // and nothing else

@@ -7,6 +7,11 @@ namespace {
 
 constexpr int64_t kPitchAlignment = 512;  // as cudaMallocPitch gives on today's cards
 
+Term pitch_for(const Term& row_bytes) {
+  const Term unit = whole(kPitchAlignment);
+  return apply("*", apply("/", apply("+", row_bytes, whole(kPitchAlignment - 1)), unit), unit);
+}
+
 bool is_accessor(std::string_view method) {
   return method.starts_with("get") || method.starts_with("num") ||
          is_one_of(method, {"data", "ptr", "size", "length", "empty", "width", "height", "rows", "cols", "channels",
@@ -79,6 +84,21 @@ std::optional<Value> Reader::standard_call(const Value& function, const Operands
   return Value{};
 }
 
+void Reader::allocate_volume(Value& pitched, Operand extent) {
+  const auto side = [&](const char* name) {
+    Value* cell = store_.member(extent.cell != nullptr ? *extent.cell : extent.value, name);
+    return number_of({*cell, cell});
+  };
+  const auto set = [&](const char* name, const Value& value) {
+    store_.assign(store_.member(pitched, name), value, false);
+    return store_.member(pitched, name)->number;
+  };
+  set("xsize", {.number = side("width")});
+  const Term rows = set("ysize", {.number = side("height")}),
+             pitch = set("pitch", {.number = pitch_for(side("width"))});
+  set("ptr", {.memory = store_.allocate(apply("*", apply("*", side("depth"), rows), pitch))});
+}
+
 bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   if (arguments.size() < 2) return false;
   const Value& first = arguments[0].value;
@@ -99,12 +119,11 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   if (is_one_of(name, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaMallocAsync"})) {
     point({.memory = store_.allocate(number_of(arguments[1]))});
   } else if (name == "cudaMallocPitch" && arguments.size() == 4 && arguments[1].value.target != nullptr) {
-    const Term unit = whole(kPitchAlignment);
-    const Term pitch =
-        apply("*", apply("/", apply("+", number_of(arguments[2]), whole(kPitchAlignment - 1)), unit), unit);
-    store_.assign(arguments[1].value.target, {.number = pitch}, false);
+    store_.assign(arguments[1].value.target, {.number = pitch_for(number_of(arguments[2]))}, false);
     const Term element = size_of(""), row = apply("/", arguments[1].value.target->number, element);
     point({.memory = store_.allocate(apply("*", apply("*", number_of(arguments[3]), row), element))});
+  } else if (name == "cudaMalloc3D" && first.target != nullptr) {
+    allocate_volume(*first.target, arguments[1]);
   } else if (name == "cudaHostGetDevicePointer") {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {

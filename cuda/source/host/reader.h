@@ -188,6 +188,7 @@ class Reader {
 
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);
+  void allocate_volume(Value& pitched, Operand extent);  // as cudaMalloc3D does
   bool memory_call(const std::string& name, const Operands& arguments);
   bool texture_call(const std::string& name, const Operands& arguments);
   std::optional<Value> standard_call(const Value& function, const Operands& arguments);

@@ -32,6 +32,56 @@ TEST(HostCode, TheChosenCardAnswersADeviceQuery) {
   EXPECT_EQ(geometry_after("cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0);", "t4").grid.x, 40);
 }
 
+TEST(HostCode, AVolumeHasThePitchThatCudaMalloc3DGives) {
+  const Traced traced = opened(R"(
+    __global__ void k(cudaPitchedPtr v) {
+      ((float*)((char*)v.ptr + (threadIdx.z * v.ysize + threadIdx.y) * v.pitch))[threadIdx.x] = 1;
+    }
+    int main() {
+      cudaPitchedPtr v;
+      cudaMalloc3D(&v, make_cudaExtent(6 * sizeof(float), 5, 4));
+      k<<<1, dim3(6, 5, 4)>>>(v);
+    })");
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+  EXPECT_EQ(element_count(traced.run().shape_of(0)), 4 * 5 * 512);
+  EXPECT_THAT(traced.run().trace.faults, IsEmpty());
+}
+
+TEST(HostCode, TheSidesThatAreKnownOfABlockStay) {
+  const Traced traced = opened(fmt::format(R"(
+    __global__ void k(float* a, int w, int h) {{ {} if (x < w && y < h) a[(threadIdx.z * h + y) * w + x] = 1; }}
+    void run(float* a, int w, int h, int planes) {{ k<<<dim3((w + 15) / 16, (h + 7) / 8), dim3(16, 8, planes)>>>(a, w, h); }})",
+                                           kPixel));
+  EXPECT_EQ(traced.run().geometry().block, (Dim3{16, 8, 3}));
+  EXPECT_TRUE(traced.setup.guessed.contains("block"));
+  expect_exact_cover(traced);
+}
+
+TEST(HostCode, APackTakesTheTypesThatTheLaunchPasses) {
+  const Traced traced = opened(R"(
+    template <class T, class... More> __global__ void k(T* a, More... more) { a[threadIdx.x] = (more + ...); }
+    int main() { double* a; const int first = 3; cudaMalloc(&a, 64); k<<<1, 8>>>(a, first, 0.5f); })");
+  EXPECT_EQ(traced.setup.kernel, "k<double,int,float>");
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+}
+
+// All of it would be 5 * 10^11 loads, though its first block has only 32,896.
+TEST(HostCode, ALaunchWhoseLaterBlocksLoopLongerIsMadeSmaller) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* in, int* out, int n) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int j = 0; i < n && j <= i; ++j) out[i] += in[j];
+    }
+    int main() {
+      int n = 1000000, *in, *out;
+      cudaMalloc(&in, n * sizeof(int)), cudaMalloc(&out, n * sizeof(int));
+      k<<<(n + 255) / 256, 256>>>(in, out, n);
+    })");
+  const int64_t n = number(traced, "n");
+  EXPECT_EQ(app::origin_of(traced.setup, "n"), app::Origin::kReduced);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.reads.accesses, n * (n + 1) / 2);
+}
+
 TEST(HostCode, TheOccupancyCallsFillTheCard) {
   const std::string resident = "cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, k, threads, 0);";
   EXPECT_EQ(geometry_after(resident, "t4").grid.x, 1024 / 256);

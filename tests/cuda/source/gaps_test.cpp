@@ -1,5 +1,8 @@
 // Files that do not compile alone.
 
+#include <atomic>
+#include <memory>
+#include <queue>
 #include <set>
 #include <unordered_map>
 
@@ -63,6 +66,15 @@ TEST(Gaps, TheNearestHeaderInTheProjectIsTaken) {
   EXPECT_THAT(unit.guessed_macros(), IsEmpty());
 }
 
+TEST(Gaps, AHeaderThatTheProjectHasIsNotCalledMissing) {
+  const Folder folder;
+  folder.write(".git/HEAD", "");
+  folder.write("week2/tools/sizes.h", "#define TILE 12");
+  const std::string text = "#include \"sizes.h\"\n__global__ void k(int* a) { a[TILE] = count; }";
+  EXPECT_THAT(errors_of({folder.write("week2/lab/a.cu", text), text}),
+              ElementsAre(testing::Field(&Diagnostic::message, "identifier \"count\" is undefined")));
+}
+
 TEST(Gaps, AGuessNamesTheHeaderThatMayHoldIt) {
   Unit unit(input_of("#include \"sizes.h\"\n" + kTiled));
   unit.kernels();
@@ -70,13 +82,17 @@ TEST(Gaps, AGuessNamesTheHeaderThatMayHoldIt) {
 }
 
 TEST(Gaps, AClassKeepsItsLayoutAroundTheHostsContainers) {
-  const std::string layout = fmt::format("static_assert(sizeof(Mesh) == {});",
-                                         sizeof(std::vector<int>) + sizeof(std::string) + sizeof(std::set<int>) +
-                                             sizeof(std::unordered_map<int, int>) + sizeof(float*));
+  const std::string layout =
+      fmt::format("static_assert(sizeof(Mesh) == {});",
+                  sizeof(std::vector<int>) + sizeof(std::string) + sizeof(std::set<int>) +
+                      sizeof(std::unordered_map<int, int>) + sizeof(float*) + sizeof(std::unique_ptr<int>) +
+                      sizeof(std::shared_ptr<int>) + sizeof(std::queue<int>) + 2 * sizeof(std::atomic<int>));
   EXPECT_THAT(
-      errors_of(input_of("struct Mesh { std::vector<int> faces; std::string name; std::set<int> seen;\n"
-                         "std::unordered_map<int, int> edges; float* points; };\n__global__ void k(Mesh* mesh) { " +
-                         layout + " mesh->points[0] = 1; }")),
+      errors_of(input_of(
+          "struct Mesh { std::vector<int> faces; std::string name; std::set<int> seen;\n"
+          "std::unique_ptr<int> own; std::shared_ptr<int> common; std::queue<int> next; std::atomic<int> uses, locks;\n"
+          "std::unordered_map<int, int> edges; float* points; };\n__global__ void k(Mesh* mesh) { " +
+          layout + " mesh->points[0] = 1; }")),
       IsEmpty());
 }
 
