@@ -155,14 +155,6 @@ std::optional<Dim3> completed_block(const std::array<std::string, 3>& sides, con
   return block.volume() > 0 && block.volume() <= kLargestBlock ? std::optional(block) : std::nullopt;
 }
 
-// The scalars that the file works out from guessed ones.
-void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
-  for (const auto& [name, expression] : host.derived) {
-    const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
-    if (open.contains(name) && value > 0 && value <= INT32_MAX) setup.arguments[name] = std::to_string(*value);
-  }
-}
-
 // The threads that a grid's expression is meant to cover: the product of its scalars, or a number that it divides.
 Expressions covered_by(const std::string& expression) {
   Expressions names = names_in(expression);
@@ -226,6 +218,13 @@ bool rests_on_guess(const Setup& setup, const Expressions& expressions) {
 void note_origin(Setup& setup, const std::string& name, bool is_guess) {
   if (is_guess) setup.guessed.insert(name);
   if (!is_guess) note_taken(setup, name);
+}
+
+void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
+  for (const auto& [name, expression] : host.derived) {
+    const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
+    if (open.contains(name) && value > 0 && value <= INT32_MAX) setup.arguments[name] = std::to_string(*value);
+  }
 }
 
 FileLaunch describe_launch(const HostLaunch& host, const Signature& signature) {

@@ -14,7 +14,10 @@ FileLaunch describe_launch(const source::HostLaunch& host, const Signature& sign
 void take_from_file(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                     const Variables& smaller);
 
-// Its last step.
+// Sets those of the `open` scalars that the file works out from others.
+void derive_guesses(Setup& setup, const source::HostLaunch& host, const std::set<std::string>& open);
+
+// The last step of take_from_file.
 void take_buffers(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes);
 
 // Contents that the file's loops work out hold for its own sizes alone. Gives them up while a size is another, takes

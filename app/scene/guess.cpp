@@ -174,7 +174,11 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) widen_pitches(setup, program, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
   // Rounding may have parted sizes that belong together.
-  if (lacks_scalars && !(reads_file && relates_guesses(*host, setup))) relate_sides(setup, axes.usage);
+  if (reads_file && relates_guesses(*host, setup)) {
+    derive_guesses(setup, *host, setup.guessed);
+  } else if (lacks_scalars) {
+    relate_sides(setup, axes.usage);
+  }
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
   if (lacks_contents) guess_contents(setup, program, axes.usage, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);

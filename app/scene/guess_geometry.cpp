@@ -20,6 +20,7 @@ constexpr uint64_t kMostInspected = 1 << 20;
 constexpr uint64_t kWidestRow = 2048;
 constexpr int64_t kFewestThreads = 512;    // that a launch with no size has anyway
 constexpr double kMostInstructions = 1e7;  // of warps
+constexpr double kMostCovering = 1e8;
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
 
@@ -199,6 +200,37 @@ void fill_rows(Setup& setup, const Probe& probe) {
   if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
 }
 
+// A flat kernel with no size has as many blocks as the file's buffers have room for, as far as that is cheap.
+void cover_buffers(Setup& setup, const Axes& axes, const Probe& probe) {
+  if (!setup.file_launch || axes.dimensions() > 1 || axes.knows_grid || !axes.block[0]) return;
+  const auto ends_with = [&](uint32_t blocks, std::optional<Run>& run) {
+    Setup trial = setup;
+    trial.grid = Dim3{blocks};
+    run = probe.trace_roomily(trial);
+    std::map<uint32_t, uint64_t> ends;
+    if (!run || !run->trace.faults.empty() || run->trace.ending != Ending::kFinished) return ends;
+    for (const uint32_t region : run->buffers()) ends[region] = end_of(*run, region);
+    return ends;
+  };
+  const auto is_large = [&](const auto& buffer) {
+    return origin_of(setup, buffer.first) == Origin::kFile && !buffer.second.shape.empty() &&
+           element_count(shape_of(buffer.first, buffer.second, variables_of(setup))) >
+               setup.grid->x * setup.block->volume();
+  };
+  if (std::ranges::none_of(setup.buffers, is_large)) return;
+  std::optional<Run> run;
+  std::map<uint32_t, uint64_t> half = ends_with(setup.grid->x / 2, run);
+  uint64_t blocks = UINT32_MAX;
+  for (const auto& [region, end] : ends_with(setup.grid->x, run)) {
+    if (end == 0 || end == half[region] || origin_of(setup, run->code().regions[region].name) != Origin::kFile)
+      continue;
+    if (end != 2 * half[region]) return;
+    blocks = std::min(blocks, run->trace.layout.regions[region].elements * setup.grid->x / end);
+  }
+  if (blocks < UINT32_MAX && instructions_in(*run) * static_cast<double>(blocks) < kMostCovering * setup.grid->x)
+    setup.grid = Dim3{static_cast<uint32_t>(blocks)};
+}
+
 // Blocks that step by a scalar overlap if it is smaller than what each takes.
 void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
   std::vector<std::string> tiles = integer_names(setup, program.signature);
@@ -297,6 +329,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   }
   if (has_no_size) separate_blocks(setup, program, probe);
   if (has_no_size) fill_rows(setup, probe);
+  if (has_no_size) cover_buffers(setup, axes, probe);
   if (needs_shared) setup.guessed.insert("shared");
   if (needs_grid) setup.guessed.insert("grid");
 }

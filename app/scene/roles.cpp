@@ -1,6 +1,7 @@
 #include "app/scene/roles.h"
 
 #include <algorithm>
+#include <cctype>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
     {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag"}, {"dilation"}},
     {Role::kFilter,
-     {"ksize", "kw", "kh", "pool"},
+     {"ksize", "kw", "kh", "ker", "pool"},
      {"mask", "filter", "kernel", "window", "blur", "poolsize", "poolh", "poolw"}},
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
@@ -34,10 +35,10 @@ const Rule kRules[] = {
     {Role::kStride, {"step"}, {"stride"}},
     {Role::kDepth, {"d", "nz", "dimz", "sizez", "zdim", "zsize"}, {"depth", "slices", "layers"}},
     {Role::kHeight,
-     {"h", "m", "ny", "dimy", "sizey", "ydim", "ysize", "ha", "ni", "imageh", "imgh"},
+     {"h", "m", "ny", "dimy", "sizey", "ydim", "ysize", "ha", "hb", "hc", "ni", "imageh", "imgh"},
      {"height", "row"}},
     {Role::kWidth,
-     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
+     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "wc", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
      {"width", "cols", "column"}},
     {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
@@ -62,6 +63,7 @@ Role role_of(std::string_view name) {
     if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
   }
   name.remove_prefix(name.rfind('.') + 1);
+  if (name.size() > 2 && name.starts_with("ui") && std::isupper(name[2]) != 0) name.remove_prefix(2);  // its type
   if (name == "T") return Role::kHeight;  // the tokens of a language model; t is a time
   std::string word = lowercase(name);
   // Ax and By are the sides of the matrices A and B.

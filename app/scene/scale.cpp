@@ -23,7 +23,8 @@ constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr int64_t kFewestPlanes = 4;
-constexpr double kMostKept = 16;
+constexpr double kMostKept = 16, kMostKeptIfSlow = 64;
+constexpr double kSlowBlock = 1e6;  // warp instructions
 constexpr double kLeastGain = 0.95;
 constexpr uint64_t kMostSlowBlocks = 16;
 constexpr uint32_t kFewWaitingBlocks = 4;
@@ -121,8 +122,11 @@ void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, co
   setup.guessed.erase("grid");
   setup.file_launch->reduced["grid"] = value_text(setup, "grid");
   if (is_enough) return;
-  // A corner of a matrix is best seen in the whole.
-  if (grid.y > 1 && !axes.knows_grid && cost.elements <= kMostKept * budget.elements) return;
+  // A corner of a matrix is best seen in the whole. And slow blocks would not show in a trial how much they use.
+  const bool has_slow_blocks = cost.instructions > kSlowBlock * static_cast<double>(full.volume());
+  if (grid.y > 1 && !axes.knows_grid &&
+      cost.elements <= (has_slow_blocks ? kMostKeptIfSlow : kMostKept) * budget.elements)
+    return;
   for (auto& [name, buffer] : setup.buffers) {
     if (origin_of(setup, name) != Origin::kFile) continue;
     buffer.shape.clear();

@@ -111,9 +111,10 @@ std::string start_of_file(const fs::path& path) {
 std::vector<std::string> likely_includers(const Input& input) {
   const fs::path path = input.path;
   const bool is_header = is_one_of(path.extension().string(), {".cuh", ".h", ".hpp"});
-  const bool has_host_code = has_any(input.text, {"main", "<<<"});
-  if ((!is_header && (has_host_code || !is_file(path))) || input.text.size() > kLargestIncluder) return {};
-  const Tokens tokens = is_header ? tokenize(input.text) : Tokens();
+  if ((!is_header && !is_file(path)) || input.text.size() > kLargestIncluder) return {};
+  Tokens tokens = tokenize(input.text);
+  if (!is_header && (contains(tokens, "main") || contains(tokens, "<<<"))) return {};
+  if (!is_header) tokens.clear();
   std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\""), path.filename().string() + '>'};
   for (const size_t name : kernel_names(tokens)) names.push_back(tokens[name].text);
   std::vector<std::string> includers;

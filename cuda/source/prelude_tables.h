@@ -128,6 +128,7 @@ inline constexpr Provider kHeaders[] = {
     {"curand*", "curand_kernel.h"},
     {"cuComplex cuFloatComplex cuDoubleComplex make_cu*", "cuComplex.h"},
     {"CUDART_*", "math_constants.h"},
+    {"atomic_ref", "cuda/atomic"},
     {"__pipeline_*", "cuda_pipeline_primitives.h"},
     {"__mbarrier_*", "cuda_awbarrier_primitives.h"},
     {"nvstd", "nvfunctional"},

@@ -14,6 +14,8 @@ constexpr int kFewElements = 16;
 
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
+Term unwrapped(const Term& term) { return is_wrapper(term) ? unwrapped(term->left) : term; }
+
 bool has_name(const Term& term) {
   return term->kind == Kind::kVariable || (term->kind == Kind::kLeaf && term->constant != 0) || !term->value ||
          (term->left && has_name(term->left)) || (term->right && has_name(term->right));
@@ -113,8 +115,7 @@ const Passed* passed_for(const Call& call, const Argument& argument) {
 
 Names with_axes(Names names, const std::string& name, const std::array<Term, 3>& size, bool only_worked_out) {
   for (int axis = 0; axis < 3; ++axis) {
-    Term inner = size.at(axis);
-    while (is_wrapper(inner)) inner = inner->left;
+    const Term inner = unwrapped(size.at(axis));
     if (inner->value == 1 && axis > 0) continue;
     if (!only_worked_out || !inner->value || inner->symbol == '/' || inner->symbol == '+')
       names.emplace_back(name + '.' + "xyz"[axis], size.at(axis));
@@ -209,8 +210,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (is_whole && argument.name.find_first_of("[ ") == std::string::npos) scalars.emplace_back(argument.name, number);
   }
   for (const auto& [name, term] : scalars) {
-    Term inner = term;
-    while (is_wrapper(inner)) inner = inner->left;
+    const Term inner = unwrapped(term);
     Names others = scalars;
     std::erase_if(others, [&](const auto& other) {
       return other.second->nodes >= term->nodes || (term->value && other.second->value == term->value);
@@ -221,7 +221,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   // One unknown that is passed twice, as a width and a pitch may be.
   for (auto later = scalars.begin(); later != scalars.end(); ++later) {
     const std::string first =
-        later->second->value ? "" : Speller({scalars.begin(), later}, nullptr).name_of(later->second);
+        later->second->value ? "" : Speller({scalars.begin(), later}, nullptr).name_of(unwrapped(later->second));
     if (!first.empty()) launch.derived.emplace(later->first, first);
   }
   const Names with_block = with_axes(scalars, "block", call->block, false);

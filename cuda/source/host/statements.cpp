@@ -204,8 +204,15 @@ Reader::Flow Reader::counted_loop(Range range) {
     const Operand container = expression(start);
     if (variable.begin == variable.end) return Flow::kNext;
     const Operand first = store_.element(container.value, whole(0));
-    store_.assign(declare(tokens_[variable.end - 1].text, ""), first.value, true);
-    if (contains(tokens_in(tokens_, variable), "&")) store_.forget_objects(container.value);
+    const std::string& name = tokens_[variable.end - 1].text;
+    const bool is_reference = contains(tokens_in(tokens_, variable), "&");
+    // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).
+    if (is_reference && first.cell != nullptr && first.value.type.ends_with('*')) {
+      frames_.back().scopes.back()[name] = first.cell;
+    } else {
+      store_.assign(declare(name, ""), first.value, true);
+      if (is_reference && !contains(tokens_in(tokens_, variable), "const")) store_.forget_objects(container.value);
+    }
     ++store_.loops;
     const bool had_jumped = may_have_jumped_;
     statement(range);

@@ -57,6 +57,39 @@ TEST(HostCode, TheSidesThatAreKnownOfABlockStay) {
   expect_exact_cover(traced);
 }
 
+TEST(HostCode, SizesThatAreOneUnknownNumberAreGuessedAlike) {
+  const Traced traced = opened(fmt::format(R"(
+    __global__ void k(const float* a, const float* b, float* c, int wA, int wB) {{
+      {} for (int i = 0; i < wA; ++i) c[y * wA + x] += a[y * wA + i] * b[i * wB + x];
+    }}
+    int main(int, char** words) {{
+      int side = atoi(words[1]), first = side, second = side, tile = atoi(words[2]);
+      float *a, *b, *c;
+      k<<<dim3(side / tile, side / tile), dim3(tile, tile)>>>(a, b, c, first, second);
+    }})",
+                                           kPixel));
+  EXPECT_EQ(number(traced, "wA"), number(traced, "wB"));
+  expect_exact_cover(traced);
+}
+
+TEST(HostCode, AGridThatIsNotKnownCoversTheBuffersThatAre) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* pairs, const float* scale) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      pairs[2 * i] = pairs[2 * i + 1] * *scale;
+    }
+    int main() {
+      std::vector<float*> buffers(2);
+      for (auto& buffer : buffers) cudaMalloc(&buffer, 6400 * sizeof(float));
+      float* scale;
+      cudaMalloc(&scale, sizeof(float));
+      k<<<blocks_for_card(), 64>>>(buffers[0], scale);
+    })");
+  EXPECT_EQ(traced.run().geometry().grid.x, 6400 / 2 / 64);
+  EXPECT_THAT(traced.setup.guessed, ::testing::ElementsAre("grid"));
+  expect_exact_cover(traced);
+}
+
 TEST(HostCode, APackTakesTheTypesThatTheLaunchPasses) {
   const Traced traced = opened(R"(
     template <class T, class... More> __global__ void k(T* a, More... more) { a[threadIdx.x] = (more + ...); }
