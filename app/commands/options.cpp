@@ -175,6 +175,7 @@ Setup with_changes(Setup setup, const Signature& signature, const Options& optio
 Scene with_options(Scene scene, const Options& options) {
   apply_launch(scene.setup, options);
   apply_view(scene.view, options);
+  scene.lacks_color &= options.color.empty();
   return scene;
 }
 

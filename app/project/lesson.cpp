@@ -94,6 +94,7 @@ Lesson open_lesson(const std::string& input) {
     lesson.scene = scene_in_png(read_file(input), input);
   } else {
     load_source(lesson.scene, input);
+    lesson.scene.lacks_color = true;
   }
   lesson.name = name;
   lesson.input = input;

@@ -32,6 +32,7 @@ struct Scene : SourcedSetup {
   std::string title;
   std::string about;  // with the marks that prose.h describes
   render::View view;
+  bool lacks_color = false;              // a bare source has none, until the window has seen its launch
   std::optional<SourcedSetup> compared;  // stands to the left
   std::string sweep;                     // for the sweep view, as plan_sweep takes it
   std::vector<std::string> sliders;      // those to present, by slider_names; empty for the usual ones

@@ -128,7 +128,8 @@ void buffer_row(Frame& frame, const Argument& argument) {
     buffer.fill = fill;
     setup.guessed.erase(contents_key(argument.name));
   }
-  hint(frame, "What it holds at the start", "zeros, iota, random, a number, or a .npy, .csv, .png or .jpg file.");
+  hint(frame, "What it holds at the start",
+       "zeros, iota, random, a number, list(3,1,4), or a .npy, .csv, .png or .jpg file.");
 }
 
 void header(Frame& frame) {

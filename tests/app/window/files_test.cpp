@@ -233,6 +233,29 @@ int main() {
   EXPECT_FALSE(robot.shows("strip"));
 }
 
+TEST(Files, ALaunchThatAsksTheCardFollowsAnotherCard) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", R"(__global__ void k(int* a, int n) { a[blockIdx.x] = n; }
+    int main() { cudaDeviceProp p; int* a; cudaGetDeviceProperties(&p, 0); k<<<p.multiProcessorCount, 1>>>(a, 3); })");
+  Robot robot(start_with(folder / "a.cu"));
+  robot.enter("n value", "5");
+  robot.click("card");
+  robot.click("T4 (Turing, sm_75)");
+  EXPECT_EQ(run_of(robot).geometry().grid.x, 40);  // its SMs, by the data sheet
+  EXPECT_EQ(robot.workspace.scene.setup.arguments.at("n"), "5");
+}
+
+TEST(Files, BlocksOfOneWarpOpenColoredByThreadUnlessASceneSaysOtherwise) {
+  const TemporaryFolder folder;
+  const auto color_of = [&](const std::string& name, const std::string& text) {
+    app::write_file(folder / name, text);
+    return Robot(start_with(folder / name)).workspace.scene.view.color;
+  };
+  EXPECT_EQ(color_of("wide.cu", kOne + "int main() { int* a; k<<<2, 33>>>(a); }"), render::ColorBy::kWarp);
+  EXPECT_EQ(color_of("a.cu", kOne + "int main() { int* a; k<<<2, 32>>>(a); }"), render::ColorBy::kThread);
+  EXPECT_EQ(color_of("a.toml", "source = \"a.cu\"\n"), render::ColorBy::kWarp);
+}
+
 TEST(Program, AFileWithoutMainRunsWithItsNeighborAsThatIsOnDisk) {
   const TemporaryFolder folder;
   app::write_file(folder / "k.cu", "__global__ void k() {}\nvoid start(int n) { k<<<1, n>>>(); }");
