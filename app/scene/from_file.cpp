@@ -143,14 +143,15 @@ void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::str
 }
 
 // As in dim3(16, 16, channels): the sides that the file gives stay. Nothing unless it gives x.
-std::optional<Dim3> completed_block(const std::array<std::string, 3>& sides, const Variables& variables) {
+std::optional<Dim3> completed_block(const std::array<std::string, 3>& sides, const Variables& variables,
+                                    const Axes& axes) {
   constexpr uint32_t kChannels = 3;
   const auto side = [&](int axis, uint32_t guess) {
-    return static_cast<uint32_t>(
-        std::clamp<int64_t>(try_evaluate(sides.at(axis), variables).value_or(guess), 0, kLargestBlock + 1));
+    return static_cast<uint32_t>(std::clamp<int64_t>(
+        try_evaluate(sides.at(axis), variables).value_or(axes.thread.at(axis) ? guess : 1), 0, kLargestBlock + 1));
   };
   const uint32_t x = side(0, 0);
-  if (x == 0 || x > kLargestBlock || (sides[1].empty() && sides[2].empty())) return std::nullopt;
+  if (x <= 1 || x > kLargestBlock || (sides[1].empty() && sides[2].empty())) return std::nullopt;
   const Dim3 block{x, side(1, std::min(x, std::max(256 / x, 1U))), side(2, kChannels)};
   return block.volume() > 0 && block.volume() <= kLargestBlock ? std::optional(block) : std::nullopt;
 }
@@ -265,8 +266,11 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   if (!setup.block) size_as_block(setup, host, open);
   derive_guesses(setup, host, open);
   take_block();
-  if (!setup.block && (setup.block = completed_block(host.block, variables_of({.arguments = setup.arguments}))))
-    note_origin(setup, "block", true);
+  // Shared arrays say more of the block.
+  if (!setup.block && !uses_shared_memory(program)) {
+    setup.block = completed_block(host.block, variables_of({.arguments = setup.arguments}), axes);
+    if (setup.block) note_origin(setup, "block", true);
+  }
   // Sizes suit the block that is likeliest to be guessed.
   const std::optional<Dim3> taken = setup.block;
   if (!taken && !open.empty()) setup.block = block_candidates(setup, program, axes)[0];

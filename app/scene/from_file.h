@@ -20,9 +20,10 @@ void derive_guesses(Setup& setup, const source::HostLaunch& host, const std::set
 // The last step of take_from_file.
 void take_buffers(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes);
 
-// Contents that the file's loops work out hold for its own sizes alone. Gives them up while a size is another, takes
-// them again after that, and returns whether any are now left to be guessed.
-bool follow_worked_out_contents(Setup& setup, const source::HostLaunch& host, const analysis::Program& program);
+// Contents and counts that the file's loops work out hold for its own sizes alone. Gives them up while a size is
+// another, takes them again after that, and returns whether any are now left to be guessed.
+bool follow_worked_out(Setup& setup, const source::HostLaunch& host, const analysis::Program& program,
+                       const Axes& axes);
 
 // The file tells how large a buffer is, but not which factor is the length of a row, nor which of two equal scalars
 // it meant. Trial launches do.

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "app/scene/from_file.h"
 #include "app/scene/indices.h"
@@ -123,26 +122,34 @@ Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
 
 }  // namespace
 
-bool follow_worked_out_contents(Setup& setup, const HostLaunch& host, const analysis::Program& program) {
-  const bool is_resized = std::ranges::any_of(host.buffers | std::views::values, [&](const source::HostBuffer& buffer) {
-    return std::ranges::any_of(names_in(fmt::format("{}", fmt::join(buffer.factors, "*"))), [&](const auto& name) {
-      return host.arguments.contains(name) && host.arguments.at(name) != value_text(setup, name);
-    });
+bool follow_worked_out(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
+  Expressions sizes(host.grid.begin(), host.grid.end());
+  for (const auto& [name, buffer] : host.buffers) std::ranges::copy(buffer.factors, std::back_inserter(sizes));
+  const Expressions names = names_in(fmt::format("{}", fmt::join(sizes, " ")));
+  const bool is_resized = std::ranges::any_of(host.arguments, [&](const auto& scalar) {
+    const bool sizes_something = std::ranges::count(names, scalar.first) > 0 || role_of(scalar.first) == Role::kCount;
+    return sizes_something && scalar.second != value_text(setup, scalar.first);
   });
   bool gave_up = false;
-  for (const Argument& argument : program.signature.arguments) {
-    const auto found = host.buffers.find(argument.name);
-    const std::string key = contents_key(argument.name);
-    if (found == host.buffers.end() || !found->second.is_worked_out || !setup.file_launch->taken.contains(key))
-      continue;
-    std::string& fill = setup.buffers[argument.name].fill;
-    if (is_resized && fill == found->second.fill) {
-      fill.clear();
+  const auto follow = [&](const std::string& key, auto& part, const auto& own) {
+    if (!setup.file_launch->taken.contains(key)) return;
+    if (is_resized && origin_of(setup, key) == Origin::kFile) {
+      part.clear();
       setup.guessed.insert(key);
       gave_up = true;
     } else if (!is_resized && setup.guessed.erase(key) > 0) {
-      fill = found->second.fill;
+      part = own;
+      note_taken(setup, key);
     }
+  };
+  for (const Argument& argument : program.signature.arguments) {
+    const auto found = host.buffers.find(argument.name);
+    if (found == host.buffers.end()) continue;
+    const source::HostBuffer& own = found->second;
+    BufferChoice& buffer = setup.buffers[argument.name];
+    if (own.is_worked_out) follow(contents_key(argument.name), buffer.fill, own.fill);
+    if (own.is_tallied && std::ranges::all_of(own.factors, is_number))
+      follow(argument.name, buffer.shape, shape_from(own.factors, argument, axes));
   }
   return gave_up;
 }
@@ -152,6 +159,8 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
   Variables variables = variables_of({.arguments = setup.arguments});
   // A struct may hold sizes, which would not get smaller with the launch.
   const bool is_full_size = setup.file_launch->reduced.empty();
+  // Only the host could set the flag that a lone thread waits for.
+  const bool waits_for_host = axes.may_wait && setup.grid == Dim3{} && setup.block == Dim3{};
   for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
   for (const Argument& argument : signature.arguments) {
     const auto found = host.buffers.find(argument.name);
@@ -159,9 +168,11 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     // Expected values bring their shape, and follow from the contents that the file gives.
     const bool has_shape = !setup.buffers[argument.name].shape.empty();
     if (has_shape && !setup.expected.contains(argument.name)) continue;
-    take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type,
-              found->second.factors == Expressions{"1"} && !holds_buffers(argument, signature) && is_full_size,
-              program);
+    const bool is_single = found->second.factors == Expressions{"1"};
+    if (!is_single || !waits_for_host) {
+      take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type,
+                is_single && !holds_buffers(argument, signature) && is_full_size, program);
+    }
     if (has_shape) continue;
     const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };

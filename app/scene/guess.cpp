@@ -168,7 +168,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     take_at_scale(setup, *host, program, axes, probe, engine);
   }
   guess_scalars(setup, program, axes);
-  const bool lost_contents = host && setup.file_launch && follow_worked_out_contents(setup, *host, program);
+  const bool lost_contents = host && setup.file_launch && follow_worked_out(setup, *host, program, axes);
   const bool lacks_contents = lacks_shapes || reads_file || lost_contents;
   guess_textures(setup, program.signature, axes);
   if (lacks_contents) guess_plain_contents(setup, program, axes.usage);

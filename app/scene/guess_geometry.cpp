@@ -222,10 +222,9 @@ void cover_buffers(Setup& setup, const Axes& axes, const Probe& probe) {
   std::map<uint32_t, uint64_t> half = ends_with(setup.grid->x / 2, run);
   uint64_t blocks = UINT32_MAX;
   for (const auto& [region, end] : ends_with(setup.grid->x, run)) {
-    if (end == 0 || end == half[region] || origin_of(setup, run->code().regions[region].name) != Origin::kFile)
-      continue;
-    if (end != 2 * half[region]) return;
-    blocks = std::min(blocks, run->trace.layout.regions[region].elements * setup.grid->x / end);
+    if (end <= half[region] || origin_of(setup, run->code().regions[region].name) != Origin::kFile) continue;
+    const uint64_t room = run->trace.layout.regions[region].elements - end;
+    blocks = std::min(blocks, setup.grid->x + room * (setup.grid->x / 2) / (end - half[region]));
   }
   if (blocks < UINT32_MAX && instructions_in(*run) * static_cast<double>(blocks) < kMostCovering * setup.grid->x)
     setup.grid = Dim3{static_cast<uint32_t>(blocks)};

@@ -13,6 +13,7 @@ struct HostBuffer {
   std::string start;                 // the element that the kernel's pointer points to; empty for the first
   std::string fill;                  // a number, "iota", "random(0,10)" or "list(1,4,9)"; empty if it was not read
   bool is_worked_out = false;        // a list that loops made, which holds only for the file's sizes
+  bool is_tallied = false;           // likewise for the numbers among its factors
 };
 
 // A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, over the kernel's scalars and

@@ -1,4 +1,6 @@
-// What gives arrays and vectors their elements: braces, text, the methods of a vector, and algorithms that fill.
+// What gives arrays and vectors their elements: braces, text, the methods of a vector, fills and copies.
+
+#include <cctype>
 
 #include "cuda/source/host/reader.h"
 
@@ -7,15 +9,28 @@ namespace {
 
 // Its characters; nothing for a prefix, or an escape that is not one of the commonest.
 std::optional<std::string> text_of(const Token& token) {
-  constexpr std::string_view kEscapes = "nt\\\"'0", kMeanings{"\n\t\\\"'\0", kEscapes.size()};
-  if (!token.text.starts_with('"') || token.text.size() < 2 || token.text.size() > kLongestList) return std::nullopt;
+  static const std::map<char, char> kEscapes{{'n', '\n'},  {'t', '\t'}, {'0', '\0'},
+                                             {'\\', '\\'}, {'"', '"'},  {'\'', '\''}};
+  const std::string& quoted = token.text;
+  if (!quoted.starts_with('"') || quoted.size() < 2 || quoted.size() > kLongestList) return std::nullopt;
   std::string text;
-  for (size_t at = 1; at + 1 < token.text.size(); ++at) {
-    const size_t escape = token.text[at] == '\\' ? kEscapes.find(token.text[++at]) : kEscapes.size();
-    if (escape == std::string_view::npos) return std::nullopt;
-    text += escape < kEscapes.size() ? kMeanings[escape] : token.text[at];
+  for (size_t at = 1; at + 1 < quoted.size(); ++at) {
+    if (quoted[at] != '\\') {
+      text += quoted[at];
+      continue;
+    }
+    const auto escape = kEscapes.find(quoted[++at]);
+    if (escape == kEscapes.end() || (quoted[at] == '0' && std::isdigit(quoted[at + 1]) != 0)) return std::nullopt;
+    text += escape->second;
   }
   return text;
+}
+
+// Of a range that ends at a pointer, or after a count. v.end() is neither, and gives an unknown length.
+Term bytes_until(const Value& first, const Operand& end) {
+  Term count = end.value.memory == nullptr ? number_of(end) : end.value.number;
+  if (end.value.memory != nullptr) count = apply("-", count ? count : whole(0), first.number ? first.number : whole(0));
+  return apply("*", count, size_of(element_type(first)));
 }
 
 bool is_at_start(const Value& pointer) {
@@ -49,6 +64,9 @@ std::optional<Reader::Operands> Reader::characters(Range initializer) const {
 }
 
 Value Reader::vector_of(const std::string& element, const Operands& parts, bool is_braced) {
+  // Braces may also hold another vector, or a range.
+  if (bytes_of_type(element) && !element.ends_with('*') && !parts.empty() && parts[0].value.memory != nullptr)
+    is_braced = false;
   const Memory* copied = parts.size() == 1 && !is_braced ? parts[0].value.memory : nullptr;
   const bool is_counted = !is_braced && !parts.empty() && parts[0].value.memory == nullptr;
   Term count = is_braced ? whole(static_cast<int64_t>(parts.size())) : (is_counted ? number_of(parts[0]) : unknown());
@@ -84,12 +102,51 @@ void Reader::change_vector(const Operand& vector, std::string_view method, const
   memory.is_empty = method == "clear";
 }
 
-// Those of the standard library and of Thrust. Like a loop, each is taken to reach the end.
+// A length that is not known is taken to reach the end.
+void Reader::put(const Value& to, const Term& bytes, const Contents& contents,
+                 const std::function<Value(int64_t)>& element) {
+  if (to.memory == nullptr) return store_.spoil(to);
+  const Term all = to.memory->bytes, count = apply("/", bytes, size_of(element_type(to)));
+  const bool is_short = bytes->value && (all->value ? bytes->value < all->value : count->value == 1);
+  const bool keeps_some = !is_at_start(to) || (is_short && (to.memory->pattern || to.memory->rest));
+  if (!keeps_some || !count->value || count->value > kLongestList || to.type.ends_with("**"))
+    return to.memory->overwrite(keeps_some ? Contents{} : contents);
+  for (int64_t at = 0; at < *count->value; ++at) store_.write(store_.element(to, whole(at)), element(at));
+  if (to.memory->pattern) to.memory->pattern->is_worked_out |= contents.is_worked_out;
+}
+
+void Reader::fill(const Value& to, const Term& bytes, const Term& number) {
+  put(to, bytes, {number_text(stored_as(number, element_type(to)))}, [&](int64_t) { return Value{.number = number}; });
+}
+
+void Reader::copy(const Value& to, const Term& bytes, const Value& from) {
+  const bool is_alike = element_type(to) == element_type(from);
+  put(to, bytes, copied_from(from), [&](int64_t at) {
+    const Term number = is_alike ? store_.element(from, whole(at)).value.number : nullptr;
+    return Value{.number = number ? number : unknown()};
+  });
+}
+
+Contents Reader::copied_from(const Value& pointer) {
+  const Value* object = pointed_struct(pointer);
+  const std::string numbers = object != nullptr ? numbers_in(*object) : "";
+  return numbers.empty() ? contents_of(pointer) : Contents{fmt::format("list({})", numbers)};
+}
+
+// In a branch that may not be taken, the array may also stay as it was.
+void Reader::change_on_host(const Value& array, const std::function<void()>& change) {
+  const bool is_unsure = array.memory != nullptr && store_.unsure > array.memory->unsure;
+  const std::string before = is_unsure ? array.memory->contents().fill : "";
+  change();
+  if (!before.empty() && array.memory->contents().fill != before) array.memory->overwrite({});
+}
+
+// Those of the standard library and of Thrust.
 std::optional<Value> Reader::algorithm_call(const std::string& name, const Operands& arguments) {
   if (is_one_of(name, {"accumulate", "count", "find", "equal", "is_sorted", "lower_bound", "upper_bound", "max_element",
                        "min_element", "memcmp", "puts"}))
     return Value{.number = unknown()};
-  if (arguments.empty() || !is_at_start(arguments[0].value)) return std::nullopt;
+  if (arguments.empty() || arguments[0].value.memory == nullptr) return std::nullopt;
   const Value& array = arguments[0].value;
   if (name == "strlen") {
     for (int64_t at = 0; at < kLongestList; ++at) {
@@ -99,13 +156,19 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
     }
     return Value{.number = unknown()};
   }
-  const Term last = arguments.size() == 3 && arguments[2].value.memory == nullptr ? number_of(arguments[2]) : nullptr;
-  if (is_one_of(name, {"fill", "fill_n"}) && last) {
-    array.memory->overwrite({number_text(stored_as(last, element_type(array)))});
-  } else if (is_one_of(name, {"copy", "copy_n"}) && arguments.size() == 3 && is_at_start(arguments[2].value)) {
-    arguments[2].value.memory->overwrite(array.memory->contents());
-  } else if ((name == "iota" && last && last->value == 0) || (name == "sequence" && arguments.size() == 2)) {
-    array.memory->overwrite({"iota"});
+  if (name == "back_inserter") {
+    change_vector(arguments[0], "insert", {});
+    return Value{};
+  }
+  if (arguments.size() != (name == "sequence" ? 2 : 3)) return std::nullopt;
+  const Term bytes = bytes_until(array, arguments[1]);
+  const Operand& last = arguments.back();
+  if (is_one_of(name, {"fill", "fill_n"}) && last.value.memory == nullptr) {
+    change_on_host(array, [&] { fill(array, bytes, number_of(last)); });
+  } else if (is_one_of(name, {"copy", "copy_n"})) {
+    change_on_host(last.value, [&] { copy(last.value, bytes, array); });
+  } else if (name == "sequence" || (name == "iota" && number_of(last)->value == 0)) {
+    change_on_host(array, [&] { put(array, bytes, {"iota"}, [](int64_t at) { return Value{.number = whole(at)}; }); });
   } else {
     return std::nullopt;
   }

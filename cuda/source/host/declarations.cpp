@@ -131,7 +131,8 @@ bool Reader::declaration(Range range) {
   if (!is_bracketed && (!is_word(first) || !is_one_of(peek(first, 1), {"", "=", "(", "[", "{", ","}))) return false;
   for (const Range item : items_of(range)) declarator(item, *type, is_typedef);
   // An earlier call of the function may have changed it.
-  if (Value* kept = find(peek(first)); is_kept && kept != nullptr && class_of(kept->type) != nullptr)
+  if (Value* kept = find(peek(first));
+      is_kept && kept != nullptr && (class_of(kept->type) != nullptr || (store_.loops > 0 && kept->memory == nullptr)))
     store_.forget(kept);
   return true;
 }
@@ -163,6 +164,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   const bool is_assigned = accept(range, "=");
+  // char word[] = "..." or char* word = "..."
   const bool is_text = is_assigned && element.ends_with(count ? "char" : "char*") && sides.empty();
   const std::optional<Operands> text = is_text ? characters(range) : std::nullopt;
   const bool is_braced = peek(range) == "{" || text;
@@ -184,10 +186,10 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   cell->is_array = true;
-  if (is_braced && !count->value && sides.empty()) count = whole(static_cast<int64_t>(parts.size()));
-  if (is_braced && !count->value && !parts.empty() && parts[0].is_list) {
+  if (is_braced && !count->value) {
     count = whole(static_cast<int64_t>(parts.size()));
-    for (const Term& side : sides) count = apply("*", count, side);
+    for (const Term& side : !parts.empty() && parts[0].is_list ? sides : std::vector<Term>())
+      count = apply("*", count, side);
   }
   Memory& memory = *(cell->memory = store_.allocate(apply("*", count, size_of(element))));
   memory.sides = sides;

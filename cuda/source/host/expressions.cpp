@@ -36,17 +36,24 @@ Reader::Operands Reader::operands(Range list) {
   return values;
 }
 
+Operand Reader::unless_passed_over(bool is_passed_over, const std::function<Operand()>& read) {
+  const bool was = std::exchange(skips_effects_, skips_effects_ || is_passed_over);
+  Operand value = read();
+  skips_effects_ = was;
+  return value;
+}
+
+void Reader::write(const Operand& place, const Value& value) {
+  if (!skips_effects_) store_.write(place, value);
+}
+
 Operand Reader::assignment(Range& range) {
   const Step step(*this);
   Operand left = binary(range, 1);
   if (accept(range, "?")) {
     const Term condition = number_of(left);
     const auto side = [&](bool when) {
-      const bool is_passed_over = !condition->varies && truth_of(condition) == !when;
-      const bool was = std::exchange(skips_calls_, skips_calls_ || is_passed_over);
-      Operand value = assignment(range);
-      skips_calls_ = was;
-      return value;
+      return unless_passed_over(truth_of(condition) == !when, [&] { return assignment(range); });
     };
     const Operand yes = side(true);
     accept(range, ":");
@@ -56,14 +63,14 @@ Operand Reader::assignment(Range& range) {
     return condition->varies && chosen.value.memory == nullptr ? number(held(number_of(chosen), true)) : chosen;
   }
   const std::string_view symbol = peek(range);
-  if (!is_one_of(symbol, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})) return left;
+  if (!is_assignment(symbol)) return left;
   ++range.begin;
   const Type type = left.value.is_vector ? Type{"vector", element_type(left.value)} : Type{left.value.type};
   Operand right =
       peek(range) == "{" ? Operand{constructed(type, operands(take_brackets(range)), true)} : assignment(range);
   if (symbol != "=") right = combine(symbol.substr(0, symbol.size() - 1), left, right);
   right.value = value_of(right);
-  store_.write(left, left.value.type == "dim3" ? constructed({"dim3"}, {right}, false) : right.value);
+  write(left, left.value.type == "dim3" ? constructed({"dim3"}, {right}, false) : right.value);
   return left.cell != nullptr ? Operand{*left.cell, left.cell} : right;
 }
 
@@ -71,7 +78,8 @@ Operand Reader::binary(Range& range, int lowest) {
   Operand left = unary(range);
   while (precedence(peek(range)) >= lowest) {
     const Token& symbol = tokens_[range.begin++];
-    const Operand right = binary(range, precedence(symbol.text) + 1);
+    const bool is_decided = is_one_of(symbol.text, {"&&", "||"}) && truth_of(number_of(left)) == (symbol == "||");
+    const Operand right = unless_passed_over(is_decided, [&] { return binary(range, precedence(symbol.text) + 1); });
     left = combine(symbol.text, left, right);
     if (symbol == "*") left.value.number = written_with(symbol, left.value.number);
   }
@@ -80,7 +88,7 @@ Operand Reader::binary(Range& range, int lowest) {
 
 Operand Reader::combine(std::string_view symbol, const Operand& left, const Operand& right) {
   if (symbol == ">>" && (left.value.function == "cin" || left.value.type.ends_with("stream"))) {
-    store_.write(right, {.number = unknown()});
+    write(right, {.number = unknown()});
     return left;
   }
   if (left.value.memory != nullptr && is_one_of(symbol, {"+", "-"})) {
@@ -123,7 +131,7 @@ Operand Reader::unary(Range& range) {
   if (first == "!") return combine("==", operand, number(whole(0)));
   if (first.size() == 1) return combine("-", number(whole(first == "-" ? 0 : -1)), operand);
   Operand changed = combine(first.substr(1), operand, number(whole(1)));
-  store_.write(operand, changed.value);
+  write(operand, changed.value);
   return changed;
 }
 
@@ -194,7 +202,7 @@ Operand Reader::postfix(Range& range, Operand operand) {
       launch(operand.value, geometry, operands(take_brackets(range)), at);
       operand = {};
     } else if (accept(range, "++") || accept(range, "--")) {
-      store_.write(operand, combine(next.substr(1), operand, number(whole(1))).value);
+      write(operand, combine(next.substr(1), operand, number(whole(1))).value);
       operand = {operand.value};
     } else if ((accept(range, ".") || accept(range, "->")) && is_word(range)) {
       operand = member(range, operand, next == "->");
@@ -219,6 +227,10 @@ Operand Reader::member(Range& range, Operand object, bool is_pointer) {
   if (is_pointer) object = store_.element(object.value, whole(0));
   if (peek(range) == "(") {
     const Operands arguments = operands(take_brackets(range));
+    if (object.value.is_vector && is_one_of(name.function, {"at", "front", "back"})) {
+      const Term end = name.function == "back" ? apply("-", object.value.memory->count, whole(1)) : whole(0);
+      return store_.element(object.value, arguments.empty() ? end : number_of(arguments[0]));
+    }
     const Class* owner = class_of(object.value.type);
     if (owner == nullptr) return {method_call(object, name.function, arguments)};
     if (object.element_of != nullptr) object.element_of->lose_pattern();

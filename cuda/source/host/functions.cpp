@@ -41,7 +41,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   device_fills_.clear();
   lambdas_.clear();
   callbacks_.clear();
-  is_defining_lambda_ = skips_calls_ = is_listing_ = false;
+  is_defining_lambda_ = skips_effects_ = is_listing_ = false;
   frames_.clear();
   frames_.emplace_back();
   for (const Declaration& global : program_.outline.declarations) {
@@ -77,11 +77,11 @@ bool Reader::may_enter(const Declaration& function) const {
   // So would the many small methods of a computation on the host.
   const bool is_late = store_.loops > 0 && steps_ + kStepsKept > step_limit_ && owners_.contains(&function) &&
                        !has_launch(tokens_in(tokens_, function.range));
-  return function.has_body && frames_.size() < kMaxFrames && !is_spent && !is_late && !skips_calls_;
+  return function.has_body && frames_.size() < kMaxFrames && !is_spent && !is_late && !skips_effects_;
 }
 
 Value Reader::call(const Value& function, const Operands& arguments) {
-  if (skips_calls_) return {.number = unknown()};
+  if (skips_effects_) return {.number = unknown()};
   if (lambdas_.contains(function.function) && frames_.size() < kMaxFrames)
     return enter(Lambda(lambdas_.at(function.function)), arguments);
   if (class_of(function.function) != nullptr)
@@ -156,6 +156,7 @@ Value Reader::enter(const Declaration& function, const std::vector<std::string>&
   while (rest.begin < rest.end && !is_one_of(peek(rest), {"{", ":"})) ++rest.begin;
   if (accept(rest, ":")) initialize_members(rest);
   statements(take_brackets(rest));
+  if (const std::optional<Store::Mark> mark = frames_.back().may_have_returned) store_.doubt_since(*mark);
   Value result = frames_.back().result.value_or(Value{});
   frames_.pop_back();
   if (result.number && result.memory == nullptr && function.name > 0)

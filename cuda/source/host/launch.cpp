@@ -133,10 +133,14 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     const std::string start = passed->number ? speller.spell(passed->number) : "0";
     if (start.empty() || start[0] == '-') continue;
     const Contents& contents = passed->contents;
-    const bool is_of_type = contents.element_bytes.value_or(argument.type.bytes) == argument.type.bytes;
-    launch.buffers[argument.name] = {speller.factors(passed->bytes), start == "0" ? "" : start,
-                                     is_of_type ? contents.fill : "",
-                                     contents.is_worked_out && contents.fill.starts_with("list")};
+    const bool is_of_type = contents.type.empty() || argument.type.fields.empty() ||
+                            (bytes_of_type(contents.type) == argument.type.bytes &&
+                             is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
+    launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
+                                     .start = start == "0" ? "" : start,
+                                     .fill = is_of_type ? contents.fill : "",
+                                     .is_worked_out = contents.is_worked_out && contents.fill.starts_with("list"),
+                                     .is_tallied = passed->bytes->is_tallied};
   }
   for (const Variable& variable : signature.variables) {
     if (call.variables.contains(variable.name)) launch.buffers[variable.name].fill = call.variables.at(variable.name);

@@ -107,15 +107,7 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     // &pointers[i], where the array's type was not read.
     if (first.memory != nullptr) store_.write(store_.element(first, whole(0)), value);
   };
-  const auto fill = [&](const Contents& contents) {
-    store_.spoil(first);
-    if (first.memory != nullptr && (!first.number || first.number->value == 0)) first.memory->overwrite(contents);
-  };
-  const auto copy_of = [&](const Value& pointer) {
-    const Value* object = pointed_struct(pointer);
-    const std::string numbers = object != nullptr ? numbers_in(*object) : "";
-    return numbers.empty() ? contents_of(pointer) : Contents{fmt::format("list({})", numbers)};
-  };
+  const Term bytes = arguments.size() > 2 ? number_of(arguments[2]) : unknown();
   if (is_one_of(name, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaMallocAsync"})) {
     point({.memory = store_.allocate(number_of(arguments[1]))});
   } else if (name == "cudaMallocPitch" && arguments.size() == 4 && arguments[1].value.target != nullptr) {
@@ -128,17 +120,18 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {
     for (const auto& [variable, cell] : globals_) {
-      if (cell == arguments[0].cell) device_fills_[variable] = copy_of(arguments[1].value).fill;
+      if (cell == arguments[0].cell) device_fills_[variable] = copied_from(arguments[1].value).fill;
     }
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
-    fill(copy_of(arguments[1].value));
+    copy(first, bytes, arguments[1].value);
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;
     if (const Value* object = pointed_struct(arguments[1].value); object != nullptr && first.memory != nullptr)
       store_.assign(store_.element(first, whole(0)).cell, *object, false);
   } else if (is_one_of(name, {"cudaMemset", "cudaMemsetAsync", "memset"})) {
     const Term byte = stored_as(number_of(arguments[1]), "char");
     const bool is_whole = byte->value == 0 || (byte->value == -1 && is_integer_type(element_type(first)));
-    fill({is_whole ? number_text(stored_as(byte, element_type(first))) : ""});
+    const auto set = [&] { fill(first, bytes, is_whole ? byte : unknown()); };
+    name == "memset" ? change_on_host(first, set) : set();
   } else {
     return is_one_of(name, {"cudaMemPrefetchAsync", "cudaMemAdvise", "cudaHostRegister"});
   }
@@ -192,6 +185,8 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
   if (memory != nullptr &&
       is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear", "erase", "pop_back"}))
     change_vector(object, name, arguments);
+  if (memory != nullptr && name == "swap" && arguments.size() == 1)
+    return library_call({.function = "swap"}, {object, arguments[0]}).value_or(Value{});
   if (memory == nullptr && object.cell != nullptr && arguments.empty() && is_accessor(name)) {
     Value* answer = store_.member(*object.cell, fmt::format("{}()", name));  // the same each time
     return {.number = number_of({*answer, answer})};

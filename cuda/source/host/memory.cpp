@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "cuda/source/host/store.h"
 
 namespace warplens::source::host {
@@ -26,8 +28,10 @@ std::vector<std::string> elements_of(const Memory& memory, const std::string& ty
     elements.resize(index, rest);
     elements.push_back(text);
   }
-  const bool is_whole = apply("/", memory.bytes, size_of(type))->value <= std::ssize(elements) && memory.bytes->value;
-  if (!is_whole && memory.rest) elements.push_back(rest);
+  // What was never written is 0 in a global array, and may be anything elsewhere.
+  const Term count = apply("/", memory.bytes, size_of(type));
+  if (count->value ? *count->value > std::ssize(elements) : memory.rest != nullptr)
+    elements.push_back(memory.rest ? rest : "0");
   return elements.empty() || elements.back().empty() ? std::vector<std::string>() : elements;
 }
 
@@ -56,15 +60,18 @@ bool Memory::may_list(const Term& index, const std::string& type) const {
 }
 
 Contents Memory::contents() const {
-  if (!pattern || !pattern->fill.empty()) return pattern.value_or(Contents{});
-  if (has_unsure_cells || cells.empty()) return {};
-  const std::string& type = cells.begin()->second->type;
-  if (!bytes_of_type(type) || type.ends_with('*')) return {};
+  if (!pattern) return {};
+  // A loop that has ended may have left some elements as they were.
+  const bool may_be_partial = rest && rest->value && number_text(rest) != pattern->fill;
+  const std::string type = cells.empty() || has_unsure_cells ? "" : cells.begin()->second->type;
+  if ((!pattern->fill.empty() && !may_be_partial) || !bytes_of_type(type) || type.ends_with('*')) return *pattern;
   std::vector<std::string> elements = elements_of(*this, type);
+  const auto is_index = [&](const std::string& text) { return text == std::to_string(&text - elements.data()); };
+  if (elements.empty() || (pattern->fill == "iota" && std::ranges::all_of(elements, is_index))) return *pattern;
   // The last number of a list goes on to the end.
   while (elements.size() > 1 && elements.back() == elements[elements.size() - 2]) elements.pop_back();
-  if (elements.size() < 2) return {elements.empty() ? "" : elements[0]};
-  return {fmt::format("list({})", fmt::join(elements, ",")), pattern->is_worked_out, bytes_of_type(type)};
+  if (elements.size() == 1) return {elements[0]};
+  return {fmt::format("list({})", fmt::join(elements, ",")), pattern->is_worked_out || !pattern->fill.empty(), type};
 }
 
 }  // namespace warplens::source::host

@@ -17,9 +17,9 @@ inline constexpr int64_t kLongestList = 1024;
 
 // What a copy of it holds.
 struct Contents {
-  std::string fill;                       // as in HostBuffer
-  bool is_worked_out = false;             // likewise
-  std::optional<uint32_t> element_bytes;  // of a list's numbers
+  std::string fill;            // as in HostBuffer
+  bool is_worked_out = false;  // likewise
+  std::string type;            // of a list's numbers
 };
 
 struct Memory {

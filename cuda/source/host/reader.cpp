@@ -18,7 +18,7 @@ std::optional<size_t> first_template_list(TokenSpan tokens, const Declaration& f
 }  // namespace
 
 Reader::Step::Step(Reader& reader) : reader_(reader) {
-  // The round in which they run out may still end.
+  // No such round starts past kMaxListingSteps, and the last one gets as many again to end in.
   if (reader.is_listing_ && reader.listing_steps_ < 2 * kMaxListingSteps) ++reader.listing_steps_, ++reader.step_limit_;
   if (++reader.steps_ > reader.step_limit_ || reader.nesting_ == kMaxNesting) throw Exhausted{};
   ++reader.nesting_;

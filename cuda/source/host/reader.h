@@ -14,6 +14,10 @@ inline bool starts_launch(std::string_view token) {
   return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
 }
 
+inline bool is_assignment(std::string_view token) {
+  return is_one_of(token, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="});
+}
+
 inline bool has_launch(TokenSpan tokens) {
   return std::ranges::any_of(tokens, [](const Token& token) { return starts_launch(token.text); });
 }
@@ -54,6 +58,7 @@ class Reader {
     const Declaration* function = nullptr;
     size_t first_step = 0;
     Value* self = nullptr;  // of a method
+    std::optional<Store::Mark> may_have_returned;
   };
 
   struct Lambda {
@@ -105,6 +110,7 @@ class Reader {
   Flow choice(Range range);
   Flow selection(Range range);
   Flow loop(Range condition, Range step, Range body, bool runs_once);
+  void abandon_loop(Range body, Store::Mark mark);
   Flow counted_loop(Range range);
   void any_of(const std::vector<std::function<Flow()>>& branches);
 
@@ -125,6 +131,11 @@ class Reader {
   std::optional<Operands> characters(Range initializer) const;
   Value vector_of(const std::string& element, const Operands& parts, bool is_braced);
   void change_vector(const Operand& vector, std::string_view method, const Operands& arguments);
+  void put(const Value& to, const Term& bytes, const Contents& contents, const std::function<Value(int64_t)>& element);
+  void fill(const Value& to, const Term& bytes, const Term& number);
+  void copy(const Value& to, const Term& bytes, const Value& from);
+  Contents copied_from(const Value& pointer);
+  void change_on_host(const Value& array, const std::function<void()>& change);
   std::optional<Value> algorithm_call(const std::string& name, const Operands& arguments);
 
   // classes.cpp
@@ -158,6 +169,8 @@ class Reader {
   Operand expression(Range range);
   Operands operands(Range list);
   Operand assignment(Range& range);
+  Operand unless_passed_over(bool is_passed_over, const std::function<Operand()>& read);
+  void write(const Operand& place, const Value& value);
   Operand binary(Range& range, int lowest);
   Operand unary(Range& range);
   Operand postfix(Range& range, Operand operand);
@@ -216,7 +229,7 @@ class Reader {
   std::vector<Value> callbacks_;           // that GLUT's loop will call
   bool is_defining_lambda_ = false;
   bool has_exited_ = false;
-  bool skips_calls_ = false;      // on the side of a ?: that is not taken
+  bool skips_effects_ = false;    // on the side of a ?:, && or || that is not taken
   bool may_have_jumped_ = false;  // out of this round of the innermost loop
   bool is_listing_ = false;       // in a round that is read only for what it stores
   size_t listing_steps_ = 0;

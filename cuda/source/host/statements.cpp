@@ -151,6 +151,7 @@ void Reader::any_of(const std::vector<std::function<Flow()>>& branches) {
     has_exited_ = false;
     const Flow flow = branch();
     const bool leaves = flow == Flow::kReturn || has_exited_;
+    if (flow == Flow::kReturn && !frames_.back().may_have_returned) frames_.back().may_have_returned = store_.mark();
     may_have_jumped_ |= flow == Flow::kBreak || flow == Flow::kContinue;
     Store::Changes changes = store_.undo_to(mark);
     if (!leaves) outcomes.push_back(std::move(changes));
@@ -158,6 +159,22 @@ void Reader::any_of(const std::vector<std::function<Flow()>>& branches) {
   --store_.doubt, --store_.unsure;
   has_exited_ = had_exited;
   store_.merge(outcomes);
+}
+
+// The rounds that were not read may store to arrays that the first ones left alone.
+void Reader::abandon_loop(Range body, Store::Mark mark) {
+  for (; body.begin < body.end; ++body.begin) {
+    Value* array = is_word(body) && is_one_of(peek(body, 1), {"[", "."}) ? find(peek(body)) : nullptr;
+    if (array == nullptr || array->memory == nullptr) continue;
+    Range rest{body.begin + 1, body.end};
+    while (peek(rest) == "[") take_brackets(rest);
+    const bool appends = array->is_vector && peek(rest) == "." && peek(rest, 1).ends_with("_back");
+    const bool stores = is_assignment(peek(rest)) || is_one_of(peek(rest), {"++", "--"});
+    if ((!appends && !stores) || store_.has_stored_since(mark, *array->memory)) continue;
+    array->memory->overwrite({});
+    if (appends) array->memory->set_count(unknown(), "");
+  }
+  store_.forget_since(mark);
 }
 
 Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_once) {
@@ -189,7 +206,11 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   --store_.loops;
   is_listing_ = was_listing;
   may_have_jumped_ = had_jumped;
-  if (!has_ended || !is_certain) store_.forget_since(mark);
+  if (!has_ended || !is_certain) {
+    abandon_loop(body, mark);
+  } else if (store_.loops == 0) {
+    store_.tally_since(mark);
+  }
   return flow == Flow::kReturn && is_certain ? flow : Flow::kNext;
 }
 
@@ -218,7 +239,7 @@ Reader::Flow Reader::counted_loop(Range range) {
     statement(range);
     may_have_jumped_ = had_jumped;
     --store_.loops;
-    store_.forget_since(mark);
+    abandon_loop(range, mark);
     return Flow::kNext;
   }
   ++store_.loops;  // so that the counter varies from the start

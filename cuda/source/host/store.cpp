@@ -1,7 +1,6 @@
 #include "cuda/source/host/store.h"
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 namespace warplens::source::host {
@@ -93,7 +92,13 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   stored.is_type &= depth > 0;  // an object keeps its template arguments
   stored.is_array = cell->is_array;
   if (!is_one_of(cell->type, {"", "auto", "auto*"})) stored.type = cell->type;
-  if (stored.memory == nullptr && stored.number) stored.number = held(converted(stored.number, stored.type), varies);
+  const bool is_narrow = bytes_of_type(stored.type).value_or(4) < 4;
+  if (stored.memory == nullptr && stored.number)
+    stored.number = held((is_narrow ? stored_as : converted)(stored.number, stored.type), varies);
+  if (depth > 0 && value.is_array && stored.memory != nullptr) {
+    stored.memory = copy_of(*stored.memory);
+    stored.is_array = true;
+  }
   if (stored.memory == nullptr && !stored.number && value.members.empty()) stored.number = unknown();
   if (stored.is_vector && stored.memory->owner != cell) {
     if (stored.memory->owner != nullptr) stored.memory = copy_of(*stored.memory);
@@ -118,13 +123,14 @@ void Store::write(const Operand& place, const Value& value) {
   memory.has_unsure_cells |= unsure > memory.unsure || !place.index->value;
   const bool is_listed = number->value && memory.may_list(place.index, place.value.type);
   effects += is_listed ? 0 : 1;
-  if (!place.index->varies || loops == 0) {
+  const bool moves = place.index->varies && loops > 0;
+  stores_.push_back({&memory, moves});
+  if (!moves) {
     memory.lose_pattern();
     if (memory.bytes->kind == Node::Kind::kSizeOf) memory.pattern = {constant};
     return;
   }
   listed += is_listed ? 1 : 0;
-  stores_.emplace_back(&memory, false);
   const bool counts = unconverted(number) == place.index && memory.sides.empty() && doubt == memory.doubt;
   const std::string fill =
       counts ? "iota" : (constant.empty() && doubt == memory.doubt ? random_range(number) : constant);
@@ -137,8 +143,8 @@ void Store::append(const Value& vector, const Value& value) {
   const Term at = memory.is_empty ? whole(0) : (memory.count ? memory.count : unknown());
   if (memory.is_empty) memory.rest = nullptr;
   const bool is_counted = at->value && unsure <= memory.unsure;
-  memory.set_count(is_counted ? held(whole(static_cast<int64_t>(*at->value) + 1), false) : unknown(),
-                   element_type(vector));
+  const Term count = is_counted ? held(whole(static_cast<int64_t>(*at->value) + 1), false) : unknown();
+  memory.set_count(is_counted && (loops > 0 || at->is_tallied) ? tallied(count) : count, element_type(vector));
   // A pattern is what a loop leaves in a whole array.
   if (!is_counted || (memory.pattern && !memory.pattern->fill.empty() && memory.cells.empty())) memory.overwrite({});
   memory.is_empty = false;
@@ -146,14 +152,14 @@ void Store::append(const Value& vector, const Value& value) {
   memory.pattern = {.is_worked_out = loops > 0 || (memory.pattern && memory.pattern->is_worked_out)};
   if (is_counted) assign(element(vector, at).cell, value, loops > 0);
   ++(is_counted && *at->value < kLongestList && value.number && value.number->value ? listed : effects);
-  stores_.emplace_back(&memory, true);
+  stores_.push_back({&memory, true, true});
 }
 
 void Store::lend(const Operand& place) {
   if (place.element_of == nullptr) return;
   place.element_of->lose_pattern();
   place.element_of->has_unsure_cells |= !place.index->value || unsure > place.element_of->unsure;
-  if (place.index->varies) stores_.emplace_back(place.element_of, false);
+  stores_.push_back({place.element_of, place.index->varies});
 }
 
 void Store::spoil(const Value& pointer, int depth) {
@@ -204,10 +210,29 @@ void Store::forget_since(Mark mark) {
                        (is_unset(*cell) && (!value.number || !value.number->varies || value.memory != nullptr));
     set(cell, stays ? value : Value{.number = unknown(), .type = cell->type});
   }
-  for (const auto& [memory, appends] : std::set(stores_.begin() + static_cast<ptrdiff_t>(mark.stores), stores_.end())) {
-    memory->extend_pattern();
+  for (const auto& [memory, moves, appends] : stores_since(mark)) {
+    if (moves) memory->extend_pattern();
     if (appends) memory->set_count(unknown(), "");
   }
+}
+
+void Store::tally_since(Mark mark) {
+  for (size_t at = mark.changes; at < journal_.size(); ++at) {
+    Value& cell = *journal_[at].first;
+    if (cell.memory == nullptr && cell.number && cell.number->varies && cell.number->value)
+      cell.number = tallied(cell.number);
+  }
+}
+
+void Store::doubt_since(Mark mark) {
+  for (const Stored& stored : stores_since(mark)) {
+    stored.memory->has_unsure_cells = true;
+    if (stored.appends) stored.memory->set_count(unknown(), "");
+  }
+}
+
+bool Store::has_stored_since(Mark mark, const Memory& memory) const {
+  return std::ranges::count(std::span(stores_).subspan(mark.stores), &memory, &Stored::memory) > 0;
 }
 
 void Store::merge(const std::vector<Changes>& branches) {

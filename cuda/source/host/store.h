@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -75,17 +76,33 @@ class Store {
   Mark mark() const { return {journal_.size(), stores_.size()}; }
   Changes undo_to(Mark mark);  // of variables and cells alone
   void forget_since(Mark mark);
+  void tally_since(Mark mark);  // after a loop that was followed to its end
+
+  // The stores to memory since then may not have been made.
+  void doubt_since(Mark mark);
+  bool has_stored_since(Mark mark, const Memory& memory) const;
 
   // After branches of which any one may have been taken.
   void merge(const std::vector<Changes>& branches);
 
  private:
+  struct Stored {
+    Memory* memory = nullptr;
+    bool moves = false;  // its place changes from round to round
+    bool appends = false;
+
+    auto operator<=>(const Stored&) const = default;
+  };
+
+  std::set<Stored> stores_since(Mark mark) const {
+    return {stores_.begin() + static_cast<ptrdiff_t>(mark.stores), stores_.end()};
+  }
   void set(Value* cell, Value value);
 
   std::deque<Value> cells_;
   std::deque<Memory> memories_;
   std::vector<std::pair<Value*, Value>> journal_;
-  std::vector<std::pair<Memory*, bool>> stores_;  // at places that change from round to round, and whether they append
+  std::vector<Stored> stores_;
 };
 
 // How far so many steps take a pointer into memory, which may point to rows.

@@ -20,6 +20,7 @@ Term make(Node node) {
   for (const Term& part : {node.left, node.right}) {
     node.nodes += part ? part->nodes : 0;
     node.varies |= part && part->varies;
+    node.is_tallied |= part && part->is_tallied;
   }
   if (node.value && !(std::fabs(*node.value) <= (node.is_float ? 1e300L : kLargestWhole))) node.value.reset();
   if (node.nodes > kMaxNodes) node = {.value = node.value, .is_float = node.is_float, .varies = node.varies};
@@ -43,8 +44,12 @@ const Node* as_ratio(const Term& term) {
                                                                                                       : nullptr;
 }
 
+// Then a float's own rounding, which terms do not have, would decide.
+bool is_almost(long double a, long double b) { return a != b && std::fabs(a - b) < 1e-5L * std::fabs(b); }
+
 Term as_integer(const Term& term) {
   if (!term->is_float) return term;
+  if (term->varies && term->value && is_almost(*term->value, std::round(*term->value))) return make({.varies = true});
   if (const Node* ratio = as_ratio(term)) return apply("/", as_integer(ratio->left), as_integer(ratio->right));
   const auto value = term->value ? std::optional(std::trunc(*term->value)) : std::nullopt;
   return is_integral(term) ? make({.kind = Kind::kConversion, .value = value, .left = term})
@@ -78,6 +83,12 @@ std::optional<long double> result_of(std::string_view symbol, long double a, lon
   return symbol == "^" ? std::optional<long double>(x ^ y) : std::nullopt;
 }
 
+// Terms have no types, so in a loop over data they give up where the width or the sign of one would decide.
+bool depends_on_type(std::string_view symbol, long double a, long double b, bool is_float) {
+  if (is_float) return precedence(symbol) < precedence("+") && is_almost(a, b);
+  return is_one_of(symbol, {"/", "%"}) && (a < 0 || b < 0 || a > INT32_MAX);
+}
+
 }  // namespace
 
 Term unknown() { return make({}); }
@@ -101,6 +112,13 @@ Term size_of(const std::string& type) {
 Term held(const Term& term, bool varies) {
   return make(
       {.kind = Kind::kVariable, .value = term->value, .is_float = term->is_float, .varies = varies, .left = term});
+}
+
+Term tallied(const Term& term) {
+  Node node = *held(term, false);
+  node.varies = false;
+  node.is_tallied = true;
+  return std::make_shared<const Node>(std::move(node));
 }
 
 bool is_float_type(std::string_view type) { return is_one_of(type, {"float", "double", "long double"}); }
@@ -186,8 +204,9 @@ Term apply(std::string_view symbol, const Term& left, const Term& right) {
     return left->value == 1 && symbol == "<<" ? power : apply(symbol == "<<" ? "*" : "/", left, power);
   }
   const bool is_float = left->is_float || right->is_float;
-  const auto value =
-      left->value && right->value ? result_of(symbol, *left->value, *right->value, is_float) : std::nullopt;
+  const bool is_known =
+      left->value && right->value && !(varies && depends_on_type(symbol, *left->value, *right->value, is_float));
+  const auto value = is_known ? result_of(symbol, *left->value, *right->value, is_float) : std::nullopt;
   if (!is_one_of(symbol, {"+", "-", "*", "/", "%"})) return make({.value = value, .varies = varies});
   return make({.kind = Kind::kOperation,
                .value = value,
@@ -211,18 +230,20 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   };
   if (is_one_of(name, {"ceil", "ceilf"})) {
     const Node* ratio = as_ratio(first);
-    if (ratio == nullptr) return first->is_float ? result(ceill) : first;
-    return divided_up(as_integer(ratio->left), as_integer(ratio->right));
+    if (ratio == nullptr) return first->is_float ? result(ceill) : converted(first, "double");
+    return converted(divided_up(as_integer(ratio->left), as_integer(ratio->right)), "double");
   }
   if (second && names_rounded_division(name)) return divided_up(as_integer(first), as_integer(second));
-  if (is_one_of(name, {"floor", "floorf"})) return first->value < 0 ? result(floorl) : as_integer(first);
+  if (is_one_of(name, {"floor", "floorf"}))
+    return first->value < 0 ? result(floorl) : converted(as_integer(first), "double");
   if (is_one_of(name, {"sqrt", "sqrtf"})) return result(sqrtl);
   if (is_one_of(name, {"log2", "log2f"})) return result(log2l);
   if (is_one_of(name, {"sin", "sinf"})) return result(sinl);
   if (is_one_of(name, {"cos", "cosf"})) return result(cosl);
   if (is_one_of(name, {"exp", "expf"})) return result(expl);
   if (is_one_of(name, {"round", "roundf"})) return result(roundl);
-  if (is_one_of(name, {"abs", "fabs", "fabsf"})) return first->value >= 0 ? first : result(fabsl);
+  if (name == "abs") return first->value >= 0 ? first : (first->value ? apply("-", whole(0), first) : unknown());
+  if (is_one_of(name, {"fabs", "fabsf"})) return first->value >= 0 ? converted(first, "double") : result(fabsl);
   if (!second || !is_one_of(name, {"min", "max", "MIN", "MAX", "fmin", "fmax", "pow", "powf"})) return nullptr;
   if (!first->value || !second->value) return unknown();
   if (name[0] == 'p') {
@@ -230,7 +251,8 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
                  .is_float = true,
                  .varies = first->varies || second->varies});
   }
-  const Term& chosen = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
+  Term chosen = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
+  if (name[0] == 'f') chosen = converted(chosen, "double");
   return first->varies || second->varies ? held(chosen, true) : chosen;
 }
 

@@ -28,10 +28,11 @@ struct Node {
   Kind kind = Kind::kLeaf;
   std::optional<long double> value;  // holds every 64-bit integer
   bool is_float = false;
-  bool varies = false;    // from one round of a loop to the next
-  char symbol = 0;        // + - * / or %
-  uint16_t constant = 0;  // as in Token; for an operation, of its symbol
-  uint32_t nodes = 1;     // in the whole term
+  bool varies = false;      // from one round of a loop to the next
+  bool is_tallied = false;  // by a loop that has ended
+  char symbol = 0;          // + - * / or %
+  uint16_t constant = 0;    // as in Token; for an operation, of its symbol
+  uint32_t nodes = 1;       // in the whole term
   Term left;
   Term right;
   std::string type;  // that sizeof was asked about
@@ -45,6 +46,9 @@ Term size_of(const std::string& type);
 
 // What a variable holds once the term is assigned to it.
 Term held(const Term& term, bool varies);
+
+// What it holds after the last round.
+Term tallied(const Term& term);
 
 bool is_integer_type(std::string_view type);
 bool is_float_type(std::string_view type);

@@ -55,6 +55,23 @@ TEST(FromFile, IndicesThatTheFileWorksOutHoldOnlyForItsOwnSizes) {
   EXPECT_THAT(smaller.run().trace.faults, IsEmpty());
 }
 
+TEST(FromFile, ASizeThatALoopCountsHoldsOnlyForTheFilesOwnSizes) {
+  const std::string file = R"(
+    __global__ void twice(int* a, float* b, int n) { if (threadIdx.x < n) b[threadIdx.x] = 2 * a[threadIdx.x]; }
+    int main() {
+      int n = 10, *a;
+      float* b;
+      std::vector<int> squares;
+      for (int i = 0; i < n; ++i) squares.push_back(i * i);
+      cudaMalloc(&a, squares.size() * sizeof(int)), cudaMalloc(&b, n * sizeof(float));
+      twice<<<1, 32>>>(a, b, n);
+    })";
+  EXPECT_THAT(opened(file).setup.guessed, IsEmpty());
+  const Traced larger = opened(file, {.arguments = {"n=20"}});
+  EXPECT_THAT(larger.setup.guessed, ElementsAre("a"));
+  expect_exact_cover(larger);
+}
+
 TEST(FromFile, ALaunchIsReadAfterARecursiveSortOnTheHost) {
   const Traced traced = opened(R"(
     __global__ void clear(int* a) { a[threadIdx.x] = 0; }

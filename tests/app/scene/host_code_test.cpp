@@ -90,6 +90,38 @@ TEST(HostCode, AGridThatIsNotKnownCoversTheBuffersThatAre) {
   expect_exact_cover(traced);
 }
 
+TEST(HostCode, ALoneThreadThatWaitsForTheHostIsNotLeftWaiting) {
+  const Traced traced = opened(R"(
+    __global__ void k(volatile int* go) { while (*go < 1) {} }
+    int main() { int* go; cudaMallocHost(&go, sizeof(int)); *go = 0; k<<<1, 1>>>(go); *go = 1; })");
+  EXPECT_EQ(traced.run().trace.ending, Ending::kFinished);
+}
+
+TEST(HostCode, AKernelFileOpensAsTheProgramIncludesItWhateverItsCommentsSay) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu", "// the main loop\n__global__ void k(int* a) { a[threadIdx.x] = WORTH; }");
+  app::write_file(folder / "a.cu", "#define WORTH 7\n#include <k.cu>\nint main() { int* a; k<<<1, 5>>>(a); }");
+  const Traced traced = trace({.input = folder / "k.cu", .engine = "cpu"});
+  EXPECT_EQ(traced.run().threads(), 5);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.highest_value, 7);
+}
+
+TEST(HostCode, ALargeProductOfConstantSizeKeepsItsShapes) {
+  const Traced traced = opened(fmt::format(R"(
+    constexpr int N = 2500;
+    __global__ void k(const float* a, const float* b, float* c) {{
+      {} for (int i = 0; i < N; ++i) c[y * N + x] += a[y * N + i] * b[i * N + x];
+    }}
+    int main() {{
+      float *a, *b, *c;
+      cudaMalloc(&a, N * N * 4), cudaMalloc(&b, N * N * 4), cudaMalloc(&c, N * N * 4);
+      k<<<dim3(N / 25, N / 25), dim3(25, 25)>>>(a, b, c);
+    }})",
+                                           kPixel));
+  EXPECT_EQ(app::origin_of(traced.setup, "grid"), app::Origin::kReduced);
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+}
+
 TEST(HostCode, APackTakesTheTypesThatTheLaunchPasses) {
   const Traced traced = opened(R"(
     template <class T, class... More> __global__ void k(T* a, More... more) { a[threadIdx.x] = (more + ...); }

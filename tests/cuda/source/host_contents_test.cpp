@@ -31,13 +31,21 @@ TEST(HostContents, SmallArraysHoldWhatTheCodeWorksOut) {
       {"float h[2][3]; for (int y = 0; y < 2; y++) for (int x = 0; x < 3; x++) h[y][x] = 10 * y + x;",
        "list(0,1,2,10,11,12)"},
       {"float *h = new float[7]{3, 2}, *p = h + 2; while (p[-1] > 0 && n-- > 6) *p++ = 9;", "list(3,2,9,0)"},
-      {"int h[7]; memset(h, 0xff, sizeof h); h[2] = 0;", "list(-1,-1,0,-1)"},
-      {"unsigned h[99999]; for (int i = 0; i < 99999; i++) h[i] = -1; h[1] = 0;", "list(4294967295,0,4294967295)"},
+      {"int m[7]; float h[3]; memset(m, 0xff, sizeof m); m[1] = 0; for (int i = 0; i < 3; i++) h[i] = m[i];",
+       "list(-1,0,-1)"},
+      {"float h[99999]; for (int i = 0; i < 99999; i++) h[i] = -1; h[1] = 0;", "list(-1,0,-1)"},
       {"std::vector<float> h(7); h[1] = 4;", "list(0,4,0)"},
       {"std::vector<float> h(7); std::fill(h.begin(), h.end(), 2.5f);", "2.5"},
       {"std::vector<float> h(7); std::iota(h.begin(), h.end(), 0);", "iota"},
       {"std::vector<float> h; h = {3, 1}; auto other = h; std::sort(other.begin(), other.end());", "list(3,1)"},
       {"std::vector<float> h; for (int i = 0; i < n; i++) if (i % 2) h.push_back(-i);", "list(-1,-3,-5)"},
+      {"std::vector<float> h(7); for (int i = 0; i < n; i += 2) h[i] = 1;", "list(1,0,1,0,1,0,1)"},
+      {"std::vector<float> h(7); h.at(1) = 2, h.front() = 1, h.back() = 3;", "list(1,2,0,0,0,0,3)"},
+      {"float h[7] = {1, 2, 3, 4, 5}; std::fill(h + 1, h + 3, 9);", "list(1,9,9,4,5,0)"},
+      {"float h[7] = {}, start[2] = {4, 5}; memcpy(h, start, sizeof start);", "list(4,5,0)"},
+      {"float h[7]; int c = 5; for (int i = 0; i < n; i++) h[i] = i % 2 ? c++ : 0;", "list(0,5,0,6,0,7,0)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = floor(i / 2.0) / 2;", "list(0,0,0.5,0.5,1,1,1.5)"},
+      {"float h[7]; unsigned char c = 250; for (int i = 0; i < n; i++) h[i] = c += 3;", "list(253,0,3,6,9,12,15)"},
   };
   for (const auto& [statements, fill] : cases) EXPECT_EQ(copied_after(statements).fill, fill) << statements;
 }
@@ -50,9 +58,25 @@ TEST(HostContents, OneElementThatIsNotKnownLeavesNoList) {
         squares + "for (int i = 0; i < n; i++) { if (rand()) break; h[i] = -i; }",
         squares + "for (float& x : h) x = rand();", squares + "std::swap(h[0], h[rand() % 7]);",
         squares + "for (int i = 0; i < n; i++) { float& x = h[i]; x += rand(); }",
+        squares + "if (rand()) memset(h, 0, sizeof h);",
+        squares + "for (int i = 0; i < 99999; i++) if (i == 9999) h[1] = 5;",
+        squares + "for (unsigned i = 0; i < n; i++) h[i] = (i - 1) % 8;",
+        squares + "for (int i = 0; i < n; i++) h[i] = int(i * 0.7f * 10);", std::string("int h[2] = {1, 2};"),
         std::string("float h[7]; h[0] = 1, h[2] = 3;"), std::string("double h[2] = {1, 2};"),
         std::string("float h[5000]; for (int i = 0; i < 5000; i++) h[i] = i * i;")})
     EXPECT_THAT(copied_after(statements).fill, IsEmpty()) << statements;
+}
+
+TEST(HostContents, AFunctionThatMayHaveReturnedMayNotHaveStored) {
+  const auto fill_after = [](const std::string& guard) {
+    return launch_in("void set(float* h) { " + guard +
+                     " h[1] = 5; }"
+                     "int main() { float h[3] = {1, 2, 3}; set(h); k<<<1, 1>>>(h, 3, 0); }")
+        .buffers.at("a")
+        .fill;
+  };
+  EXPECT_EQ(fill_after("if (!h) return;"), "list(1,5,3)");
+  EXPECT_THAT(fill_after("if (rand()) return;"), IsEmpty());
 }
 
 TEST(HostContents, OnlyWhatLoopsWorkOutIsTiedToTheSizes) {
