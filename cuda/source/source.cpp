@@ -315,7 +315,7 @@ bool Unit::fill_gaps(std::vector<Diagnostic> errors, std::unique_ptr<State>& wit
       return true;
     } catch (const CompileError& error) {
       errors = error.diagnostics;
-      if (trial->macros.empty()) with_headers = std::move(trial);
+      if (trial->macros.empty()) with_headers = std::exchange(trial, nullptr);
     }
   }
   return false;

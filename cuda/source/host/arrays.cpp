@@ -111,7 +111,10 @@ void Reader::put(const Value& to, const Term& bytes, const Contents& contents,
   const bool keeps_some = !is_at_start(to) || (is_short && (to.memory->pattern || to.memory->rest));
   if (!keeps_some || !count->value || count->value > kLongestList || to.type.ends_with("**"))
     return to.memory->overwrite(keeps_some ? Contents{} : contents);
-  for (int64_t at = 0; at < *count->value; ++at) store_.write(store_.element(to, whole(at)), element(at));
+  for (int64_t at = 0; at < *count->value; ++at) {
+    const Step step(*this);
+    store_.write(store_.element(to, whole(at)), element(at));
+  }
   if (to.memory->pattern) to.memory->pattern->is_worked_out |= contents.is_worked_out;
 }
 
@@ -150,6 +153,7 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
   const Value& array = arguments[0].value;
   if (name == "strlen") {
     for (int64_t at = 0; at < kLongestList; ++at) {
+      const Step step(*this);
       const Term character = store_.element(array, whole(at)).value.number;
       if (!character || !character->value) break;
       if (character->value == 0) return Value{.number = whole(at)};

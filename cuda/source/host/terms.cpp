@@ -182,7 +182,7 @@ Term converted(const Term& term, std::string_view type) {
 }
 
 Term stored_as(const Term& term, std::string_view type) {
-  const Term number = converted(term, type);
+  Term number = converted(term, type);
   const uint32_t bytes = is_integer_type(type) ? bytes_of_type(type).value_or(8) : 8;
   if (!number->value || bytes > 4) return number;
   const int64_t span = int64_t{1} << 8 * bytes, lowest = type.starts_with('u') ? 0 : -span / 2;

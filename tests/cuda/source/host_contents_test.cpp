@@ -99,10 +99,12 @@ TEST(HostContents, SizesMayFollowFromThem) {
 }
 
 TEST(HostContents, ALongComputationDoesNotHideTheLaunchBehindIt) {
-  const HostLaunch launch = launch_after(
-      "float h[1024] = {}; cudaMalloc(&d, n * sizeof(float));"
-      "for (int step = 0; step < 1000000; step++) for (int i = 0; i < 1024; i++) h[i] += step;");
-  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
+  for (const char* work : {"for (int i = 0; i < 1024; i++) h[i] += step;", "memset(h + step % 2, 0, 4000);"}) {
+    const HostLaunch launch = launch_after(fmt::format(
+        "float h[1024] = {{}}; cudaMalloc(&d, n * sizeof(float)); for (int step = 0; step < 1000000; step++) {}",
+        work));
+    EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n")) << work;
+  }
 }
 
 }  // namespace
