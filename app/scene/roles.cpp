@@ -22,7 +22,7 @@ const Rule kRules[] = {
     {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag"}, {"dilation"}},
     {Role::kFilter,
      {"ksize", "kw", "kh", "ker", "pool"},
-     {"mask", "filter", "kernel", "window", "blur", "poolsize", "poolh", "poolw"}},
+     {"mask", "filter", "kernel", "window", "blur", "tmpl", "templ", "poolsize", "poolh", "poolw"}},
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},

@@ -22,6 +22,7 @@ constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr int64_t kSmallestSideOfVolume = 32;
+constexpr int64_t kLongRow = 16;  // elements for each thread of the grid; fewer are its own share
 constexpr int64_t kFewestPlanes = 4;
 constexpr double kMostKept = 16, kMostKeptIfSlow = 64;
 constexpr double kSlowBlock = 1e6;  // warp instructions
@@ -92,6 +93,11 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
     }
     if (!size || ceil_div(size->second, side) >= blocks) continue;
     const bool covers = ceil_div(size->first, side) == blocks;
+    // A block may have a row or a result of its own, however long the rows are.
+    const auto has_one_each = [&](const auto& buffer) {
+      return std::ranges::count(buffer.second.shape, std::to_string(blocks)) > 0;
+    };
+    if (blocks * side * kLongRow <= size->first && std::ranges::any_of(setup.buffers, has_one_each)) continue;
     (*setup.grid)[axis] =
         covers ? ceil_div(size->second, side) : std::max<int64_t>(blocks * size->second / size->first, 1);
   }

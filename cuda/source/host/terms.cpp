@@ -127,7 +127,7 @@ bool is_integer_type(std::string_view type) {
   const std::string_view last = type.substr(type.rfind(' ') + 1);
   return is_one_of(last, {"bool", "char", "short", "int", "long", "signed", "unsigned", "uint", "uchar", "ushort",
                           "ulong", "size_t", "ptrdiff_t"}) ||
-         (last.ends_with("_t") && (last.starts_with("int") || last.starts_with("uint")));
+         (last.ends_with("_t") && (last.starts_with("int") || last.starts_with("uint") || last.starts_with("u_int")));
 }
 
 std::optional<uint32_t> bytes_of_type(std::string_view type) {
@@ -164,6 +164,7 @@ std::optional<uint32_t> bytes_of_type(std::string_view type) {
                                                               {"cuFloatComplex", 8},
                                                               {"cufftDoubleReal", 8},
                                                               {"cufftDoubleComplex", 16}};
+  if (type.starts_with("u_int")) return bytes_of_type(type.substr(2));  // as BSD spells them
   if (const auto plain = kBytes.find(type); plain != kBytes.end()) return plain->second;
   if (type.ends_with('*')) return 8;
   if (type.ends_with(" int") && !type.ends_with("signed int")) type.remove_suffix(4);

@@ -122,6 +122,24 @@ TEST(HostCode, ALargeProductOfConstantSizeKeepsItsShapes) {
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
 
+TEST(HostCode, ABlockForEachRowStaysWhenTheRowsAreMadeShorter) {
+  const Traced traced = opened(R"(
+    __global__ void k(const unsigned char* rows, int* sums, int n) {
+      for (int i = threadIdx.x; i < n; i += 256) atomicAdd(&sums[blockIdx.x], rows[blockIdx.x * n + i]);
+    }
+    int main() {
+      const int count = 20, n = 4000000;
+      u_int8_t* rows;
+      int* sums;
+      cudaMalloc(&rows, count * n * sizeof(u_int8_t)), cudaMalloc(&sums, count * sizeof(int));
+      k<<<count, 256>>>(rows, sums, n);
+    })");
+  EXPECT_EQ(app::origin_of(traced.setup, "n"), app::Origin::kReduced);
+  EXPECT_EQ(traced.run().geometry().grid.x, 20);
+  EXPECT_EQ(app::origin_of(traced.setup, "rows"), app::Origin::kFile);
+  expect_exact_cover(traced);
+}
+
 TEST(HostCode, APackTakesTheTypesThatTheLaunchPasses) {
   const Traced traced = opened(R"(
     template <class T, class... More> __global__ void k(T* a, More... more) { a[threadIdx.x] = (more + ...); }
