@@ -200,28 +200,29 @@ void fill_rows(Setup& setup, const Probe& probe) {
   if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
 }
 
+// How far each buffer is used, by region. Empty unless the trial ended without a fault.
+std::map<uint32_t, uint64_t> ends_in(const std::optional<Run>& run) {
+  std::map<uint32_t, uint64_t> ends;
+  if (!run || !run->trace.faults.empty() || run->trace.ending != Ending::kFinished) return ends;
+  for (const uint32_t region : run->buffers()) ends[region] = end_of(*run, region);
+  return ends;
+}
+
 // A flat kernel with no size has as many blocks as the file's buffers have room for, as far as that is cheap.
 void cover_buffers(Setup& setup, const Axes& axes, const Probe& probe) {
   if (!setup.file_launch || axes.dimensions() > 1 || axes.knows_grid || !axes.block[0]) return;
-  const auto ends_with = [&](uint32_t blocks, std::optional<Run>& run) {
-    Setup trial = setup;
-    trial.grid = Dim3{blocks};
-    run = probe.trace_roomily(trial);
-    std::map<uint32_t, uint64_t> ends;
-    if (!run || !run->trace.faults.empty() || run->trace.ending != Ending::kFinished) return ends;
-    for (const uint32_t region : run->buffers()) ends[region] = end_of(*run, region);
-    return ends;
-  };
   const auto is_large = [&](const auto& buffer) {
     return origin_of(setup, buffer.first) == Origin::kFile && !buffer.second.shape.empty() &&
            element_count(shape_of(buffer.first, buffer.second, variables_of(setup))) >
                setup.grid->x * setup.block->volume();
   };
   if (std::ranges::none_of(setup.buffers, is_large)) return;
-  std::optional<Run> run;
-  std::map<uint32_t, uint64_t> half = ends_with(setup.grid->x / 2, run);
+  Setup halved = setup;
+  halved.grid->x /= 2;
+  std::map<uint32_t, uint64_t> half = ends_in(probe.trace_roomily(halved));
+  const std::optional<Run> run = probe.trace_roomily(setup);
   uint64_t blocks = UINT32_MAX;
-  for (const auto& [region, end] : ends_with(setup.grid->x, run)) {
+  for (const auto& [region, end] : ends_in(run)) {
     if (end <= half[region] || origin_of(setup, run->code().regions[region].name) != Origin::kFile) continue;
     const uint64_t room = run->trace.layout.regions[region].elements - end;
     blocks = std::min(blocks, setup.grid->x + room * (setup.grid->x / 2) / (end - half[region]));

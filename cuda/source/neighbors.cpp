@@ -112,11 +112,12 @@ std::vector<std::string> likely_includers(const Input& input) {
   const fs::path path = input.path;
   const bool is_header = is_one_of(path.extension().string(), {".cuh", ".h", ".hpp"});
   if ((!is_header && !is_file(path)) || input.text.size() > kLargestIncluder) return {};
-  Tokens tokens = tokenize(input.text);
+  const Tokens tokens = tokenize(input.text);
   if (!is_header && (contains(tokens, "main") || contains(tokens, "<<<"))) return {};
-  if (!is_header) tokens.clear();
   std::vector<std::string> names{path.filename().string() + (is_header ? "" : "\""), path.filename().string() + '>'};
-  for (const size_t name : kernel_names(tokens)) names.push_back(tokens[name].text);
+  if (is_header) {
+    for (const size_t name : kernel_names(tokens)) names.push_back(tokens[name].text);
+  }
   std::vector<std::string> includers;
   for (const fs::path& folder : {path.parent_path() / ".", path.parent_path() / ".."}) {
     for (const fs::path& neighbor : entries_of(folder, is_source)) {

@@ -33,10 +33,6 @@ Term bytes_until(const Value& first, const Operand& end) {
   return apply("*", count, size_of(element_type(first)));
 }
 
-bool is_at_start(const Value& pointer) {
-  return pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);
-}
-
 }  // namespace
 
 // Rows may have braces of their own.

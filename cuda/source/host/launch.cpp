@@ -14,8 +14,6 @@ constexpr int kFewElements = 16;
 
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
-Term unwrapped(const Term& term) { return is_wrapper(term) ? unwrapped(term->left) : term; }
-
 bool has_name(const Term& term) {
   return term->kind == Kind::kVariable || (term->kind == Kind::kLeaf && term->constant != 0) || !term->value ||
          (term->left && has_name(term->left)) || (term->right && has_name(term->right));

@@ -270,10 +270,13 @@ const Value* pointed_struct(const Value& pointer) {
   return object != nullptr && !object->members.empty() ? object : nullptr;
 }
 
+bool is_at_start(const Value& pointer) {
+  return pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);
+}
+
 Contents contents_of(const Value& pointer) {
   if (pointer.target != nullptr) return {pointer.target->memory == nullptr ? number_text(pointer.target->number) : ""};
-  const bool is_whole = pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);
-  return is_whole ? pointer.memory->contents() : Contents{};
+  return is_at_start(pointer) ? pointer.memory->contents() : Contents{};
 }
 
 std::string element_type(const Value& pointer) { return pointer.type.substr(0, pointer.type.rfind('*')); }

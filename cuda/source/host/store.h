@@ -117,6 +117,9 @@ Value value_of(const Operand& operand);
 // The one struct that a pointer leads to; null for an array of them, or anything else.
 const Value* pointed_struct(const Value& pointer);
 
+// Whether it points to the first element of an allocation or an array.
+bool is_at_start(const Value& pointer);
+
 // What a copy from here holds.
 Contents contents_of(const Value& pointer);
 

@@ -27,10 +27,6 @@ Term make(Node node) {
   return std::make_shared<const Node>(std::move(node));
 }
 
-Term unwrapped(const Term& term) {
-  return term->kind == Kind::kVariable || term->kind == Kind::kConversion ? unwrapped(term->left) : term;
-}
-
 bool is_integral(const Term& term) {
   if (term->value) return *term->value == std::trunc(*term->value);
   const Node& inner = *unwrapped(term);
@@ -112,6 +108,10 @@ Term size_of(const std::string& type) {
 Term held(const Term& term, bool varies) {
   return make(
       {.kind = Kind::kVariable, .value = term->value, .is_float = term->is_float, .varies = varies, .left = term});
+}
+
+Term unwrapped(const Term& term) {
+  return term->kind == Kind::kVariable || term->kind == Kind::kConversion ? unwrapped(term->left) : term;
 }
 
 Term tallied(const Term& term) {

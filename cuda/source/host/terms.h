@@ -47,6 +47,9 @@ Term size_of(const std::string& type);
 // What a variable holds once the term is assigned to it.
 Term held(const Term& term, bool varies);
 
+// Without the variables and conversions that it has passed through.
+Term unwrapped(const Term& term);
+
 // What it holds after the last round.
 Term tallied(const Term& term);
 
