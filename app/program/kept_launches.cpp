@@ -8,6 +8,7 @@
 #include "app/scene/folders.h"
 #include "app/worker/expected.h"
 #include "app/worker/process.h"
+#include "app/worker/recorded_file.h"
 
 namespace warplens::app {
 namespace {
@@ -48,7 +49,7 @@ Setup setup_of(const Binding& binding, const ProgramRequest& request) {
 }
 
 std::string make_keeping_folder() {
-  const fs::path parent = state_folder() / "programs";
+  const fs::path parent = programs_folder();
   std::error_code ignored;
   std::vector<std::pair<fs::file_time_type, fs::path>> earlier;
   for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {

@@ -2,6 +2,9 @@
 
 #include <zlib.h>
 
+#include "app/project/lasting.h"
+#include "app/scene/folders.h"
+
 #include "cuda/trace/error.h"
 
 namespace warplens::app {
@@ -41,7 +44,7 @@ void drop_needless_edit(SourcedSetup& sourced) {
 }  // namespace
 
 std::string with_scene(std::string png, const Scene& scene) {
-  Scene whole = scene;
+  Scene whole = lasting(scene, data_folder());
   whole.is_edited = true;
   if (whole.compared) whole.compared->is_edited = true;
   const std::string body = std::string(kChunkStart) + format_scene(whole, "");

@@ -9,6 +9,9 @@ namespace warplens::app {
 std::filesystem::path config_folder();  // settings
 std::filesystem::path state_folder();   // the last scene, drafts, the launches of programs
 std::filesystem::path cache_folder();   // thumbnails
-std::filesystem::path data_folder();    // the user's lessons
+std::filesystem::path data_folder();    // the user's lessons, and the launches that figures show
+
+// The launches of the last few programs, a folder for each run.
+inline std::filesystem::path programs_folder() { return state_folder() / "programs"; }
 
 }  // namespace warplens::app

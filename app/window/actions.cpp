@@ -1,5 +1,6 @@
 #include "app/window/actions.h"
 
+#include "app/project/lasting.h"
 #include "app/scene/files.h"
 #include "cuda/source/snippet.h"
 
@@ -31,6 +32,10 @@ void start_unsaved(Frame& frame, std::string text) {
 
 void remember(Frame& frame, const std::string& path) {
   prefer(frame, [&](Preferences& preferences) { add_recent(preferences, path); });
+}
+
+std::string scene_text(const Frame& frame, const fs::path& folder) {
+  return format_scene(lasting(frame.workspace.scene_to_save(), folder), folder);
 }
 
 }  // namespace
@@ -95,8 +100,7 @@ std::string file_stem(const Frame& frame) {
 
 void save_scene(Frame& frame) {
   const fs::path& folder = frame.state.picture_folder;
-  const fs::path path =
-      write_new_file(folder, file_stem(frame), "toml", format_scene(frame.workspace.scene_to_save(), folder));
+  const fs::path path = write_new_file(folder, file_stem(frame), "toml", scene_text(frame, folder));
   frame.workspace.document.note_saved_in_scene();
   frame.workspace.notify(saved_notice(path));
   remember(frame, path);
@@ -108,8 +112,7 @@ void save_scene_as(Frame& frame) {
                           .endings = {".toml"},
                           .path = source_folder(frame) / (file_stem(frame) + ".toml"),
                           .use = [](Frame& later, const std::string& path) {
-                            write_file(path,
-                                       format_scene(later.workspace.scene_to_save(), fs::path(path).parent_path()));
+                            write_file(path, scene_text(later, fs::path(path).parent_path()));
                             later.workspace.document.note_saved_in_scene();
                             later.workspace.notify(saved_notice(path));
                             remember(later, path);

@@ -3,6 +3,7 @@
 #include <imgui.h>
 #include <imgui_stdlib.h>
 
+#include "app/project/lasting.h"
 #include "app/project/prose.h"
 #include "app/scene/files.h"
 #include "app/window/actions.h"
@@ -34,7 +35,10 @@ Lesson change_lecture(const std::string& path, const std::function<void(Lesson&)
     refuse("{} has comments, which saving it from here would lose. Change it in a text editor.", path);
   Lesson lecture = open_lesson(path);
   change(lecture);
-  write_file(path, format_lesson(lecture, fs::path(path).parent_path()));
+  const fs::path folder = fs::path(path).parent_path();
+  lecture.scene = lasting(lecture.scene, folder);
+  for (Scene& step : lecture.steps) step = lasting(step, folder);
+  write_file(path, format_lesson(lecture, folder));
   return lecture;
 }
 

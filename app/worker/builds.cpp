@@ -6,6 +6,7 @@
 #include <set>
 
 #include "app/scene/files.h"
+#include "app/worker/recorded_file.h"
 #include "cuda/ptx/listing_by_line.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/encoding.h"

@@ -3,33 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "app/scene/files.h"
-#include "app/worker/plain_archive.h"
-
 namespace warplens::app {
-namespace {
-
-// Structs are stored member by member, so another build of Warplens may lay them out otherwise.
-std::string heading_for(std::string_view bytes) {
-  return fmt::format("warplens launch {} {:x}\n", file_stamp("/proc/self/exe"), std::hash<std::string_view>()(bytes));
-}
-
-template <class Record>
-void save(const std::string& path, const Record& record) {
-  const std::string bytes = to_bytes(record);
-  write_file(path, heading_for(bytes) + bytes);
-}
-
-template <class Record>
-Record load(const std::string& path) {
-  const std::string file = file_stamp(path).empty() ? "" : read_file(path);
-  const std::string bytes = file.substr(file.find('\n') + 1);
-  if (!file.starts_with(heading_for(bytes)))
-    refuse("the record of this launch, {}, is gone or is another version's. Run the program again.", path);
-  return from_bytes<Record>(bytes);
-}
-
-}  // namespace
 
 void wire_launch(Launch& launch, const Wiring& wiring, const Code& code) {
   const auto address_of = [&](uint32_t region) {
@@ -86,10 +60,5 @@ void apply_recorded(Launch& launch, const RecordedLaunch& recorded, const Code& 
     wiring.textures.push_back({now(linked.target), linked.texture});
   wire_launch(launch, wiring, code);
 }
-
-void save_recorded(const std::string& path, const RecordedKernel& kernel) { save(path, kernel); }
-void save_recorded(const std::string& path, const RecordedLaunch& launch) { save(path, launch); }
-RecordedKernel load_recorded_kernel(const std::string& path) { return load<RecordedKernel>(path); }
-RecordedLaunch load_recorded_launch(const std::string& path) { return load<RecordedLaunch>(path); }
 
 }  // namespace warplens::app

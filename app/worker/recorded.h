@@ -63,10 +63,4 @@ inline const std::string& key_of(const Region& region) { return region.is_argume
 // For a launch of any build of the kernel, also an edited one.
 void apply_recorded(Launch& launch, const RecordedLaunch& recorded, const Code& code);
 
-// The files are for this version of Warplens alone. All throw Error.
-void save_recorded(const std::string& path, const RecordedKernel& kernel);
-void save_recorded(const std::string& path, const RecordedLaunch& launch);
-RecordedKernel load_recorded_kernel(const std::string& path);
-RecordedLaunch load_recorded_launch(const std::string& path);
-
 }  // namespace warplens::app
