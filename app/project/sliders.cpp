@@ -40,7 +40,7 @@ std::vector<double> usual_values(const std::string& slider, const Setup& setup) 
 std::vector<std::string> slider_names(const Signature& signature) {
   std::vector<std::string> names{"block.x", "block.y", "block.z", "grid.x", "grid.y", "grid.z", "shared"};
   for (const Argument& argument : signature.arguments) {
-    if (!argument.is_buffer) names.push_back(argument.name);
+    if (argument.is_number()) names.push_back(argument.name);
   }
   return names;
 }

@@ -81,7 +81,8 @@ void take_scalars(Setup& setup, const HostLaunch& host, const Signature& signatu
                                    ? try_evaluate(host.derived.at(name), variables_of({.arguments = setup.arguments}))
                                    : std::nullopt)
         value = std::to_string(*follows);
-      if (uint64_t bits = 0; !store_text(&bits, argument.type.fields.at(0).scalar, value)) continue;
+      if (uint64_t bits = 0; argument.is_number() && !store_text(&bits, argument.type.fields.at(0).scalar, value))
+        continue;
       setup.arguments[name] = value;
       note_taken(setup, name);
       if (!smaller.empty() && value != host.arguments.at(name)) setup.file_launch->reduced[name] = value;

@@ -213,6 +213,11 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       }) == 1;
   for (const Argument& argument : arguments) {
     if (!is_open(argument)) continue;
+    setup.guessed.insert(argument.name);
+    if (!argument.is_number()) {
+      setup.arguments[argument.name] = argument.functions[0].name;
+      continue;
+    }
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
@@ -227,7 +232,6 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
-    setup.guessed.insert(argument.name);
   }
   // A kernel that strides over its data is not tied to the size of its grid.
   if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);

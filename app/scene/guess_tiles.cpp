@@ -59,8 +59,9 @@ std::vector<Share> shares_of_rows(const Setup& trial, const Probe& probe) {
 std::vector<Share> shares_of_tiles(Setup& trial, bool is_square, bool is_block_open, const Probe& probe) {
   const uint64_t first = reach_of(trial, {}, false, probe);
   if (first == 0) return {};
-  const uint64_t x = reach_of(trial, {2, 1, 1}, false, probe) - first,
-                 y = reach_of(trial, {1, 2, 1}, false, probe) - first;
+  // A later trial may fail where the first did not.
+  const uint64_t x = std::max(reach_of(trial, {2, 1, 1}, false, probe), first) - first,
+                 y = std::max(reach_of(trial, {1, 2, 1}, false, probe), first) - first;
   const auto [columns, down] = std::minmax(x, y);
   for (const uint64_t row : {kWide, kTall}) {
     if (columns == 0 || columns >= row || down % row != 0) continue;

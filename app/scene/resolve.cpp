@@ -3,11 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/data_file.h"
 #include "app/scene/held.h"
 #include "app/scene/indices.h"
 #include "app/scene/numbers.h"
+#include "app/scene/origin.h"
 #include "cuda/trace/address.h"
 #include "cuda/trace/texture.h"
 
@@ -106,11 +108,38 @@ void store_argument(void* bytes, const Argument& argument, const std::string& te
   }
 }
 
-// The bytes of a number, or of a pointer into the buffer at `address`.
+const DeviceFunction& function_named(const std::string& name, const Argument& argument) {
+  const auto found = std::ranges::find(argument.functions, name, &DeviceFunction::name);
+  if (found != argument.functions.end()) return *found;
+  refuse("{} cannot point to \"{}\". The file offers: {}.", argument.name, name,
+         fmt::join(argument.functions | std::views::transform(&DeviceFunction::name), ", "));
+}
+
+// A scene or a script may have the pointer as a buffer, which it is where the file offers no function.
+void check_function(Setup& setup, const Argument& pointer, bool is_lenient) {
+  const std::string& name = pointer.name;
+  if (setup.buffers.erase(name) > 0) {
+    setup.guessed.erase(name);
+    setup.guessed.erase(contents_key(name));
+  }
+  if (!setup.arguments.contains(name)) return;
+  if (!is_lenient) function_named(setup.arguments.at(name), pointer);
+  if (std::ranges::count(pointer.functions, setup.arguments.at(name), &DeviceFunction::name) == 0)
+    setup.arguments.erase(name);
+}
+
+// Of what a pointer leads to; 0 for a number.
+uint64_t address_of(const Argument& argument, uint32_t region, const Setup& setup, const Code& code) {
+  if (argument.is_buffer) return region_address(region, Space::kGlobal, code.region_count);
+  if (argument.is_number()) return 0;
+  return code.function_addresses.at(function_named(setup.arguments.at(argument.name), argument).symbol);
+}
+
+// The bytes of a number, or of a pointer into what lies at `address`.
 std::vector<uint8_t> value_of(const Argument& argument, uint64_t address, const Setup& setup,
                               const Variables& variables) {
-  std::vector<uint8_t> bytes(argument.is_buffer ? sizeof address : argument.type.bytes);
-  if (!argument.is_buffer) {
+  std::vector<uint8_t> bytes(argument.is_number() ? argument.type.bytes : sizeof address);
+  if (argument.is_number()) {
     store_argument(bytes.data(), argument, setup.arguments.at(argument.name));
     return bytes;
   }
@@ -190,8 +219,10 @@ Shape shape_of(const std::string& name, const BufferChoice& buffer, const Variab
 
 void check_given(Setup& setup, const Signature& signature, bool is_lenient) {
   std::vector<std::string> scalars, buffers;
-  for (const Argument& argument : signature.arguments)
+  for (const Argument& argument : signature.arguments) {
     (argument.is_buffer ? buffers : scalars).push_back(argument.name);
+    if (!argument.functions.empty()) check_function(setup, argument, is_lenient);
+  }
   for (const Variable& variable : signature.variables) buffers.push_back(variable.name);
   check_against(setup.arguments, scalars, "scalar parameter", signature.kernel, is_lenient);
   check_against(setup.buffers, buffers, "buffer", signature.kernel, is_lenient);
@@ -202,7 +233,8 @@ void check_given(Setup& setup, const Signature& signature, bool is_lenient) {
       if (!argument.texture && !is_lenient) refuse("{} is no texture, so it cannot be sampled.", argument.name);
     }
     uint64_t bits = 0;
-    if (setup.arguments.contains(argument.name)) store_argument(&bits, argument, setup.arguments.at(argument.name));
+    if (argument.is_number() && setup.arguments.contains(argument.name))
+      store_argument(&bits, argument, setup.arguments.at(argument.name));
   }
 }
 
@@ -218,7 +250,7 @@ Launch launch_of(const Setup& setup, const Signature& signature, const Code& cod
   for (const Argument& argument : signature.arguments) {
     const uint32_t region = argument.is_buffer ? buffers++ : kNoRegion;
     if (argument.parameter == kNoParameter) continue;
-    const uint64_t address = argument.is_buffer ? region_address(region, Space::kGlobal, code.region_count) : 0;
+    const uint64_t address = address_of(argument, region, setup, code);
     const std::vector<uint8_t> value = value_of(argument, address, setup, variables);
     if (argument.holder.empty()) {
       std::ranges::copy(value, &launch.parameters.at(code.parameter_offsets.at(argument.parameter) + argument.offset));

@@ -81,6 +81,28 @@ bool halve_counts(Variables& sizes) {
   return sizes != before;
 }
 
+// The launch with those of its numbers shrunk that stand for sizes. Nothing if there are none.
+std::optional<source::HostLaunch> with_equal_sizes(source::HostLaunch host, const Variables& sizes) {
+  const Variables full = variables_of({.arguments = host.arguments});
+  Variables smaller = sizes;
+  smaller.insert(full.begin(), full.end());
+  bool has_changed = false;
+  const auto follow = [&](std::string& expression, const std::string& by_value) {
+    const auto is_scalar = [&](const std::string& name) { return !name.starts_with("block."); };
+    const auto value = try_evaluate(by_value, smaller);
+    if (!(value > 0) || value == try_evaluate(by_value, full) || std::ranges::any_of(names_in(expression), is_scalar))
+      return;
+    expression = std::to_string(*value);
+    has_changed = true;
+  };
+  for (int axis = 0; axis < 3; ++axis) follow(host.grid.at(axis), host.grid_by_value.at(axis));
+  for (auto& [name, buffer] : host.buffers) {
+    for (size_t at = 0; at < buffer.factors.size() && buffer.factors.size() == buffer.factors_by_value.size(); ++at)
+      follow(buffer.factors[at], buffer.factors_by_value[at]);
+  }
+  return has_changed ? std::optional(std::move(host)) : std::nullopt;
+}
+
 // A grid of constants that the file chose for its sizes shrinks as they do, and covers them as well or as badly.
 void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& after) {
   if (!setup.grid || !setup.block || !setup.fit.empty() || origin_of(setup, "grid") != Origin::kFile) return;
@@ -102,6 +124,21 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
         covers ? ceil_div(size->second, side) : std::max<int64_t>(blocks * size->second / size->first, 1);
   }
   if (*setup.grid != full) setup.file_launch->reduced["grid"] = value_text(setup, "grid");
+}
+
+void take_smaller(Setup& setup, const source::HostLaunch& host, const Program& program, const Axes& axes,
+                  const Variables& full_sizes, const Variables& sizes, const Cost& budget) {
+  take_from_file(setup, host, program, axes, sizes);
+  shrink_fixed_grid(setup, full_sizes, sizes);
+  // A buffer of constant size would dwarf the part that is used.
+  for (auto& [name, buffer] : setup.buffers) {
+    if (origin_of(setup, name) != Origin::kFile ||
+        !std::ranges::all_of(buffer.shape, [](const auto& size) { return names_in(size).empty(); }))
+      continue;
+    if (static_cast<double>(element_count(shape_of(name, buffer, {}))) <= budget.elements) continue;
+    buffer.shape.clear();
+    setup.file_launch->taken.erase(name);
+  }
 }
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
@@ -226,18 +263,13 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const Variables full_sizes = sizes_of(setup, host);
   Variables sizes = full_sizes;
   const auto retake = [&] {
-    smaller = given;
-    take_from_file(smaller, host, program, axes, sizes);
-    shrink_fixed_grid(smaller, full_sizes, sizes);
-    // A buffer of constant size would dwarf the part that is used.
-    for (auto& [name, buffer] : smaller.buffers) {
-      if (origin_of(smaller, name) != Origin::kFile ||
-          !std::ranges::all_of(buffer.shape, [](const auto& size) { return names_in(size).empty(); }))
-        continue;
-      if (static_cast<double>(element_count(shape_of(name, buffer, {}))) <= small.elements) continue;
-      buffer.shape.clear();
-      smaller.file_launch->taken.erase(name);
+    if (const std::optional<source::HostLaunch> shrunk = with_equal_sizes(host, sizes)) {
+      take_smaller(smaller = given, *shrunk, program, axes, full_sizes, sizes, small);
+      if (shrunk->grid != host.grid) smaller.file_launch->reduced["grid"] = value_text(smaller, "grid");
+      // Values may be equal by chance.
+      if (last_block_overruns(smaller, program, axes, probe) != true) return;
     }
+    take_smaller(smaller = given, host, program, axes, full_sizes, sizes, small);
   };
   const auto halved = [&] {
     const int64_t smallest = cost.times(largest) > 1 ? kSmallestSize / 2 : kSmallestSize;

@@ -43,7 +43,7 @@ struct Usage {
 };
 
 inline bool is_integer(const Argument& argument) {
-  return !argument.is_buffer && !is_float(argument.type.fields.at(0).scalar);
+  return argument.is_number() && !is_float(argument.type.fields.at(0).scalar);
 }
 
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature);

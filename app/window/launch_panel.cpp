@@ -110,6 +110,19 @@ void slider_row(Frame& frame, const std::string& name) {
   value_field(frame, name, kValueWidth, 13.5F);
 }
 
+void function_row(Frame& frame, const Argument& argument) {
+  Setup& setup = frame.setup();
+  std::vector<std::string> names;
+  std::ranges::transform(argument.functions, std::back_inserter(names), &DeviceFunction::name);
+  name_column(frame, argument.name, argument.name);
+  const auto given = setup.arguments.find(argument.name);
+  const std::string shown = given == setup.arguments.end() ? "" : given->second;
+  if (const auto chosen = menu(frame, argument.name, shown, names, ImGui::GetContentRegionAvail().x)) {
+    setup.arguments[argument.name] = names[*chosen];
+    setup.guessed.erase(argument.name);
+  }
+}
+
 void buffer_row(Frame& frame, const Argument& argument) {
   Setup& setup = frame.setup();
   BufferChoice& buffer = setup.buffers[argument.name];
@@ -212,6 +225,9 @@ void launch_panel(Frame& frame) {
   for (const std::string& name : is_brief ? presented_sliders(frame) : slider_names(program->signature)) {
     slider_row(frame, name);
     if (name == "shared" && !is_brief) ImGui::Dummy({0, 4});
+  }
+  for (const Argument& argument : program->signature.arguments) {
+    if (!argument.functions.empty()) function_row(frame, argument);
   }
   for (const Argument& argument : program->signature.arguments) {
     if (argument.is_buffer && !is_brief) buffer_row(frame, argument);

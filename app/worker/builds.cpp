@@ -146,8 +146,12 @@ Built Builds::compile(const std::string& kernel, Build build, uint32_t architect
     for (const Argument& argument : as_numbers ? unit_->structs_as_numbers(kernel) : std::vector<Argument>())
       *std::ranges::find(compiled.signature.arguments, argument.name, &Argument::name) = argument;
     if (recorded != nullptr) {
-      // The program's own pointers stand in for those that a scene would lay in a struct.
+      // The program's own pointers stand in for those that a scene would lay in a struct, or pick by name.
       std::erase_if(compiled.signature.arguments, [](const Argument& argument) { return !argument.holder.empty(); });
+      for (Argument& argument : compiled.signature.arguments) {
+        argument.is_buffer |= !argument.functions.empty();
+        argument.functions.clear();
+      }
       std::ranges::copy_if(recorded->arguments, std::back_inserter(compiled.signature.arguments),
                            [](const Argument& argument) { return argument.parameter == kNoParameter; });
     }

@@ -24,7 +24,7 @@ std::optional<uint32_t> buffer_named(const Code& code, const std::string& name) 
 }
 
 bool are_alike(const Argument& one, const Argument& two) {
-  return one.is_buffer == two.is_buffer &&
+  return one.is_buffer == two.is_buffer && one.functions == two.functions &&
          (!one.is_buffer || (one.type.bytes == two.type.bytes && one.type.fields == two.type.fields));
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cuda/source/function_pointers.h"
 #include "cuda/source/lambdas.h"
 #include "cuda/source/log.h"
 #include "cuda/source/prelude.h"
@@ -257,7 +258,8 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
   if (job.takes_all) {
     for (const Definition& definition : definitions) kernels.insert(definition.roots.begin(), definition.roots.end());
   }
-  const Selection roots = job.takes_all ? device_declarations(program) : kernels;
+  Selection roots = job.takes_all ? device_declarations(program) : kernels;
+  roots.merge(variables_with_functions(program));
   const Tokens also_named = tokenize(arguments);
   const Selection needed = reached_from(program, kernels, also_named, {});
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cuda/source/dwarf.h"
+#include "cuda/source/function_pointers.h"
 #include "cuda/source/probes.h"
 #include "cuda/source/textures.h"
 #include "cuda/source/types.h"
@@ -147,7 +148,8 @@ std::vector<const Entry*> parameters_of(const Entries& entries, const std::strin
   return parameters;
 }
 
-std::vector<Argument> arguments_of(const Entries& entries, const std::string& symbol, bool follows_pointers) {
+std::vector<Argument> arguments_of(std::string_view ptx, const Entries& entries, const std::string& symbol,
+                                   bool follows_pointers) {
   std::vector<Argument> arguments;
   std::set<std::string> names;
   uint32_t index = 0;
@@ -157,7 +159,10 @@ std::vector<Argument> arguments_of(const Entries& entries, const std::string& sy
     std::string name = parameter.name;
     if (name.empty() || name.starts_with("__T") || !names.insert(name).second) name = fmt::format("arg{}", index);
     std::vector<Argument> parts = arguments_in(entries, parameter.type, name);
-    if (follows_pointers) std::ranges::move(arguments_behind(entries, parameter.type, name), std::back_inserter(parts));
+    if (follows_pointers) {
+      offer_functions(parts, parameter.type, entries, ptx);
+      std::ranges::move(arguments_behind(entries, parameter.type, name), std::back_inserter(parts));
+    }
     for (Argument& argument : parts) {
       argument.parameter = index;
       arguments.push_back(std::move(argument));
@@ -186,7 +191,7 @@ Signature describe(std::string_view ptx, const std::string& entry, const Program
   // A program that runs is described without its text, and brings the pointers inside its data along.
   const bool follows_pointers = !program.text.tokens.empty();
   Signature signature{.entry = entry,
-                      .arguments = arguments_of(entries, entry, follows_pointers),
+                      .arguments = arguments_of(ptx, entries, entry, follows_pointers),
                       .variables = variables_of(ptx, entries, program)};
   describe_textures(signature.arguments, entries, program.text.tokens);
   return signature;

@@ -10,10 +10,11 @@ namespace warplens::source {
 
 struct HostBuffer {
   std::vector<std::string> factors;  // of its number of elements, in the file's order; none if that was not read
-  std::string start;                 // the element that the kernel's pointer points to; empty for the first
-  std::string fill;                  // a number, "iota", "random(0,10)" or "list(1,4,9)"; empty if it was not read
-  bool is_worked_out = false;        // a list that loops made, which holds only for the file's sizes
-  bool is_tallied = false;           // likewise for the numbers among its factors
+  std::vector<std::string> factors_by_value;  // see HostLaunch::grid_by_value
+  std::string start;                          // the element that the kernel's pointer points to; empty for the first
+  std::string fill;            // a number, "iota", "random(0,10)" or "list(1,4,9)"; empty if it was not read
+  bool is_worked_out = false;  // a list that loops made, which holds only for the file's sizes
+  bool is_tallied = false;     // likewise for the numbers among its factors
 };
 
 // A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, over the kernel's scalars and
@@ -22,9 +23,12 @@ struct HostLaunch {
   std::string file;
   uint32_t line = 0;
   std::array<std::string, 3> grid;
+  // The same, where a host variable that the kernel cannot see stands for a scalar of its value, as a count of rows
+  // may for the columns of a square. That only holds while scalars of one value change as one.
+  std::array<std::string, 3> grid_by_value;
   std::array<std::string, 3> block;  // over the scalars alone
   std::string shared;
-  std::map<std::string, std::string> arguments;  // numbers
+  std::map<std::string, std::string> arguments;  // numbers, and the names of functions
   std::map<std::string, std::string> derived;    // expressions for the scalars that follow from others
   std::map<std::string, HostBuffer> buffers;     // also the __device__ and __constant__ variables that it fills
 };

@@ -110,6 +110,10 @@ inline constexpr Provider kDefinitions[] = {
     // A launch is traced alone, so there is no other to wait for or to let start.
     {"cudaGridDependencySynchronize", "#define cudaGridDependencySynchronize() ((void)0)"},
     {"cudaTriggerProgrammaticLaunchCompletion", "#define cudaTriggerProgrammaticLaunchCompletion() ((void)0)"},
+    // There is one device.
+    {"cudaGetDevice", "__device__ inline cudaError_t cudaGetDevice(int* device) { return *device = 0, cudaSuccess; }"},
+    {"cudaGetDeviceCount",
+     "__device__ inline cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }"},
     {"UINT32_C", "#define UINT32_C(x) x##U"},
     {"INT64_C", "#define INT64_C(x) x##LL"},
     {"UINT64_C", "#define UINT64_C(x) x##ULL"},

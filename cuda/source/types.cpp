@@ -1,6 +1,6 @@
 #include "cuda/source/types.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -22,8 +22,9 @@ constexpr uint64_t kGuessedRowLength = 1024;  // behind a pointer to pointers
 
 // A type without typedefs and qualifiers.
 struct Bare {
-  const Entry* entry = nullptr;  // null for void
-  std::string alias;             // the innermost typedef
+  const Entry* entry = nullptr;  // null for void, and for a function
+  const Entry* function = nullptr;
+  std::string alias;  // the innermost typedef
   bool is_const = false;
 
   bool is(Tag tag) const { return entry != nullptr && entry->tag == tag; }
@@ -36,7 +37,7 @@ Bare strip(const Entries& entries, uint64_t type) {
     const Entry& entry = entries.at(type);
     if (entry.tag != Tag::kTypedef && entry.tag != Tag::kConst && entry.tag != Tag::kVolatile &&
         entry.tag != Tag::kRestrict) {
-      if (entry.name != "void" && entry.tag != Tag::kSubroutineType) bare.entry = &entry;
+      if (entry.name != "void") (entry.tag == Tag::kSubroutineType ? bare.function : bare.entry) = &entry;
       break;
     }
     if (entry.tag == Tag::kTypedef) bare.alias = entry.name;
@@ -170,6 +171,26 @@ std::optional<Bare> only_number_in(const Entries& entries, const Bare& type, int
 }
 
 }  // namespace
+
+std::string function_type_of(const Entries& entries, const Entry& function) {
+  std::vector<std::string> parameters;
+  for (const uint64_t child : function.children) {
+    const Entry& parameter = entries.at(child);
+    if (parameter.tag == Tag::kParameter) parameters.push_back(name_of(entries, strip(entries, parameter.type)));
+  }
+  return fmt::format("{}({})", name_of(entries, strip(entries, function.type)), fmt::join(parameters, ","));
+}
+
+std::map<uint32_t, std::string> function_pointers_in(const Entries& entries, uint64_t type) {
+  LeafFinder finder{entries, kMaxArguments};
+  finder.add(strip(entries, type), {}, "", 0, 0);
+  std::map<uint32_t, std::string> found;
+  for (const Leaf& leaf : finder.leaves) {
+    const Entry* function = leaf.type.is_pointer() ? strip(entries, leaf.type.entry->type).function : nullptr;
+    if (function != nullptr) found[leaf.offset] = function_type_of(entries, *function);
+  }
+  return found;
+}
 
 std::optional<Elements> numbers_behind(const Entries& entries, uint64_t type) {
   const Bare pointer = strip(entries, type);

@@ -25,6 +25,12 @@ Elements elements_of(const dwarf::Entries& entries, uint64_t type);
 // is taken for a row of floats.
 std::vector<Argument> arguments_in(const dwarf::Entries& entries, uint64_t type, const std::string& name);
 
+// Of a function's entry, as "float(float,int)".
+std::string function_type_of(const dwarf::Entries& entries, const dwarf::Entry& function);
+
+// The same for each pointer to a function in a parameter, by its offset.
+std::map<uint32_t, std::string> function_pointers_in(const dwarf::Entries& entries, uint64_t type);
+
 // For a pointer to a struct that has more numbers than a DataType holds, all of one type, as a struct of arrays does:
 // those numbers, in the shape of one struct.
 std::optional<Elements> numbers_behind(const dwarf::Entries& entries, uint64_t type);

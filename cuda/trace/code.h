@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -89,10 +90,11 @@ struct Code {
   uint32_t frame_bytes = 0;   // of local memory, a thread
   uint32_t static_shared_bytes = 0;
   std::vector<uint32_t> parameter_offsets;
-  uint32_t parameter_bytes = 0;  // with the table of textures
-  uint32_t texture_table = 0;    // its offset in the parameters
-  uint32_t texture_slots = 0;    // 0 where the kernel fetches from none
-  uint32_t max_threads = 0;      // from __launch_bounds__, or 0
+  uint32_t parameter_bytes = 0;                        // with the table of textures
+  uint32_t texture_table = 0;                          // its offset in the parameters
+  uint32_t texture_slots = 0;                          // 0 where the kernel fetches from none
+  uint32_t max_threads = 0;                            // from __launch_bounds__, or 0
+  std::map<std::string, uint64_t> function_addresses;  // by symbol, of those that an argument may point to
 };
 
 }  // namespace warplens

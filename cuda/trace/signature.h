@@ -37,11 +37,18 @@ struct TextureUse {
   bool operator==(const TextureUse&) const = default;
 };
 
+struct DeviceFunction {
+  std::string name;    // in the source
+  std::string symbol;  // in the PTX
+
+  bool operator==(const DeviceFunction&) const = default;
+};
+
 // As Argument::parameter: a buffer that is reached through a pointer in memory.
 inline constexpr uint32_t kNoParameter = 0xffffffffU;
 
-// One thing that the user supplies to a kernel: a number or a buffer. A struct passed by value gives one argument
-// for each number and each pointer in it ("m.width", "m.elements").
+// One thing that the user supplies to a kernel: a number, a buffer or a function. A struct passed by value gives one
+// argument for each number and each pointer in it ("m.width", "m.elements").
 struct Argument {
   std::string name;
   uint32_t parameter = 0;  // which of the kernel's parameters holds it
@@ -54,6 +61,10 @@ struct Argument {
   // The buffer argument in whose every element this one lies, at `offset`: "m" for "m.width" of a `Matrix* m`, and for
   // the rows "m.rows" of a `float** m`. Empty for one in the parameter itself.
   std::string holder;
+  // Those that a pointer to a function may be given, by name. Where the file offers none, the pointer is a buffer.
+  std::vector<DeviceFunction> functions;
+
+  bool is_number() const { return !is_buffer && functions.empty(); }
 
   bool operator==(const Argument&) const = default;
 };

@@ -118,6 +118,10 @@ void make_generic(Writer& out, Instruction instruction) {
 void place_symbols(Listing& listing, const Module& module, const Signature& signature, Kernel& kernel) {
   Code& code = kernel.code;
   for (const Argument& argument : signature.arguments) {
+    for (const DeviceFunction& offered : argument.functions) {
+      const auto function = std::ranges::find(module.functions, offered.symbol, &Function::name);
+      code.function_addresses[offered.symbol] = function_address(function - module.functions.begin());
+    }
     if (!argument.is_buffer) continue;
     code.regions.push_back({.name = argument.name, .type = argument.type, .is_users = true, .is_argument = true});
   }

@@ -23,6 +23,7 @@ struct Passed {
   Term number;  // for a pointer: how many elements into its allocation it points. May be null
   Term bytes;   // of that allocation; null if there is none
   Contents contents;
+  std::string function;  // that it points to
 };
 
 struct Call {
@@ -35,6 +36,7 @@ struct Call {
   Term shared;
   std::vector<std::map<std::string, Passed>> arguments;  // for each parameter, by path: "" or ".width"
   std::map<std::string, std::string> variables;          // the fills of device variables
+  std::vector<Term> constants;                           // the globals that the kernel may read too
   bool is_usual = false;                                 // made by the program when it is started without arguments
   bool is_in_uncalled_lambda = false;
   bool follows_device_pointers = false;  // it is passed pointers that an earlier kernel has set

@@ -58,7 +58,11 @@ Operand Reader::assignment(Range& range) {
     const Operand yes = side(true);
     accept(range, ":");
     const Operand no = side(false);
-    if (!condition->value) return number(rounded_quotient(number_of(yes), number_of(no)));
+    if (!condition->value) {
+      store_.lose_track(yes.value), store_.lose_track(no.value);
+      if (yes.value.memory != nullptr) return {{.type = yes.value.type}};
+      return number(rounded_quotient(number_of(yes), number_of(no)));
+    }
     const Operand& chosen = *condition->value != 0 ? yes : no;
     return condition->varies && chosen.value.memory == nullptr ? number(held(number_of(chosen), true)) : chosen;
   }
@@ -111,9 +115,11 @@ Operand Reader::unary(Range& range) {
     if (names_type(inside) || (is_word(rest) && precedence(peek(rest)) == 0)) {
       Type type = take_type(inside).value_or(Type{});
       take_pointers(inside, type);
-      const Operand operand = unary(range = rest);
-      const bool is_number = is_integer_type(type.name) || is_float_type(type.name);
-      return is_number ? number(converted(number_of(operand), type.name)) : operand;
+      Operand operand = unary(range = rest);
+      if (is_integer_type(type.name) || is_float_type(type.name))
+        return number(converted(number_of(operand), type.name));
+      operand.value = cast_to(operand.value, type.name);
+      return operand;
     }
   }
   if (!is_one_of(first, {"-", "+", "!", "~", "*", "&", "++", "--"})) return postfix(range, primary(range));
@@ -182,7 +188,8 @@ Operand Reader::postfix(Range& range, Operand operand) {
     const Step step(*this);
     const std::string_view next = peek(range);
     if (next == "[") {
-      if (operand.value.memory == nullptr && operand.value.target == nullptr) store_.spoil(operand.value);
+      if (operand.value.memory == nullptr && !operand.value.type.ends_with('*') && operand.value.target == nullptr)
+        store_.spoil(operand.value);
       operand = store_.element(operand.value, number_of(expression(take_brackets(range))));
     } else if (next == "(" && starts_launch(operand.value.function)) {
       const size_t at = range.begin - 1;

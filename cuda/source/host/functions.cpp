@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -8,7 +10,8 @@ constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
 void note_passed(std::map<std::string, Passed>& passed, const std::string& path, const Value& value, int length) {
-  passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, contents_of(value)};
+  passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, contents_of(value),
+                  value.function};
   if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), contents_of(value)};
   if (length == kMaxPathLength) return;
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
@@ -31,6 +34,21 @@ void keep_fills(Call& call, const Call& earlier) {
         passed.contents = before->second.contents;
     }
   }
+}
+
+// It has one thread, or a 1 for what the later launch shows to be a size of its buffers.
+bool only_warms_up(const Call& call, const Call& later) {
+  if (call.has_one_thread()) return later.has_many_threads();
+  const auto is_size = [&](const Term& number) {
+    return std::ranges::any_of(later.arguments | std::views::join | std::views::values,
+                               [&](const Passed& buffer) { return buffer.bytes && is_part_of(number, buffer.bytes); });
+  };
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    const Passed &before = call.arguments[i].at(""), &after = later.arguments[i].at("");
+    const bool is_one = !before.bytes && before.number && before.number->value == 1 && !before.number->varies;
+    if (is_one && after.number && after.number->value != 1 && is_size(after.number)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -225,6 +243,9 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
             .place = tokens_[at].place,
             .variables = device_fills_,
             .is_in_uncalled_lambda = is_defining_lambda_};
+  for (const auto& [name, cell] : globals_) {
+    if (cell->number && cell->number->value && cell->memory == nullptr) call.constants.push_back(cell->number);
+  }
   for (int which = 0; which < 2; ++which) {
     Value size = constructed({"dim3"}, {geometry[which]}, false);
     for (int axis = 0; axis < 3; ++axis) {
@@ -256,8 +277,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     call.is_usual = known->is_usual;
     keep_fills(call, *known);
     *known = std::move(call);
-  } else if (known->has_one_thread() && !known->is_usual && call.has_many_threads()) {
-    *known = std::move(call);  // the first has warmed the card up
+  } else if (!known->is_usual && only_warms_up(*known, call)) {
+    *known = std::move(call);
   }
 }
 

@@ -23,6 +23,13 @@ class Speller {
  public:
   Speller(Names names, const DataType* element) : names_(std::move(names)), element_(element) {}
 
+  // As for HostLaunch::grid_by_value.
+  Speller by_value(const Call& call) const {
+    Speller other = *this;
+    other.call_ = &call;
+    return other;
+  }
+
   // The name whose value was passed on from this term in the fewest steps.
   std::string name_of(const Term& term) const {
     std::string best;
@@ -33,7 +40,12 @@ class Speller {
       for (; !is_same(from, term) && is_wrapper(from); from = from->left) ++steps;
       if (is_same(from, term) && has_name(term) && steps < fewest) std::tie(best, fewest) = std::tie(name, steps);
     }
-    return best;
+    if (!best.empty() || call_ == nullptr || term->kind != Kind::kVariable || !term->value || is_shared(term))
+      return best;
+    const auto equal = std::ranges::find_if(names_, [&](const auto& named) {
+      return named.second->value == term->value && named.first.find("block.") != 0 && named.first.find("grid.") != 0;
+    });
+    return equal == names_.end() ? "" : equal->first;
   }
 
   // Empty if a part is neither known nor named.
@@ -77,6 +89,12 @@ class Speller {
   }
 
  private:
+  // It follows from a macro or a global, which the kernel may have too.
+  bool is_shared(const Term& term) const {
+    return term && (term->constant != 0 || std::ranges::count(call_->constants, term) > 0 || is_shared(term->left) ||
+                    is_shared(term->right));
+  }
+
   // The size of a struct is not worked out, nor that of a template's open type.
   bool is_element_size(const Term& term) const {
     return element_ != nullptr && term->kind == Kind::kSizeOf && !term->value &&
@@ -102,6 +120,7 @@ class Speller {
 
   Names names_;
   const DataType* element_;
+  const Call* call_ = nullptr;  // where it goes by value
 };
 
 const Passed* passed_for(const Call& call, const Argument& argument) {
@@ -135,6 +154,7 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
                             (bytes_of_type(contents.type) == argument.type.bytes &&
                              is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
     launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
+                                     .factors_by_value = speller.by_value(call).factors(passed->bytes),
                                      .start = start == "0" ? "" : start,
                                      .fill = is_of_type ? contents.fill : "",
                                      .is_worked_out = contents.is_worked_out && contents.fill.starts_with("list"),
@@ -205,7 +225,10 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   Names scalars;
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? nullptr : passed_for(*call, argument);
-    if (passed == nullptr || !passed->number || passed->bytes || argument.type.fields.empty()) continue;
+    if (passed == nullptr) continue;
+    if (std::ranges::count(argument.functions, passed->function, &DeviceFunction::name) > 0)
+      launch.arguments[argument.name] = passed->function;
+    if (!argument.is_number() || !passed->number || passed->bytes || argument.type.fields.empty()) continue;
     const bool is_whole = !is_float(argument.type.fields[0].scalar);
     const Term number = is_whole ? converted(passed->number, "long") : passed->number;
     if (number->value) launch.arguments[argument.name] = number_text(number);
@@ -233,6 +256,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     const Speller plain(scalars, nullptr), full(with_block, nullptr);
     const std::string text = full.spell(call->grid.at(axis));
     launch.grid.at(axis) = text.find('/') == std::string::npos ? plain.spell(call->grid.at(axis)) : text;
+    launch.grid_by_value.at(axis) = plain.by_value(*call).spell(call->grid.at(axis));
   }
   // A count of tiles may follow a block whose size is not known.
   for (const auto& [name, term] : scalars) {

@@ -122,7 +122,9 @@ std::optional<HostLaunch> Launches::launch_of(const Signature& signature, const 
   for (const auto& [name, count] : counts) {
     if (!launch || !launch->buffers.contains(name)) continue;
     HostBuffer& buffer = launch->buffers.at(name);
-    if (!buffer.factors.empty()) buffer.factors.push_back(std::to_string(count));
+    for (std::vector<std::string>* factors : {&buffer.factors, &buffer.factors_by_value}) {
+      if (!factors->empty()) factors->push_back(std::to_string(count));
+    }
     if (!buffer.start.empty()) buffer.start = fmt::format("({})*{}", buffer.start, count);
   }
   return launch;

@@ -34,10 +34,15 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   }
   if (is_one_of(name, {"printf", "fprintf", "assert"}) || arguments.empty()) return Value{};
   const Operand& first = arguments[0];
+  if (name == "move" && arguments.size() == 1 && first.value.is_vector) {
+    const Value moved{.memory = store_.copy_of(*first.value.memory), .type = first.value.type, .is_vector = true};
+    change_vector(first, "erase", {});
+    return moved;
+  }
   if (name.ends_with("_cast") || is_one_of(name, {"move", "forward"})) {
     const std::string type = function.template_arguments.empty() ? "" : function.template_arguments[0];
     return is_integer_type(type) || is_float_type(type) ? Value{.number = converted(number_of(first), type)}
-                                                        : first.value;
+                                                        : cast_to(first.value, type);
   }
   if (is_one_of(name, {"glutDisplayFunc", "glutIdleFunc"}) && functions_.contains(first.value.function))
     callbacks_.push_back(first.value);
@@ -122,6 +127,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     for (const auto& [variable, cell] : globals_) {
       if (cell == arguments[0].cell) device_fills_[variable] = copied_from(arguments[1].value).fill;
     }
+  } else if (name.starts_with("cudaMemcpyFromSymbol") && !arguments[1].value.function.empty()) {
+    point({.function = arguments[1].value.function});
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
     copy(first, bytes, arguments[1].value);
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;

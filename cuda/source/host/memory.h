@@ -23,13 +23,15 @@ struct Contents {
 };
 
 struct Memory {
+  using Cells = std::map<int64_t, Value*>;
+
   Term bytes;
   Term count;                       // of elements, for a container
   int doubt = 0;                    // Store::doubt when it was made
   int unsure = 0;                   // and Store::unsure
   std::vector<Term> sides;          // of an array of arrays, without the first
   size_t stars = 0;                 // in the type of such an array's elements
-  std::map<int64_t, Value*> cells;  // the elements that were named
+  Cells cells;                      // the elements that were named
   Term rest;                        // what the others hold; null until anything is written to them
   std::optional<Contents> pattern;  // nothing until it is written; no fill where only the cells tell
   bool has_unsure_cells = false;    // one was stored to in a branch that may not be taken

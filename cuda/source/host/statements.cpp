@@ -224,7 +224,7 @@ Reader::Flow Reader::counted_loop(Range range) {
     const Range variable = take_until(start, ":");
     const Operand container = expression(start);
     if (variable.begin == variable.end) return Flow::kNext;
-    const Operand first = store_.element(container.value, whole(0));
+    const Operand first = container.parts.empty() ? store_.element(container.value, whole(0)) : container.parts[0];
     const std::string& name = tokens_[variable.end - 1].text;
     const bool is_reference = contains(tokens_in(tokens_, variable), "&");
     // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).

@@ -22,6 +22,12 @@ bool is_unset(const Value& value) {
   return value.function.empty() && (is_null || (!value.number && value.memory == nullptr && value.target == nullptr));
 }
 
+// Then the same bytes mean other numbers.
+bool are_unlike(const std::string& one, const std::string& other) {
+  return bytes_of_type(one) && bytes_of_type(other) &&
+         (bytes_of_type(one) != bytes_of_type(other) || is_float_type(one) != is_float_type(other));
+}
+
 // Those of the rows that it points to.
 std::span<const Term> sides_behind(const Value& pointer) {
   const size_t stars = std::ranges::count(pointer.type, '*'), of_element = pointer.memory->stars + 1;
@@ -34,6 +40,19 @@ std::span<const Term> sides_behind(const Value& pointer) {
 Term in_elements(const Value& pointer, Term steps) {
   for (const Term& side : sides_behind(pointer)) steps = apply("*", steps, side);
   return steps;
+}
+
+Value cast_to(Value pointer, const std::string& type) {
+  if (pointer.memory == nullptr || !type.ends_with('*') || type.ends_with("**")) return pointer;
+  const bool has_rows = !sides_behind(pointer).empty();
+  const std::string from = pointer.type.substr(0, has_rows ? pointer.type.find('*') : pointer.type.rfind('*')),
+                    to = type.substr(0, type.size() - 1);
+  if (!bytes_of_type(from) || !bytes_of_type(to) || (has_rows && pointer.memory->stars > 0)) return pointer;
+  if (pointer.number && bytes_of_type(from) != bytes_of_type(to))
+    pointer.number = apply("/", apply("*", pointer.number, size_of(from)), size_of(to));
+  pointer.type = type;
+  pointer.is_array = false;
+  return pointer;
 }
 
 Value* Store::make_cell(const std::string& type) { return &cells_.emplace_back(Value{.type = type}); }
@@ -63,12 +82,16 @@ Value* Store::member(Value& owner, const std::string& name) {
 Operand Store::element(const Value& pointer, const Term& index) {
   if (pointer.target != nullptr) return {*pointer.target, pointer.target};
   const std::string type = pointer.type.substr(0, pointer.type.size() - (pointer.type.ends_with('*') ? 1 : 0));
-  if (pointer.memory == nullptr) return {{.type = type}};
+  if (pointer.memory == nullptr) return {.value = {.type = type}, .may_be_anywhere = true};
   Memory& memory = *pointer.memory;
   Term at = in_elements(pointer, index);
   if (pointer.number) at = apply("+", pointer.number, at);
   if (!sides_behind(pointer).empty())
     return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
+  if (!memory.cells.empty() && are_unlike(type, memory.cells.begin()->second->type))
+    return {.value = {.type = type}, .element_of = &memory, .index = unknown()};
+  for (const auto& [place, other] : at->value || !type.ends_with('*') ? Memory::Cells() : memory.cells)
+    lose_track(*other);
   Value* cell = at->value && !at->is_float ? memory.cells[static_cast<int64_t>(*at->value)] : nullptr;
   if (cell == nullptr) {
     cell = make_cell(type);
@@ -85,6 +108,20 @@ void Store::set(Value* cell, Value value) {
   journal_.emplace_back(cell, *cell);
   value.members = cell->members;
   *cell = std::move(value);
+}
+
+void Store::set_unknown(Value* cell, const Value& or_else) {
+  lose_track(*cell);
+  lose_track(or_else);
+  set(cell, {.number = unknown(), .type = cell->type});
+}
+
+void Store::lose_track(const Value& pointer) {
+  if (pointer.memory != nullptr && !pointer.is_vector) untracked_.insert(pointer.memory);
+}
+
+void Store::spoil_untracked() {
+  for (Memory* memory : untracked_) memory->overwrite({});
 }
 
 void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
@@ -116,6 +153,7 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
 
 void Store::write(const Operand& place, const Value& value) {
   if (place.cell != nullptr) assign(place.cell, value, loops > 0);
+  if (place.may_be_anywhere) spoil_untracked();
   if (place.element_of == nullptr) return;
   Memory& memory = *place.element_of;
   const Term number = value.number && value.memory == nullptr ? stored_as(value.number, place.value.type) : unknown();
@@ -167,6 +205,7 @@ void Store::spoil(const Value& pointer, int depth) {
     if (depth < kMaxStructDepth && part->target == nullptr) spoil(*part, depth + 1);
   }
   if (pointer.target != nullptr) forget(pointer.target);
+  if (pointer.memory == nullptr && pointer.target == nullptr && pointer.type.ends_with('*')) spoil_untracked();
   if (pointer.memory == nullptr) return;
   pointer.memory->overwrite({});
   if (pointer.is_vector && pointer.memory->has_grown) pointer.memory->set_count(unknown(), element_type(pointer));
@@ -208,7 +247,7 @@ void Store::forget_since(Mark mark) {
   for (const auto& [cell, value] : undo_to(mark)) {
     const bool stays = is_same(*cell, value) ||
                        (is_unset(*cell) && (!value.number || !value.number->varies || value.memory != nullptr));
-    set(cell, stays ? value : Value{.number = unknown(), .type = cell->type});
+    stays ? set(cell, value) : set_unknown(cell, value);
   }
   for (const auto& [memory, moves, appends] : stores_since(mark)) {
     if (moves) memory->extend_pattern();
@@ -242,7 +281,10 @@ void Store::merge(const std::vector<Changes>& branches) {
     const bool agree = std::ranges::all_of(branches, [&](const Changes& branch) {
       return branch.contains(cell) ? is_same(branch.at(cell), first) : is_unset(*cell) || is_same(*cell, first);
     });
-    set(cell, agree ? first : Value{.number = unknown(), .type = cell->type});
+    for (const Changes& branch : branches) {
+      if (!agree && branch.contains(cell)) set_unknown(cell, branch.at(cell));
+    }
+    if (agree) set(cell, first);
   }
 }
 

@@ -35,6 +35,7 @@ struct Operand {
   std::string designator;      // the n of {.n = 1}
   std::vector<Operand> parts;  // of a list in braces
   bool is_list = false;
+  bool may_be_anywhere = false;  // it lies behind a pointer that is not known
 };
 
 class Store {
@@ -67,6 +68,9 @@ class Store {
   // A reference to it is made, through which anything may be stored.
   void lend(const Operand& place);
 
+  // A pointer that is not known may be this one from now on.
+  void lose_track(const Value& pointer);
+
   // Code that was not read has had its address.
   void spoil(const Value& pointer, int depth = 0);
   void forget(Value* cell, int depth = 0);
@@ -98,15 +102,21 @@ class Store {
     return {stores_.begin() + static_cast<ptrdiff_t>(mark.stores), stores_.end()};
   }
   void set(Value* cell, Value value);
+  void set_unknown(Value* cell, const Value& or_else);  // it holds what it does, or that
+  void spoil_untracked();
 
   std::deque<Value> cells_;
   std::deque<Memory> memories_;
   std::vector<std::pair<Value*, Value>> journal_;
   std::vector<Stored> stores_;
+  std::set<Memory*> untracked_;
 };
 
 // How far so many steps take a pointer into memory, which may point to rows.
 Term in_elements(const Value& pointer, Term steps);
+
+// The same place, for a pointer to elements of another type.
+Value cast_to(Value pointer, const std::string& type);
 
 // An unknown number stays the same unknown each time that its cell is read.
 Term number_of(const Operand& operand);

@@ -265,6 +265,10 @@ bool is_same(const Term& a, const Term& b) {
   return a->kind == Kind::kLeaf && a->value && a->constant == b->constant;
 }
 
+bool is_part_of(const Term& part, const Term& whole) {
+  return whole && (is_same(unwrapped(part), whole) || is_part_of(part, whole->left) || is_part_of(part, whole->right));
+}
+
 Term rounded_quotient(const Term& one, const Term& other) {
   const Term &quotient = one->symbol == '/' ? one : other, &sum = one->symbol == '/' ? other : one;
   if (quotient->symbol != '/' || quotient->is_float || sum->symbol != '+') return nullptr;

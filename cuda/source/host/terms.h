@@ -78,6 +78,9 @@ Term rounded_quotient(const Term& one, const Term& other);
 // Whether both were worked out in the same way from the same variables and macros.
 bool is_same(const Term& a, const Term& b);
 
+// Whether `whole` was worked out from the variable or macro that `part` is, or is a copy of.
+bool is_part_of(const Term& part, const Term& whole);
+
 std::optional<bool> truth_of(const Term& term);
 
 // "random(97,123)" for 'a' + rand() % 26; empty for a term of any other form.

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "app/program/modules.h"
+#include "app/project/lasting.h"
 #include "app/scene/files.h"
 #include "tests/app/support/launches.h"
 
@@ -93,6 +94,26 @@ TEST_F(Record, OpensAnyLaunchWithItsRealData) {
   EXPECT_EQ(value_of<int>(traced(app::scene_of_launch(record, 700, {}, program_path()).value()), "picture.pixels", 1),
             1701);
   EXPECT_THROW(app::scene_of_launch(record, 1500), Error);
+}
+
+TEST_F(Record, ASavedSceneOutlastsTheRunAndMayBeMoved) {
+  const app::ProgramRecord record = app::record_program(request_for("steps.cu", "2"), {}, program_path());
+  const TemporaryFolder home;
+  const app::Scene kept = app::lasting(app::scene_of_launch(record, 1).value(), home / "talk");
+  app::write_file(home / "talk/a.toml", app::format_scene(kept, home / "talk"));
+  std::filesystem::remove_all(record.folder);
+  std::filesystem::rename(home / "talk", home / "moved");
+  EXPECT_EQ(value_of<int>(traced(app::open_input(home / "moved/a.toml")), "picture.pixels", 7), 7000 + 2);
+}
+
+TEST_F(Record, AnEditedKernelKeepsTheFunctionThatItWasPassed) {
+  const std::string path = "tests/data/programs/operations.cu";
+  const app::ProgramRecord record =
+      app::record_program({.sources = {{path, app::read_file(path)}}}, {}, program_path());
+  app::Scene scene = app::scene_of_launch(record, 0).value();
+  EXPECT_EQ(value_of<int>(traced(scene), "out", 2), 6);
+  scene.setup.input.text.replace(scene.setup.input.text.find(", 3)"), 4, ", 5)");
+  EXPECT_EQ(value_of<int>(traced(scene), "out", 2), 10);
 }
 
 // Aliases, variables and function pointers all come through.

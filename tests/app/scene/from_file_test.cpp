@@ -587,5 +587,27 @@ TEST(FromFile, OneThreadGetsMoreThanOneElement) {
   expect_exact_cover(traced);
 }
 
+// The kernel is not told how many rows there are, and a block takes a tile larger than itself.
+TEST(FromFile, ASizeThatIsNotPassedShrinksWithThoseOfItsValue) {
+  const Traced traced = opened(R"(
+    __global__ void copy(const float* from, float* to, int cols) {
+      for (int y = blockIdx.y * 64 + threadIdx.y; y < (blockIdx.y + 1) * 64; y += 16)
+        for (int x = blockIdx.x * 64 + threadIdx.x; x < (blockIdx.x + 1) * 64; x += 16)
+          to[y * cols + x] = from[y * cols + x];
+    }
+    int main() {
+      int rows = 8192, cols = 8192;
+      float *from, *to;
+      cudaMalloc(&from, rows * cols * sizeof(float)), cudaMalloc(&to, rows * cols * sizeof(float));
+      copy<<<dim3(cols / 64, rows / 64), dim3(16, 16)>>>(from, to, cols);
+    })");
+  const auto cols = static_cast<uint32_t>(number(traced, "cols"));
+  EXPECT_LT(cols, 8192);
+  EXPECT_THAT(traced.run().shape_of(1), ElementsAre(cols, cols));
+  EXPECT_EQ(traced.run().geometry().grid, (Dim3{cols / 64, cols / 64}));
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -8,6 +8,7 @@
 #include "app/scene/origin.h"
 #include "cuda/gpu/handles.h"
 #include "render/canvas/fonts.h"
+#include "tests/app/support/launches.h"
 #include "tests/app/window/fixtures.h"
 
 namespace warplens::testing {
@@ -231,6 +232,31 @@ int main() {
   EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 3);
   robot.click("Close##program");
   EXPECT_FALSE(robot.shows("strip"));
+}
+
+TEST(Program, ScenesFiguresAndSlidesOfALaunchOutlastItsRun) {
+  const TemporaryFolder folder;
+  const WithVariable state("XDG_STATE_HOME", folder / "state"), data("XDG_DATA_HOME", folder / "data");
+  Robot robot(start_with("tests/data/programs/operations.cu"));
+  robot.click("Run program");
+  robot.press(ImGuiKey_S);
+  robot.press(ImGuiKey_S, ImGuiMod_Ctrl);
+  robot.press(ImGuiKey_K, ImGuiMod_Ctrl);
+  robot.enter("lecture name", "talk");
+  robot.click("Add the slide");
+  fs::remove_all(robot.window.program.record->folder);
+  for (const char* saved : {"apply-map-1.png", "apply-1.toml", "lectures/talk-1.toml"}) {
+    EXPECT_NE(app::open_input(robot.folder / saved).setup.recorded, "") << saved;
+    EXPECT_EQ(trace({.input = robot.folder / saved}).run().trace.buffers[0].survey.highest_value, 7 * 3) << saved;
+  }
+}
+
+TEST(Files, AFunctionIsChosenFromAMenu) {
+  Robot robot(start_with("tests/data/programs/operations.cu"));
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 7 * 3);
+  robot.click("operation");
+  robot.click("add");
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 7 + 3);
 }
 
 TEST(Files, ALaunchThatAsksTheCardFollowsAnotherCard) {

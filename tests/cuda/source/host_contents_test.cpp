@@ -107,5 +107,23 @@ TEST(HostContents, ALongComputationDoesNotHideTheLaunchBehindIt) {
   }
 }
 
+TEST(HostContents, AStoreThroughAnotherPointerIsNotOverlooked) {
+  const std::string arrays = "float h[7] = {1, 2, 3}, g[7] = {4, 5};";
+  for (const char* store :
+       {"((char*)h)[1] = 5;", "char* p = (char*)h; p[9] = 5;", "*reinterpret_cast<int*>(h) = 5;",
+        "float* p = rand() ? g : h; p[0] = 5;", "float* p = g; if (rand()) p = h; *p = 5;",
+        "float* both[] = {h, g}; both[rand() % 2][0] = 5;", "float* p = rand() ? g : h; memset(p, 0, 28);",
+        "float* p = h; while (rand()) p = g; p[0] = 5;"})
+    EXPECT_THAT(copied_after(arrays + store).fill, IsEmpty()) << store;
+  EXPECT_EQ(copied_after(arrays + "float* p = rand() ? g : h; float sum = p[0] + *(char*)h;").fill, "list(1,2,3,0)");
+  EXPECT_EQ(copied_after(arrays + "*(float*)((char*)h + 4) = 7;").fill, "list(1,7,3,0)");
+  EXPECT_EQ(copied_after("float h[2][2] = {}; ((float*)h)[2] = 7;").fill, "list(0,0,7,0)");
+}
+
+TEST(HostContents, AMovedVectorKeepsItsNumbers) {
+  EXPECT_EQ(copied_after("std::vector<float> g = {3, 1}; auto h = std::move(g);").fill, "list(3,1)");
+  EXPECT_THAT(copied_after("std::vector<float> h = {3, 1}; auto g = std::move(h); h.push_back(2);").fill, IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::source

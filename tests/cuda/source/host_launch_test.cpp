@@ -198,5 +198,20 @@ TEST(HostLaunch, ATemplateThatOnlyATableNamesHasThoseArguments) {
   EXPECT_EQ(launch.grid[0], "n/48");
 }
 
+TEST(HostLaunch, ALoopOverBracesStartsWithTheirFirst) {
+  const HostLaunch launch = launch_in("int main() { for (int side : {64, 128}) k<<<1, side>>>(0, 1, 0); }");
+  EXPECT_EQ(launch.block[0], "64");
+}
+
+TEST(HostLaunch, AnOffsetInBytesCountsElementsAfterACast) {
+  EXPECT_EQ(launch_after("cudaMalloc(&d, 400); d = (float*)((char*)d + 48);").buffers.at("a").start, "12");
+}
+
+TEST(HostLaunch, AWarmUpOverOneElementIsPassedOver) {
+  const std::string head = "int main() { int n = 500, stride = 8; float* d; cudaMalloc(&d, n * sizeof(float));";
+  EXPECT_EQ(launch_in(head + "k<<<2, 256>>>(d, 1, 0); k<<<2, 256>>>(d, n, 0); }").arguments["n"], "500");
+  EXPECT_EQ(launch_in(head + "k<<<2, 256>>>(d, n, 1); k<<<2, 256>>>(d, n, stride); }").arguments["m"], "1");
+}
+
 }  // namespace
 }  // namespace warplens::source
