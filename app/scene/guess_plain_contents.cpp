@@ -1,10 +1,13 @@
 // Fills that a kernel's names and indices call for. They come before any trial, which might not end without them.
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/scene/guess.h"
+#include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
+#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -30,6 +33,36 @@ std::string fill_of_argument(const Argument& argument, const analysis::Program& 
   // Few random bytes are letters, so a kernel that counts or changes them would do next to nothing.
   const bool is_text = argument.type.bytes == 1 && argument.type.name.ends_with("char");
   return is_text && mentions(program, {"- 'a'", "-'a'"}) ? std::string(kLetters) : "";
+}
+
+// The buffers x, y and perhaps z.
+std::vector<std::string> open_coordinates(const Setup& setup, const Signature& signature) {
+  std::vector<std::string> names;
+  for (const Argument& argument : signature.arguments) {
+    const std::string last = lowercase(argument.name.substr(argument.name.find_last_of("_.") + 1));
+    if (argument.is_buffer && argument.type.fields.size() == 1 && is_float(argument.type.fields[0].scalar) &&
+        source::is_one_of(last, {"x", "y", "z"}) && is_open(setup, argument.name))
+      names.push_back(argument.name);
+  }
+  return names;
+}
+
+// Random points all lie within a cutoff of each other, which no list of neighbors has room for. With this fill each has
+// about two.
+std::string fill_of_points(const Setup& setup, size_t dimensions) {
+  constexpr double kLeastSide = 16, kLargestSide = 1e6;  // the coordinates are whole numbers
+  double radius = 0, count = 0;
+  for (const auto& [name, text] : setup.arguments) {
+    const double value = parse_number(text).value_or(0);
+    if (has_any(lowercase(name), {"cutoff"})) {
+      radius = has_any(lowercase(name), {"sq", "2"}) ? std::sqrt(value) : value;
+    } else if (role_of(name) == Role::kCount) {
+      count = std::max(count, value);
+    }
+  }
+  const double side = radius * (dimensions == 2 ? std::sqrt(1.5 * count) : std::cbrt(2 * count));
+  const bool suits = (dimensions == 2 || dimensions == 3) && side >= kLeastSide && side < kLargestSide;
+  return suits ? fmt::format("random({:.0f})", side) : "";
 }
 
 std::string fill_of_integers(const Region& region, const Signature& signature) {
@@ -76,6 +109,8 @@ void guess_plain_contents(Setup& setup, const analysis::Program& program, const 
   for (const Argument& argument : program.signature.arguments) {
     if (argument.is_buffer && is_open(setup, argument.name)) guess(argument.name, fill_of_argument(argument, program));
   }
+  const std::vector<std::string> coordinates = open_coordinates(setup, program.signature);
+  for (const std::string& name : coordinates) guess(name, fill_of_points(setup, coordinates.size()));
   for (const uint32_t index : random_integers(setup, program)) {
     const Region& region = program.code.regions[index];
     const bool is_counter = usage.counters.contains(region.name) && region.type.fields.size() == 1 &&

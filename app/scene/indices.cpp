@@ -40,7 +40,8 @@ bool names_indices(const std::string& fill) {
   return (fill.starts_with("random(") || fill.starts_with("ramp(") || fill.starts_with("list(")) && fill.ends_with(')');
 }
 
-Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables) {
+Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables,
+                uint64_t draw) {
   const bool rises = fill.starts_with("ramp");
   const std::string range = fill.substr(fill.find('(') + 1, fill.size() - fill.find('(') - 2);
   const uint64_t count = element_count(shape);
@@ -55,7 +56,7 @@ Fill index_fill(const std::string& fill, const DataType& type, const Shape& shap
     refuse("cannot fill a buffer of {} with {}, which runs from {} to {}.", type.name, fill, lowest, highest);
 
   Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
-  const uint64_t seed = mix_bits(count + 1);
+  const uint64_t seed = mix_bits(count + 1 + (draw << 40));
   const auto steps = static_cast<double>(std::max<uint64_t>(count, 2) - 1);
   for (uint64_t element = 0; element < count; ++element) {
     for (const Field& field : type.fields) {

@@ -14,6 +14,8 @@ namespace warplens::app {
 bool names_indices(const std::string& fill);
 
 // Throws Error.
-Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables);
+// Random numbers follow from the length and from `draw`.
+Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables,
+                uint64_t draw = 0);
 
 }  // namespace warplens::app

@@ -54,7 +54,11 @@ uint64_t seed_of(std::string_view name) {
   return hash;
 }
 
-Fill fill_of(const Region& region, const std::string& text, const Shape& shape, const Variables& variables) {
+// How many buffers of each length have random indices so far. Each must get others.
+using Draws = std::map<uint64_t, uint64_t>;
+
+Fill fill_of(const Region& region, const std::string& text, const Shape& shape, const Variables& variables,
+             Draws& draws) {
   if (text.empty() && !region.is_argument && (!region.initial.empty() || region.space == Space::kGlobal)) {
     return {.bytes = region.initial};
   }
@@ -62,7 +66,9 @@ Fill fill_of(const Region& region, const std::string& text, const Shape& shape, 
   if (text.empty() && !region.is_users) return {};
   if (text.empty() || text == "random") return {{Pattern::Kind::kRandom, 0, seed_of(region.name)}};
   if (text == "iota") return {{Pattern::Kind::kIota}};
-  if (names_indices(text)) return index_fill(text, region.type, shape, variables);
+  if (names_indices(text))
+    return index_fill(text, region.type, shape, variables,
+                      text.starts_with("random") ? draws[element_count(shape)]++ : 0);
   if (names_data_file(text)) {
     BufferSetup loaded = load_data_file(text, region.type);
     if (element_count(loaded.shape) != element_count(shape)) {
@@ -79,7 +85,7 @@ Fill fill_of(const Region& region, const std::string& text, const Shape& shape, 
   return {{Pattern::Kind::kNumber, number}};
 }
 
-BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables& variables) {
+BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables& variables, Draws& draws) {
   const auto chosen = region.is_users ? setup.buffers.find(region.name) : setup.buffers.end();
   const BufferChoice choice = chosen == setup.buffers.end() ? BufferChoice{} : chosen->second;
   const Shape shape = choice.shape.empty() ? region.shape : shape_of(region.name, choice, variables);
@@ -88,7 +94,7 @@ BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables&
            element_count(shape));
   }
   if (choice.fill == "unwritten") return {shape, {}, {{0, element_count(shape) * region.type.bytes}}};
-  return {shape, fill_of(region, choice.fill, shape, variables)};
+  return {shape, fill_of(region, choice.fill, shape, variables, draws)};
 }
 
 template <class Map>
@@ -244,8 +250,9 @@ Launch launch_of(const Setup& setup, const Signature& signature, const Code& cod
                 .timeout_seconds = setup.timeout_seconds};
   const Variables variables = variables_of(setup);
   if (!setup.only_blocks.empty()) launch.only = chosen_blocks(setup.only_blocks, variables, launch.geometry.grid);
+  Draws draws;
   for (uint32_t region = 0; region < code.buffer_count; ++region)
-    launch.buffers.push_back(buffer_of(code.regions[region], setup, variables));
+    launch.buffers.push_back(buffer_of(code.regions[region], setup, variables, draws));
   uint32_t buffers = 0, textures = 0, holder = 0;
   for (const Argument& argument : signature.arguments) {
     const uint32_t region = argument.is_buffer ? buffers++ : kNoRegion;

@@ -5,6 +5,7 @@
 #include "cuda/source/function_pointers.h"
 #include "cuda/source/lambdas.h"
 #include "cuda/source/log.h"
+#include "cuda/source/neighbors.h"
 #include "cuda/source/prelude.h"
 #include "cuda/trace/text.h"
 
@@ -156,22 +157,43 @@ void note_legacy_functions(const Program& program, const Selection& selection, s
   }
 }
 
-Program read_program(const Input& input, uint32_t architecture, bool with_companions) {
-  Program program{preprocess(input, architecture, with_companions)};
+Program read_program(const Input& input, uint32_t architecture, const Companions& companions) {
+  Program program{preprocess(input, architecture, companions)};
   program.outline = outline_of(program.text.tokens);
   name_device_lambdas(program);
   return program;
 }
 
-// How many device functions are declared and have no body.
-size_t missing_functions(const Program& program) {
+// The device functions that are declared and have no body.
+std::set<std::string> missing_functions(const Program& program) {
   std::map<std::string_view, bool> has_body;
   for (const size_t name : program.outline.device_prototypes) has_body.emplace(program.text.tokens[name].text, false);
   for (const Declaration& function : program.outline.declarations) {
     if (function.kind == Kind::kDevice && function.parameter_list != 0)
       has_body[program.text.tokens[function.name].text] |= function.has_body;
   }
-  return std::ranges::count_if(has_body, [](const auto& entry) { return !entry.second; });
+  std::set<std::string> missing;
+  for (const auto& [name, is_defined] : has_body) {
+    if (!is_defined) missing.emplace(name);
+  }
+  return missing;
+}
+
+// With the files that define what it lacks: those of its headers' names, and then any that is near.
+Program read_with_companions(const Input& input, uint32_t architecture) {
+  Program program = read_program(input, architecture, {});
+  const auto join = [&](const std::vector<std::string>& listed) {
+    Program joined = read_program(input, architecture, listed);
+    if (joined.text.errors.empty() && missing_functions(joined).size() < missing_functions(program).size())
+      program = std::move(joined);
+  };
+  if (!missing_functions(program).empty()) join({});
+  std::vector<std::string> near;
+  for (const Definer& definer : definers_of(missing_functions(program), {input}, {})) {
+    if (definer.path.ends_with(".cu") && definer.rival.empty()) near.push_back(definer.path);
+  }
+  if (!near.empty()) join(near);
+  return program;
 }
 
 // Those that are defined, and those of them that are not empty.
@@ -200,14 +222,7 @@ Builder::Builder(Input input) : input_(std::move(input)) {
 }
 
 const Program& Builder::program_for(uint32_t architecture) {
-  if (!programs_.contains(architecture)) {
-    Program program = read_program(input_, architecture, false);
-    if (const size_t missing = missing_functions(program); missing > 0) {
-      Program joined = read_program(input_, architecture, true);
-      if (joined.text.errors.empty() && missing_functions(joined) < missing) program = std::move(joined);
-    }
-    programs_.emplace(architecture, std::move(program));
-  }
+  if (!programs_.contains(architecture)) programs_.emplace(architecture, read_with_companions(input_, architecture));
   return programs_.at(architecture);
 }
 

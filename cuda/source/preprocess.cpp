@@ -97,7 +97,7 @@ class Preprocessor {
   }
 
   // `includer` is a file to read in the input's place, or empty.
-  Preprocessed run(const std::string& includer, bool with_companions, bool with_definers = true) {
+  Preprocessed run(const std::string& includer, const Companions& companions, bool with_definers = true) {
     result_.files.push_back({input_.path, compiler_name_of(input_.path)});
     try {
       count_source(input_.text.size(), {});
@@ -106,7 +106,7 @@ class Preprocessor {
       join_launch_brackets(result_.tokens);
       for (const std::string& definer : likely_definers(input_, with_definers ? result_.tokens : TokenSpan()))
         read_header(definer, definer, {}, 0);
-      if (with_companions) read_companions();
+      if (companions) read_companions(*companions);
       join_launch_brackets(result_.tokens);
       wrap_bare_statements(result_.tokens);
     } catch (const PreprocessError& error) {
@@ -121,13 +121,15 @@ class Preprocessor {
     define(result_.macros, tokenize(fmt::format("{} {}", name, value)));
   }
 
-  void read_companions() {
+  void read_companions(const std::vector<std::string>& listed) {
     result_.own_files = result_.files.size();
-    for (size_t file = 1; file < result_.files.size(); ++file) {
-      const fs::path path = fs::path(result_.files[file].path).replace_extension(".cu");
+    const auto read_once = [&](const fs::path& path) {
       const bool is_read = std::ranges::count(result_.files, compiler_name_of(path), &File::compiler_name) > 0;
       if (std::error_code ignored; !is_read && fs::is_regular_file(path, ignored)) read_header(path, path, {}, 0);
-    }
+    };
+    std::ranges::for_each(listed, read_once);
+    for (size_t file = 1; file < result_.files.size(); ++file)
+      read_once(fs::path(result_.files[file].path).replace_extension(".cu"));
   }
 
   void report(Place place, std::string message) {
@@ -338,17 +340,17 @@ class Preprocessor {
 
 }  // namespace
 
-Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_companions) {
+Preprocessed preprocess(const Input& input, uint32_t architecture, const Companions& companions) {
   for (const std::string& includer : likely_includers(input)) {
-    Preprocessed text = Preprocessor(input, architecture).run(includer, with_companions);
+    Preprocessed text = Preprocessor(input, architecture).run(includer, companions);
     const auto is_own_kernel = [](const Token& token) { return token.place.file == 0 && token == "__global__"; };
     if (text.errors.empty() && std::ranges::any_of(text.tokens, is_own_kernel)) return text;
   }
-  return Preprocessor(input, architecture).run("", with_companions);
+  return Preprocessor(input, architecture).run("", companions);
 }
 
 Preprocessed preprocess_alone(const Input& input, uint32_t architecture) {
-  return Preprocessor(input, architecture).run("", false, false);
+  return Preprocessor(input, architecture).run("", {}, false);
 }
 
 }  // namespace warplens::source

@@ -33,8 +33,9 @@ struct Preprocessed {
 };
 
 // `architecture` is 75 for sm_75. A companion is the .cu file of a header's name beside it, which is read after the
-// input.
-Preprocessed preprocess(const Input& input, uint32_t architecture, bool with_companions = false);
+// input. With `companions`, those are read, and the files that it lists too.
+using Companions = std::optional<std::vector<std::string>>;
+Preprocessed preprocess(const Input& input, uint32_t architecture, const Companions& companions = {});
 
 // With no file that the input does not include.
 Preprocessed preprocess_alone(const Input& input, uint32_t architecture);

@@ -609,5 +609,31 @@ TEST(FromFile, ASizeThatIsNotPassedShrinksWithThoseOfItsValue) {
   expect_exact_cover(traced);
 }
 
+TEST(FromFile, TwoArraysOfRandomIndicesDiffer) {
+  const Traced traced = opened(R"(
+    __global__ void loops(const int* from, const int* to, int* found) {
+      if (from[threadIdx.x] == to[threadIdx.x]) found[threadIdx.x] = 1;
+    }
+    int main() {
+      int *from, *to, *found;
+      cudaMallocManaged(&from, 4000), cudaMallocManaged(&to, 4000), cudaMallocManaged(&found, 4000);
+      for (int i = 0; i < 1000; ++i) from[i] = rand() % 100, to[i] = rand() % 100;
+      loops<<<1, 1000>>>(from, to, found);
+    })");
+  EXPECT_EQ(traced.setup.buffers.at("to").fill, "random(100)");
+  EXPECT_NEAR(traced.run().trace.buffers[2].survey.writes.touched, 10, 9);  // one in a hundred, to three sigmas
+}
+
+TEST(FromFile, PointsAreSpreadSoThatFewLieWithinACutoff) {
+  const Traced traced = opened(R"(
+    __global__ void neighbors(const float* x, const float* y, int* list, int n, float cutoff) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x, count = 0;
+      for (int j = 0; j < n && i < n; ++j)
+        if (j != i && hypotf(x[i] - x[j], y[i] - y[j]) < cutoff) list[i * 16 + count++] = j;
+    })");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+  EXPECT_NEAR(traced.run().trace.buffers[2].survey.writes.touched, 2 * number(traced, "n"), number(traced, "n"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -239,7 +239,7 @@ TEST(Program, ScenesFiguresAndSlidesOfALaunchOutlastItsRun) {
   const WithVariable state("XDG_STATE_HOME", folder / "state"), data("XDG_DATA_HOME", folder / "data");
   Robot robot(start_with("tests/data/programs/operations.cu"));
   robot.click("Run program");
-  robot.press(ImGuiKey_S);
+  robot.press(ImGuiKey_F12);
   robot.press(ImGuiKey_S, ImGuiMod_Ctrl);
   robot.press(ImGuiKey_K, ImGuiMod_Ctrl);
   robot.enter("lecture name", "talk");

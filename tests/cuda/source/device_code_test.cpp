@@ -169,6 +169,22 @@ TEST(DeviceCode, TakesFunctionsFromTheSourceFileOfAHeader) {
   EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, HasSubstr("4711"));
 }
 
+TEST(DeviceCode, TakesAFunctionFromTheOneNeighborThatDefinesIt) {
+  const Folder folder;
+  const Input input{folder.path("a.cu"), "__device__ int part();\n__global__ void k(int* a) { *a = part(); }"};
+  folder.write("a.cu", input.text);
+  folder.write("tools.cu", "__device__ int part() { return 4711; }\n__global__ void other() {}");
+  EXPECT_THAT(kernel_names(input), ElementsAre("k"));
+  EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, HasSubstr("4711"));
+  folder.write("rival.cu", "__device__ int part() { return 4711; }");
+  EXPECT_THAT(Unit(input).compile("k", Build::kWritten).ptx, ::testing::Not(HasSubstr("4711")));
+}
+
+TEST(DeviceCode, CanAskForItsDevice) {
+  const Input input = input_of("__global__ void k(int* a) { cudaGetDevice(a), cudaGetDeviceCount(a + 1); }");
+  EXPECT_THAT(kernel_names(input), ElementsAre("k"));
+}
+
 TEST(DeviceCode, TakesMemberFunctionsFromTheSourceFileOfAHeader) {
   const Folder folder;
   folder.write("ball.h", "#pragma once\nstruct Ball { __device__ int size() const; };");
