@@ -79,6 +79,10 @@ class Reader {
       return best;
     };
     drop_near_edges();
+    // Two pointers may be compared too.
+    std::erase_if(indexing_.bounds, [](const Indexing::Bound& bound) {
+      return std::abs(bound.end.coefficient({})) > int64_t{UINT32_MAX};
+    });
     std::map<Polynomial, int> best;
     for (const Indexing::Bound& bound : indexing_.bounds) best[bound.value] = std::max(best[bound.value], rank(bound));
     std::erase_if(indexing_.bounds, [&](const Indexing::Bound& bound) { return rank(bound) < best.at(bound.value); });
