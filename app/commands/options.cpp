@@ -173,6 +173,10 @@ Setup with_changes(Setup setup, const Signature& signature, const Options& optio
 }
 
 Scene with_options(Scene scene, const Options& options) {
+  // A launch that is changed is worked out from the file again.
+  Setup changed = scene.setup;
+  apply_launch(changed, options);
+  if (changed != scene.setup && changed.file_launch && changed.file_launch->is_pinned) forget_file_launch(scene.setup);
   apply_launch(scene.setup, options);
   apply_view(scene.view, options);
   scene.lacks_color &= options.color.empty();

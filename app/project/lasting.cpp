@@ -21,10 +21,11 @@ fs::path copied(const fs::path& file, const fs::path& folder) {
 }
 
 void copy_launch(Setup& setup, const fs::path& folder) {
-  const fs::path run = fs::path(setup.recorded).parent_path();
+  constexpr std::string_view kLaunches = "warplens-launches";
+  const fs::path run = fs::path(setup.recorded).parent_path(), kept = folder / kLaunches / run.filename();
   std::error_code ignored;
-  if (!fs::exists(setup.recorded, ignored) || !fs::equivalent(run / "..", programs_folder(), ignored)) return;
-  const fs::path kept = folder / "warplens-launches" / run.filename();
+  if (run.parent_path().filename() != kLaunches && !fs::equivalent(run.parent_path(), programs_folder(), ignored))
+    return;
   copied(load_recorded_launch(setup.recorded).kernel_file, kept);
   setup.recorded = copied(setup.recorded, kept);
   for (auto& [name, buffer] : setup.buffers) {

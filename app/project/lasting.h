@@ -6,7 +6,8 @@
 
 namespace warplens::app {
 
-// The same scene, with the files of such launches copied to warplens-launches in `folder`. Throws Error.
+// The same scene, with the files of such launches copied to warplens-launches in `folder`. Throws Error,
+// also where they are gone.
 Scene lasting(Scene scene, const std::filesystem::path& folder);
 
 }  // namespace warplens::app

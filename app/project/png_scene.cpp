@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "app/project/lasting.h"
+#include "app/scene/files.h"
 #include "app/scene/folders.h"
 
 #include "cuda/trace/error.h"
@@ -44,7 +45,9 @@ void drop_needless_edit(SourcedSetup& sourced) {
 }  // namespace
 
 std::string with_scene(std::string png, const Scene& scene) {
-  Scene whole = lasting(scene, data_folder());
+  // The picture is worth saving even where its launch cannot be opened again.
+  if (!scene.setup.recorded.empty() && file_stamp(scene.setup.recorded).empty()) return png;
+  Scene whole = lasting(with_pinned_launch(scene), data_folder());
   whole.is_edited = true;
   if (whole.compared) whole.compared->is_edited = true;
   const std::string body = std::string(kChunkStart) + format_scene(whole, "");

@@ -49,6 +49,9 @@ Scene open_input(const std::string& input);
 Scene parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder);
 std::string format_scene(const Scene& scene, const std::filesystem::path& folder);
 
+// The same scene, to be stored with all that it has taken from the file's launch.
+Scene with_pinned_launch(Scene scene);
+
 // Reads the source that a scene names: a path, or lesson:NAME.
 void load_source(SourcedSetup& sourced, const std::string& source);
 

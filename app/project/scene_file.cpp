@@ -6,6 +6,7 @@
 #include "app/project/toml_keys.h"
 #include "app/project/toml_text.h"
 #include "app/scene/data_file.h"
+#include "app/scene/origin.h"
 #include "cuda/source/encoding.h"
 
 namespace warplens::app {
@@ -100,6 +101,34 @@ void read_view(Reader reader, View& view) {
   render::check_view(view);
 }
 
+void file_launch_keys(auto& io, FileLaunch& launch) {
+  io("text", launch.text);
+  io("file", launch.file);
+  io("line", launch.line);
+}
+
+void read_file_launch(Reader reader, FileLaunch& launch) {
+  launch = {.is_pinned = true};
+  file_launch_keys(reader, launch);
+  Reader taken = reader.table("taken"), reduced = reader.table("reduced");
+  for (const std::string& key : taken.keys()) taken(key, launch.taken[key]);
+  for (const std::string& key : reduced.keys()) reduced(key, launch.reduced[key]);
+  reader.finish();
+}
+
+// Without what the user has changed since.
+toml::table write_file_launch(const Setup& setup) {
+  FileLaunch launch = *setup.file_launch;
+  Writer writer, taken, reduced;
+  launch.file = fs::path(launch.file).filename();
+  file_launch_keys(writer, launch);
+  for (const std::string& name : names_from(setup, Origin::kFile)) taken(name, launch.taken.at(name));
+  for (const std::string& name : names_from(setup, Origin::kReduced)) reduced(name, launch.reduced.at(name));
+  writer("taken", taken.table);
+  writer("reduced", reduced.table);
+  return writer.table;
+}
+
 void change_paths(Setup& setup, const std::function<std::string(const std::string&)>& change) {
   for (std::string& folder : setup.input.include_dirs) folder = change(folder);
   for (auto& [name, file] : setup.expected) file = change(file);
@@ -147,6 +176,7 @@ void read_setup(Reader& top, SourcedSetup& sourced, const fs::path& folder) {
   if (launch.has("fit")) setup.grid.reset();
   launch_keys(launch, setup);
   launch.finish();
+  if (top.has("file_launch")) read_file_launch(top.table("file_launch"), setup.file_launch.emplace());
   for (const std::string& key : arguments.keys()) arguments(key, setup.arguments[key]);
   for (const std::string& key : buffers.keys()) {
     Reader buffer = buffers.table(key);
@@ -175,7 +205,11 @@ void write_setup(Writer& top, SourcedSetup sourced, const fs::path& folder) {
     return (folder.empty() ? fs::weakly_canonical(fs::absolute(path)) : fs::proximate(path, fs::absolute(folder)))
         .string();
   };
-  forget_file_launch(setup);
+  if (setup.file_launch && setup.file_launch->is_pinned) {
+    top("file_launch", write_file_launch(setup));
+  } else {
+    forget_file_launch(setup);
+  }
   change_paths(setup, to_folder);
   top("source", sourced.lesson.empty() ? to_folder(setup.input.path) : std::string(kLessonPrefix) + sourced.lesson);
   setup_keys(top, setup);
@@ -243,6 +277,12 @@ std::string format_lesson(const Lesson& lesson, const fs::path& folder) {
   for (const Scene& step : lesson.steps) steps.push_back(write_scene(step, folder).table);
   top("steps", steps);
   return text_of(top.table);
+}
+
+Scene with_pinned_launch(Scene scene) {
+  if (scene.setup.file_launch) scene.setup.file_launch->is_pinned = true;
+  if (scene.compared && scene.compared->setup.file_launch) scene.compared->setup.file_launch->is_pinned = true;
+  return scene;
 }
 
 Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder) {

@@ -146,8 +146,11 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   // The launch may follow from what the card answers, and the card may be another by now.
-  if (host && setup.file_launch && describe_launch(*host, program.signature).text != setup.file_launch->text)
-    forget_file_launch(setup);
+  if (setup.file_launch) {
+    const bool is_pinned = std::exchange(setup.file_launch->is_pinned, false);
+    if (host && describe_launch(*host, program.signature).text != setup.file_launch->text)
+      is_pinned ? setup.file_launch.reset() : forget_file_launch(setup);
+  }
   const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;

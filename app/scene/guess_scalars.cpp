@@ -158,7 +158,7 @@ bool is_layer(const std::vector<Argument>& arguments) {
                                [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
   };
   return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_named(arguments, "C")) &&
-         has_named(arguments, "K");
+         (has_named(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
 }
 
 // The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.

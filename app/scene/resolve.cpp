@@ -114,13 +114,6 @@ void store_argument(void* bytes, const Argument& argument, const std::string& te
   }
 }
 
-const DeviceFunction& function_named(const std::string& name, const Argument& argument) {
-  const auto found = std::ranges::find(argument.functions, name, &DeviceFunction::name);
-  if (found != argument.functions.end()) return *found;
-  refuse("{} cannot point to \"{}\". The file offers: {}.", argument.name, name,
-         fmt::join(argument.functions | std::views::transform(&DeviceFunction::name), ", "));
-}
-
 // A scene or a script may have the pointer as a buffer, which it is where the file offers no function.
 void check_function(Setup& setup, const Argument& pointer, bool is_lenient) {
   const std::string& name = pointer.name;
@@ -128,17 +121,22 @@ void check_function(Setup& setup, const Argument& pointer, bool is_lenient) {
     setup.guessed.erase(name);
     setup.guessed.erase(contents_key(name));
   }
-  if (!setup.arguments.contains(name)) return;
-  if (!is_lenient) function_named(setup.arguments.at(name), pointer);
-  if (std::ranges::count(pointer.functions, setup.arguments.at(name), &DeviceFunction::name) == 0)
-    setup.arguments.erase(name);
+  const auto given = setup.arguments.find(name);
+  if (given == setup.arguments.end() || given->second == source::kNoFunction ||
+      std::ranges::count(pointer.functions, given->second, &DeviceFunction::name) > 0)
+    return;
+  if (!is_lenient) {
+    refuse("{} cannot point to \"{}\". The file offers: {}.", name, given->second,
+           fmt::join(pointer.functions | std::views::transform(&DeviceFunction::name), ", "));
+  }
+  setup.arguments.erase(given);
 }
 
 // Of what a pointer leads to; 0 for a number.
 uint64_t address_of(const Argument& argument, uint32_t region, const Setup& setup, const Code& code) {
   if (argument.is_buffer) return region_address(region, Space::kGlobal, code.region_count);
-  if (argument.is_number()) return 0;
-  return code.function_addresses.at(function_named(setup.arguments.at(argument.name), argument).symbol);
+  const auto function = std::ranges::find(argument.functions, setup.arguments.at(argument.name), &DeviceFunction::name);
+  return function == argument.functions.end() ? 0 : code.function_addresses.at(function->symbol);
 }
 
 // The bytes of a number, or of a pointer into what lies at `address`.

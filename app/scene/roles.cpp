@@ -35,10 +35,11 @@ const Rule kRules[] = {
     {Role::kStride, {"step"}, {"stride"}},
     {Role::kDepth, {"d", "nz", "dimz", "sizez", "zdim", "zsize"}, {"depth", "slices", "layers"}},
     {Role::kHeight,
-     {"h", "m", "ny", "dimy", "sizey", "ydim", "ysize", "ha", "hb", "hc", "ni", "imageh", "imgh"},
+     {"h", "m", "ny", "dimy", "sizey", "ydim", "ysize", "ha", "hb", "hc", "ht", "ni", "imageh", "imgh"},
      {"height", "row"}},
     {Role::kWidth,
-     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "wc", "nj", "col", "ncol", "numcol", "imagew", "imgw"},
+     {"w", "nx", "dimx", "sizex", "xdim", "xsize", "wa", "wb", "wc", "wt", "wid", "nj", "col", "ncol", "numcol",
+      "imagew", "imgw"},
      {"width", "cols", "column"}},
     {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
@@ -69,6 +70,7 @@ Role role_of(std::string_view name) {
   // Ax and By are the sides of the matrices A and B.
   if (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z' && (word[1] == 'x' || word[1] == 'y'))
     return word[1] == 'x' ? Role::kWidth : Role::kHeight;
+  const bool names_columns = word.ends_with("_col") || word.starts_with("col_") || name.ends_with("Col");
   std::erase(word, '_');
   for (const std::string_view side : {"in", "out"}) {  // H_out, inW
     if (word.size() == side.size() + 1 && word.starts_with(side) && (word.back() == 'h' || word.back() == 'w'))
@@ -80,6 +82,7 @@ Role role_of(std::string_view name) {
         std::ranges::any_of(rule.parts, [&](auto part) { return word.find(part) != std::string::npos; });
     if (contains || std::ranges::find(rule.names, word) != rule.names.end()) return rule.role;
   }
+  if (names_columns) return Role::kWidth;
   return name.starts_with("n_") ? Role::kCount : Role::kOther;
 }
 

@@ -81,26 +81,31 @@ bool halve_counts(Variables& sizes) {
   return sizes != before;
 }
 
-// The launch with those of its numbers shrunk that stand for sizes. Nothing if there are none.
+// The launch with those of its numbers shrunk that stand for sizes. Nothing if there are none, or some cannot be.
 std::optional<source::HostLaunch> with_equal_sizes(source::HostLaunch host, const Variables& sizes) {
   const Variables full = variables_of({.arguments = host.arguments});
   Variables smaller = sizes;
   smaller.insert(full.begin(), full.end());
-  bool has_changed = false;
+  bool has_changed = false, is_whole = true;
   const auto follow = [&](std::string& expression, const std::string& by_value) {
-    const auto is_scalar = [&](const std::string& name) { return !name.starts_with("block."); };
     const auto value = try_evaluate(by_value, smaller);
-    if (!(value > 0) || value == try_evaluate(by_value, full) || std::ranges::any_of(names_in(expression), is_scalar))
-      return;
-    expression = std::to_string(*value);
-    has_changed = true;
+    if (!(value > 0) || value == try_evaluate(by_value, full) || value == try_evaluate(expression, smaller)) return;
+    const std::vector<std::string> names = names_in(expression);
+    const bool is_number = std::ranges::all_of(names, [](const auto& name) { return name.starts_with("block."); });
+    if (is_number) expression = std::to_string(*value);
+    has_changed |= is_number;
+    is_whole &= is_number || expression.find("block.") != std::string::npos;
   };
   for (int axis = 0; axis < 3; ++axis) follow(host.grid.at(axis), host.grid_by_value.at(axis));
+  const bool has_other_grid = has_changed;
   for (auto& [name, buffer] : host.buffers) {
-    for (size_t at = 0; at < buffer.factors.size() && buffer.factors.size() == buffer.factors_by_value.size(); ++at)
+    // A table may be as long as the data by chance.
+    if (buffer.factors.size() < 2 && !has_other_grid) continue;
+    is_whole &= buffer.factors.size() == buffer.factors_by_value.size();
+    for (size_t at = 0; at < buffer.factors.size() && is_whole; ++at)
       follow(buffer.factors[at], buffer.factors_by_value[at]);
   }
-  return has_changed ? std::optional(std::move(host)) : std::nullopt;
+  return has_changed && is_whole ? std::optional(std::move(host)) : std::nullopt;
 }
 
 // A grid of constants that the file chose for its sizes shrinks as they do, and covers them as well or as badly.

@@ -32,6 +32,8 @@ struct FileLaunch {
   std::string text;                            // "add<<<4096, 256>>> with n = 1048576"; a ? where it was not read
   std::map<std::string, std::string> taken;    // what the setup took from it, as value_text gave it then
   std::map<std::string, std::string> reduced;  // likewise, what was made smaller than the file has it
+  bool is_pinned =
+      false;  // by a slide or a picture: its values are stored, and stand even if the file now reads otherwise
 
   bool operator==(const FileLaunch&) const = default;
 };

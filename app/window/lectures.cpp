@@ -5,6 +5,7 @@
 
 #include "app/project/lasting.h"
 #include "app/project/prose.h"
+#include "app/project/toml_text.h"
 #include "app/scene/files.h"
 #include "app/window/actions.h"
 #include "app/window/stepping.h"
@@ -12,6 +13,7 @@
 #include "app/window/widgets/controls.h"
 #include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
+#include "cuda/source/encoding.h"
 
 namespace warplens::app {
 namespace {
@@ -22,7 +24,9 @@ constexpr float kFieldWidth = 520;
 constexpr std::string_view kNewLecture = "A new lecture", kChapter = "Your lectures";
 
 Scene slide_of(const Frame& frame) {
-  Scene slide = frame.workspace.study().scene;
+  const fs::path lecture = frame.state.slide.lecture;
+  Scene slide = lasting(with_pinned_launch(frame.workspace.study().scene),
+                        lecture.empty() ? frame.folders.lectures : lecture.parent_path());
   slide.title = frame.state.slide.title;
   slide.about = frame.state.slide.text;
   return slide;
@@ -30,15 +34,11 @@ Scene slide_of(const Frame& frame) {
 
 // Starts from the file as it is now, so that what was changed there stays.
 Lesson change_lecture(const std::string& path, const std::function<void(Lesson&)>& change) {
-  const std::string text = read_file(path);
-  if (text.starts_with('#') || text.find("\n#") != std::string::npos)
-    refuse("{} has comments, which saving it from here would lose. Change it in a text editor.", path);
   Lesson lecture = open_lesson(path);
+  if (has_comments(source::decode_text(read_file(path))))
+    refuse("{} has comments, which saving it from here would lose. Change it in a text editor.", path);
   change(lecture);
-  const fs::path folder = fs::path(path).parent_path();
-  lecture.scene = lasting(lecture.scene, folder);
-  for (Scene& step : lecture.steps) step = lasting(step, folder);
-  write_file(path, format_lesson(lecture, folder));
+  write_file(path, format_lesson(lecture, fs::path(path).parent_path()));
   return lecture;
 }
 

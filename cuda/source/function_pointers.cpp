@@ -20,10 +20,13 @@ std::vector<std::string> symbols_in_variables(std::string_view ptx) {
   return symbols;
 }
 
-// "add" for ns::add(float, float).
-std::string plain_name(const std::string& symbol) {
-  const std::string whole = demangle(symbol), head = whole.substr(0, whole.find_first_of("<(", whole.rfind(")::") + 1));
-  return head.substr(head.find_last_of(": ") + 1);
+// "ns::scale<2>" for float ns::scale<2>(float).
+std::string name_of(const std::string& symbol) {
+  const std::string whole = demangle(symbol);
+  const size_t begin = whole.rfind(")::") == std::string::npos ? 0 : whole.rfind(")::") + 3;
+  std::string name = whole.substr(begin, whole.find('(', begin) - begin);
+  name.erase(0, name.rfind(' ', name.find('<')) + 1);
+  return spell(tokenize(name));
 }
 
 }  // namespace
@@ -54,9 +57,7 @@ void offer_functions(std::vector<Argument>& parts, uint64_t type, const dwarf::E
         return entry.tag == dwarf::Tag::kFunction && entry.linkage_name == symbol &&
                function_type_of(entries, entry) == wanted;
       });
-      if (!fits) continue;
-      const bool is_taken = std::ranges::count(pointer.functions, plain_name(symbol), &DeviceFunction::name) > 0;
-      pointer.functions.push_back({is_taken ? symbol : plain_name(symbol), symbol});
+      if (fits) pointer.functions.push_back({name_of(symbol), symbol});
     }
     pointer.is_buffer = pointer.functions.empty();
   }

@@ -8,6 +8,9 @@
 
 namespace warplens::source {
 
+// What a pointer to a function may be given besides the file's own.
+inline constexpr const char* kNoFunction = "nullptr";
+
 struct HostBuffer {
   std::vector<std::string> factors;  // of its number of elements, in the file's order; none if that was not read
   std::vector<std::string> factors_by_value;  // see HostLaunch::grid_by_value

@@ -172,8 +172,8 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   const Operands parts =
       text ? *text
            : (has_list ? operands(take_brackets(range)) : (is_assigned ? Operands{expression(range)} : Operands{}));
+  if (type.is_reference && parts.size() == 1) store_.lend(parts[0]);
   if (type.is_reference && parts.size() == 1 && parts[0].cell != nullptr && frames_.size() > 1) {
-    store_.lend(parts[0]);
     frames_.back().scopes.back()[name] = parts[0].cell;
     return;
   }

@@ -59,7 +59,7 @@ Operand Reader::assignment(Range& range) {
     accept(range, ":");
     const Operand no = side(false);
     if (!condition->value) {
-      store_.lose_track(yes.value), store_.lose_track(no.value);
+      store_.lose_track(start_of(yes.value)), store_.lose_track(start_of(no.value));
       if (yes.value.memory != nullptr) return {{.type = yes.value.type}};
       return number(rounded_quotient(number_of(yes), number_of(no)));
     }
@@ -116,8 +116,10 @@ Operand Reader::unary(Range& range) {
       Type type = take_type(inside).value_or(Type{});
       take_pointers(inside, type);
       Operand operand = unary(range = rest);
-      if (is_integer_type(type.name) || is_float_type(type.name))
+      if (is_integer_type(type.name) || is_float_type(type.name)) {
+        store_.lose_track(operand.value);  // also for a pointer to rows
         return number(converted(number_of(operand), type.name));
+      }
       operand.value = cast_to(operand.value, type.name);
       return operand;
     }
@@ -246,6 +248,7 @@ Operand Reader::member(Range& range, Operand object, bool is_pointer) {
     return {result ? *result : method_call(object, name.function, arguments)};
   }
   if (object.element_of != nullptr) object.element_of->lose_pattern();
+  if (object.element_of != nullptr && object.cell == nullptr) store_.lend(object);
   if (is_one_of(object.value.type, {"tuple", "pair"})) name.function = name.function == "first" ? "0" : "1";
   Value* cell = store_.member(object.cell != nullptr ? *object.cell : object.value, name.function);
   return {*cell, cell};

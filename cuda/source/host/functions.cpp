@@ -1,5 +1,3 @@
-#include <ranges>
-
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -9,9 +7,14 @@ constexpr size_t kMaxStepsOfRecursion = 3000, kStepsKept = 60'000;
 constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
+std::string function_in(const Value& value) {
+  if (value.is_from_device) return value.function;
+  return !value.function.empty() || (value.number && value.number->value == 0) ? kNoFunction : "";
+}
+
 void note_passed(std::map<std::string, Passed>& passed, const std::string& path, const Value& value, int length) {
   passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, contents_of(value),
-                  value.function};
+                  function_in(value)};
   if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), contents_of(value)};
   if (length == kMaxPathLength) return;
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
@@ -36,19 +39,18 @@ void keep_fills(Call& call, const Call& earlier) {
   }
 }
 
-// It has one thread, or a 1 for what the later launch shows to be a size of its buffers.
+// It has one thread, or differs from the later launch only by a 1 for each size that the grid follows.
 bool only_warms_up(const Call& call, const Call& later) {
   if (call.has_one_thread()) return later.has_many_threads();
-  const auto is_size = [&](const Term& number) {
-    return std::ranges::any_of(later.arguments | std::views::join | std::views::values,
-                               [&](const Passed& buffer) { return buffer.bytes && is_part_of(number, buffer.bytes); });
-  };
+  bool differs = false;
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     const Passed &before = call.arguments[i].at(""), &after = later.arguments[i].at("");
-    const bool is_one = !before.bytes && before.number && before.number->value == 1 && !before.number->varies;
-    if (is_one && after.number && after.number->value != 1 && is_size(after.number)) return true;
+    if (before.bytes || !before.number || !after.number || before.number->value == after.number->value) continue;
+    const auto follows = [&](const Term& blocks) { return is_part_of(after.number, blocks); };
+    if (before.number->value != 1 || before.number->varies || std::ranges::none_of(later.grid, follows)) return false;
+    differs = true;
   }
-  return false;
+  return differs;
 }
 
 }  // namespace
@@ -205,8 +207,8 @@ void Reader::bind(Range parameter, const Operand* argument) {
   const std::string name(peek(declared) == "(" ? peek(declared, 2) : peek(declared));
   if (peek(declared, 1) == "[") type->name += '*';
   if (type->name.ends_with("vector")) type->name = type->element + '*';
+  if (type->is_reference && argument != nullptr && !is_constant) store_.lend(*argument);
   if (type->is_reference && argument != nullptr && argument->cell != nullptr) {
-    if (!is_constant) store_.lend(*argument);
     frames_.back().scopes.back()[name] = argument->cell;
     return;
   }

@@ -130,6 +130,17 @@ const Passed* passed_for(const Call& call, const Argument& argument) {
   return found == parts.end() ? nullptr : &found->second;
 }
 
+// The reader knows a function by its last word alone. Empty unless just one has that.
+std::string function_for(const Argument& argument, const std::string& word) {
+  if (!argument.functions.empty() && word == kNoFunction) return word;
+  std::vector<DeviceFunction> fitting = argument.functions;
+  std::erase_if(fitting, [&](const DeviceFunction& function) {
+    const std::string head = function.name.substr(0, function.name.find('<'));
+    return head.substr(head.rfind(':') + 1) != word;
+  });
+  return fitting.size() == 1 ? fitting[0].name : "";
+}
+
 Names with_axes(Names names, const std::string& name, const std::array<Term, 3>& size, bool only_worked_out) {
   for (int axis = 0; axis < 3; ++axis) {
     const Term inner = unwrapped(size.at(axis));
@@ -168,8 +179,11 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
 // A loop over sizes may start with a few elements, which show nothing. Such a size is left to be guessed.
 void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
   for (const auto& [name, term] : scalars) {
-    const bool is_size = std::ranges::any_of(
-        launch.buffers, [&](const auto& buffer) { return std::ranges::count(buffer.second.factors, name) > 0; });
+    const auto has_it = [&](const auto& buffer) { return std::ranges::count(buffer.second.factors, name) > 0; };
+    const Tokens grid = tokenize(launch.grid[0]);
+    const auto first = std::ranges::find_if(grid, [](const Token& token) { return token != "("; });
+    const bool is_divided = first != grid.end() && first->text == name && contains(grid, "/");
+    const bool is_size = is_divided || std::ranges::any_of(launch.buffers, has_it);
     if (is_size && term->varies && term->value < kFewElements) launch.arguments.erase(name);
   }
 }
@@ -226,8 +240,8 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? nullptr : passed_for(*call, argument);
     if (passed == nullptr) continue;
-    if (std::ranges::count(argument.functions, passed->function, &DeviceFunction::name) > 0)
-      launch.arguments[argument.name] = passed->function;
+    if (const std::string name = function_for(argument, passed->function); !name.empty())
+      launch.arguments[argument.name] = name;
     if (!argument.is_number() || !passed->number || passed->bytes || argument.type.fields.empty()) continue;
     const bool is_whole = !is_float(argument.type.fields[0].scalar);
     const Term number = is_whole ? converted(passed->number, "long") : passed->number;

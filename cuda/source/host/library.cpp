@@ -34,10 +34,10 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   }
   if (is_one_of(name, {"printf", "fprintf", "assert"}) || arguments.empty()) return Value{};
   const Operand& first = arguments[0];
-  if (name == "move" && arguments.size() == 1 && first.value.is_vector) {
-    const Value moved{.memory = store_.copy_of(*first.value.memory), .type = first.value.type, .is_vector = true};
+  if (name == "move" && arguments.size() == 1 && first.value.is_vector && first.cell != nullptr) {
     change_vector(first, "erase", {});
-    return moved;
+    first.value.memory->owner = nullptr;
+    return first.value;
   }
   if (name.ends_with("_cast") || is_one_of(name, {"move", "forward"})) {
     const std::string type = function.template_arguments.empty() ? "" : function.template_arguments[0];
@@ -104,6 +104,17 @@ void Reader::allocate_volume(Value& pitched, Operand extent) {
   set("ptr", {.memory = store_.allocate(apply("*", apply("*", side("depth"), rows), pitch))});
 }
 
+// Not known if a kernel has the variable, and so may have set it.
+Value Reader::function_behind(const Operand& symbol) const {
+  const auto is_it = [&](const Token& token) {
+    return globals_.contains(token.text) && globals_.at(token.text) == symbol.cell;
+  };
+  for (const auto& [name, kernel] : kernels_) {
+    if (!calls_.empty() && std::ranges::any_of(tokens_in(tokens_, kernel->range), is_it)) return {};
+  }
+  return {.function = symbol.value.function, .is_from_device = true};
+}
+
 bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   if (arguments.size() < 2) return false;
   const Value& first = arguments[0].value;
@@ -128,7 +139,7 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
       if (cell == arguments[0].cell) device_fills_[variable] = copied_from(arguments[1].value).fill;
     }
   } else if (name.starts_with("cudaMemcpyFromSymbol") && !arguments[1].value.function.empty()) {
-    point({.function = arguments[1].value.function});
+    point(function_behind(arguments[1]));
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
     copy(first, bytes, arguments[1].value);
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;

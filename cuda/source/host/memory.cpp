@@ -47,7 +47,9 @@ void Memory::overwrite(const Contents& contents) {
 
 void Memory::lose_pattern() { pattern = Contents{.is_worked_out = pattern && pattern->is_worked_out}; }
 
-void Memory::extend_pattern() { overwrite({pattern ? pattern->fill : ""}); }
+void Memory::extend_pattern() {
+  overwrite(pattern ? Contents{.fill = pattern->fill, .type = pattern->type} : Contents{});
+}
 
 void Memory::set_count(Term elements, const std::string& type) {
   count = std::move(elements);
@@ -70,7 +72,7 @@ Contents Memory::contents() const {
   if (elements.empty() || (pattern->fill == "iota" && std::ranges::all_of(elements, is_index))) return *pattern;
   // The last number of a list goes on to the end.
   while (elements.size() > 1 && elements.back() == elements[elements.size() - 2]) elements.pop_back();
-  if (elements.size() == 1) return {elements[0]};
+  if (elements.size() == 1) return {.fill = elements[0], .type = elements[0] == "0" ? "" : type};
   return {fmt::format("list({})", fmt::join(elements, ",")), pattern->is_worked_out || !pattern->fill.empty(), type};
 }
 

@@ -19,7 +19,7 @@ inline constexpr int64_t kLongestList = 1024;
 struct Contents {
   std::string fill;            // as in HostBuffer
   bool is_worked_out = false;  // likewise
-  std::string type;            // of a list's numbers
+  std::string type;            // of its numbers, where that is known and matters
 };
 
 struct Memory {

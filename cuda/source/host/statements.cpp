@@ -82,7 +82,10 @@ Reader::Flow Reader::statement(Range range) {
   std::optional<Value>& kept = frames_.back().result;
   // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error.
   const bool differs = kept && result.memory == nullptr && number_text(kept->number) != number_text(result.number);
-  kept = differs ? Value{.number = unknown()} : result;
+  const bool is_either =
+      kept && kept->memory != nullptr && result.memory != nullptr && !result.is_vector && kept->memory != result.memory;
+  if (is_either) store_.lose_track(*kept), store_.lose_track(result);
+  kept = differs || is_either ? Value{.number = unknown(), .type = is_either ? result.type : ""} : result;
   return Flow::kReturn;
 }
 
@@ -111,7 +114,15 @@ Reader::Flow Reader::choice(Range range) {
     return Flow::kNext;
   }
   store_.doubt += condition->varies ? 1 : 0;
-  const Flow flow = statement(*condition->value != 0 ? taken : range);
+  const bool holds = *condition->value != 0, had_exited = std::exchange(has_exited_, false);
+  Flow flow = statement(holds ? taken : range);
+  // As after a word on its usage. The program is meant to take the other side.
+  const Range other = holds ? range : taken;
+  if (has_exited_ && store_.unsure == 0 && other.begin < other.end) {
+    has_exited_ = false;
+    flow = statement(other);
+  }
+  has_exited_ |= had_exited;
   store_.doubt -= condition->varies ? 1 : 0;
   return flow;
 }
@@ -225,6 +236,7 @@ Reader::Flow Reader::counted_loop(Range range) {
     const Operand container = expression(start);
     if (variable.begin == variable.end) return Flow::kNext;
     const Operand first = container.parts.empty() ? store_.element(container.value, whole(0)) : container.parts[0];
+    for (const Operand& part : container.parts) store_.spoil(part.value);
     const std::string& name = tokens_[variable.end - 1].text;
     const bool is_reference = contains(tokens_in(tokens_, variable), "&");
     // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).

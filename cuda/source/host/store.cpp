@@ -173,7 +173,8 @@ void Store::write(const Operand& place, const Value& value) {
   const std::string fill =
       counts ? "iota" : (constant.empty() && doubt == memory.doubt ? random_range(number) : constant);
   const bool fits = memory.pattern ? memory.pattern->fill == fill : place.index->value == 0;
-  memory.pattern = {fits ? fill : "", !fits || constant.empty()};
+  const bool is_plain = is_integer_type(place.value.type) || is_float_type(place.value.type);
+  memory.pattern = {fits ? fill : "", !fits || constant.empty(), is_plain && fill != "0" ? place.value.type : ""};
 }
 
 void Store::append(const Value& vector, const Value& value) {
@@ -194,6 +195,7 @@ void Store::append(const Value& vector, const Value& value) {
 }
 
 void Store::lend(const Operand& place) {
+  if (place.may_be_anywhere) spoil_untracked();
   if (place.element_of == nullptr) return;
   place.element_of->lose_pattern();
   place.element_of->has_unsure_cells |= !place.index->value || unsure > place.element_of->unsure;

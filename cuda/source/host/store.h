@@ -23,7 +23,8 @@ struct Value {
   std::string type;  // as declared, with a * for each level of pointer or array
   bool is_type = false;
   bool is_array = false;
-  bool is_vector = false;  // so a copy has elements of its own
+  bool is_vector = false;       // so a copy has elements of its own
+  bool is_from_device = false;  // the function's address was copied from there, and so is of use to a kernel
 };
 
 // What an expression gives, and where that can be assigned.

@@ -3,6 +3,7 @@
 
 #include "app/project/recording.h"
 #include "app/scene/files.h"
+#include "app/scene/origin.h"
 #include "render/canvas/fonts.h"
 #include "tests/app/support/launches.h"
 
@@ -35,6 +36,18 @@ class Pictures : public ::testing::Test {
 
   TemporaryFolder folder;
 };
+
+TEST_F(Pictures, APngKeepsALaunchThatCameFromAnotherFile) {
+  app::write_file(folder / "k.cu", R"(
+    __global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = 1; }
+    void start(int n) { int* a; cudaMalloc(&a, n * sizeof(int)); k<<<1, 128>>>(a, n); })");
+  app::write_file(folder / "main.cpp", "void start(int); int main() { start(100); }");
+  bytes_of(fmt::format("figure '{}' --size 640x360", folder / "k.cu"), "k.png");
+  EXPECT_EQ(app::origin_of(trace({.input = folder / "k.png"}).setup, "n"), app::Origin::kFile);
+  EXPECT_EQ(trace({.input = folder / "k.png", .arguments = {"n=7"}}).run().shape_of(0), Shape{7});
+  std::filesystem::remove(folder / "main.cpp");
+  EXPECT_EQ(trace({.input = folder / "k.png"}).run().shape_of(0), Shape{100});
+}
 
 TEST_F(Pictures, APngBringsBackItsSceneEvenOnceTheSourceHasChanged) {
   const std::string source = app::read_file("assets/lessons/02-vector-add.cu");

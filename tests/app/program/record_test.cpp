@@ -101,9 +101,13 @@ TEST_F(Record, ASavedSceneOutlastsTheRunAndMayBeMoved) {
   const TemporaryFolder home;
   const app::Scene kept = app::lasting(app::scene_of_launch(record, 1).value(), home / "talk");
   app::write_file(home / "talk/a.toml", app::format_scene(kept, home / "talk"));
+  const app::Scene fleeting = app::scene_of_launch(record, 0).value();
   std::filesystem::remove_all(record.folder);
+  EXPECT_THROW(app::lasting(fleeting, home.path), Error);
   std::filesystem::rename(home / "talk", home / "moved");
-  EXPECT_EQ(value_of<int>(traced(app::open_input(home / "moved/a.toml")), "picture.pixels", 7), 7000 + 2);
+  const app::Scene again = app::lasting(app::open_input(home / "moved/a.toml"), home / "other");
+  std::filesystem::remove_all(home / "moved/warplens-launches");
+  EXPECT_EQ(value_of<int>(traced(again), "picture.pixels", 7), 7000 + 2);
 }
 
 TEST_F(Record, AnEditedKernelKeepsTheFunctionThatItWasPassed) {

@@ -635,5 +635,28 @@ TEST(FromFile, PointsAreSpreadSoThatFewLieWithinACutoff) {
   EXPECT_NEAR(traced.run().trace.buffers[2].survey.writes.touched, 2 * number(traced, "n"), number(traced, "n"));
 }
 
+TEST(FromFile, ATableAsLongAsTheDataKeepsItsSize) {
+  const Traced traced = opened(R"(
+    __global__ void look(const float* table, float* out, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int k = 0; k < n; ++k) out[i] += table[i == 0 ? 65535 : 0];
+    }
+    int main() {
+      int n = 65536, levels = 65536;
+      float *table, *out;
+      cudaMalloc(&table, levels * sizeof(float)), cudaMalloc(&out, n * sizeof(float));
+      look<<<n / 256, 256>>>(table, out, n);
+    })");
+  EXPECT_LT(number(traced, "n"), 65536);
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(FromFile, NamesWithRowAndColAreSides) {
+  const Traced traced = opened("__global__ void k(int* a, int img_row, int img_col) {" + kPixel +
+                               "if (y * img_col + x < img_row * img_col && x < img_col) a[y * img_col + x] = 1; }");
+  EXPECT_GT(number(traced, "img_col"), 32);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

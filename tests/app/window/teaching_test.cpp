@@ -143,6 +143,26 @@ TEST(Lessons, SlidesFromSeveralLessonsMakeALectureThatCanBeRearranged) {
   EXPECT_THAT(app::open_lesson(lecture).steps, ElementsAre(::testing::Field(&app::Scene::title, "Borrowed")));
 }
 
+TEST(Lessons, ASlideMayHaveEditsWithMacrosButALectureKeepsItsComments) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu", "__global__ void k(int* a) { a[threadIdx.x] = 1; }\n");
+  Robot robot(start_with(folder / "k.cu"));
+  robot.workspace.document.text += "#define QUOTE '\"'\n";
+  robot.settle();
+  const std::string lecture = robot.folder / "lectures/My-lecture-1.toml";
+  const auto slides_after = [&](const std::string& title) {
+    robot.click("Keep slide");
+    robot.enter("slide title", title);
+    return app::open_lesson(lecture).steps.size();
+  };
+  EXPECT_EQ(slides_after("#1"), 1);
+  EXPECT_EQ(slides_after("It's \"#2\""), 2);
+  const std::string noted = app::read_file(lecture) + "  # ask them first\n";
+  app::write_file(lecture, noted);
+  slides_after("Refused");
+  EXPECT_EQ(app::read_file(lecture), noted);
+}
+
 TEST(Presenting, LooksTheSameOnAnyScreen) {
   const TemporaryFolder folder;
   std::vector<double> shares;

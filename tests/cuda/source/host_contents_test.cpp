@@ -113,15 +113,20 @@ TEST(HostContents, AStoreThroughAnotherPointerIsNotOverlooked) {
        {"((char*)h)[1] = 5;", "char* p = (char*)h; p[9] = 5;", "*reinterpret_cast<int*>(h) = 5;",
         "float* p = rand() ? g : h; p[0] = 5;", "float* p = g; if (rand()) p = h; *p = 5;",
         "float* both[] = {h, g}; both[rand() % 2][0] = 5;", "float* p = rand() ? g : h; memset(p, 0, 28);",
+        "((float2*)h)[1].x = 5;", "for (float* p : {g, h}) p[0] = 5;", "float (*p)[2] = (float (*)[2])h; p[1][0] = 5;",
+        "float *p = rand() ? g : h, &x = p[1]; x = 5;",
+        "auto pick = [&] { if (rand()) return g; return h; }; pick()[0] = 5;",
         "float* p = h; while (rand()) p = g; p[0] = 5;"})
     EXPECT_THAT(copied_after(arrays + store).fill, IsEmpty()) << store;
   EXPECT_EQ(copied_after(arrays + "float* p = rand() ? g : h; float sum = p[0] + *(char*)h;").fill, "list(1,2,3,0)");
   EXPECT_EQ(copied_after(arrays + "*(float*)((char*)h + 4) = 7;").fill, "list(1,7,3,0)");
+  EXPECT_THAT(copied_after("float h[7]; for (int i = 0; i < 28; i++) ((char*)h)[i] = 1;").fill, IsEmpty());
   EXPECT_EQ(copied_after("float h[2][2] = {}; ((float*)h)[2] = 7;").fill, "list(0,0,7,0)");
 }
 
 TEST(HostContents, AMovedVectorKeepsItsNumbers) {
-  EXPECT_EQ(copied_after("std::vector<float> g = {3, 1}; auto h = std::move(g);").fill, "list(3,1)");
+  EXPECT_EQ(copied_after("std::vector<float> g = {3, 1}; float* p = g.data(); auto h = std::move(g); *p = 4;").fill,
+            "list(4,1)");
   EXPECT_THAT(copied_after("std::vector<float> h = {3, 1}; auto g = std::move(h); h.push_back(2);").fill, IsEmpty());
 }
 

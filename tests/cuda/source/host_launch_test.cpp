@@ -208,9 +208,20 @@ TEST(HostLaunch, AnOffsetInBytesCountsElementsAfterACast) {
 }
 
 TEST(HostLaunch, AWarmUpOverOneElementIsPassedOver) {
-  const std::string head = "int main() { int n = 500, stride = 8; float* d; cudaMalloc(&d, n * sizeof(float));";
-  EXPECT_EQ(launch_in(head + "k<<<2, 256>>>(d, 1, 0); k<<<2, 256>>>(d, n, 0); }").arguments["n"], "500");
-  EXPECT_EQ(launch_in(head + "k<<<2, 256>>>(d, n, 1); k<<<2, 256>>>(d, n, stride); }").arguments["m"], "1");
+  const std::string head = "int main() { int n = 500, stride = 8; float* d; cudaMalloc(&d, n * stride);";
+  EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, 1, 0); k<<<n / 4, 4>>>(d, n, 0); }").arguments["n"], "500");
+  EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, n, 1); k<<<n / 4, 4>>>(d, 1, n); }").arguments["n"], "500");
+  EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, n, 1); k<<<n / 4, 4>>>(d, n, stride); }").arguments["m"], "1");
+}
+
+TEST(HostLaunch, AProgramThatNeedsArgumentsIsReadAsIfItHadThem) {
+  EXPECT_EQ(n_after("if (argc == 2) n = 9; else exit(1);"), "9");
+  EXPECT_EQ(n_after("if (argc < 2) exit(1); else n = atoi(argv[1]);"), "");
+}
+
+TEST(HostLaunch, ALoopOverGridsDoesNotOpenWithOneElement) {
+  EXPECT_THAT(launch_in("int main() { for (int n : {1, 999}) k<<<(n + 3) / 4, 4>>>(0, n, 0); }").arguments,
+              ::testing::Not(::testing::Contains(::testing::Key("n"))));
 }
 
 }  // namespace
