@@ -109,7 +109,9 @@ void guess_plain_contents(Setup& setup, const analysis::Program& program, const 
   for (const Argument& argument : program.signature.arguments) {
     if (argument.is_buffer && is_open(setup, argument.name)) guess(argument.name, fill_of_argument(argument, program));
   }
-  const std::vector<std::string> coordinates = open_coordinates(setup, program.signature);
+  // A list whose rows a scalar measures is guessed with room for all.
+  const auto coordinates =
+      usage.layouts.empty() ? open_coordinates(setup, program.signature) : std::vector<std::string>();
   for (const std::string& name : coordinates) guess(name, fill_of_points(setup, coordinates.size()));
   for (const uint32_t index : random_integers(setup, program)) {
     const Region& region = program.code.regions[index];

@@ -60,6 +60,8 @@ std::optional<Reader::Operands> Reader::characters(Range initializer) const {
 }
 
 Value Reader::vector_of(const std::string& element, const Operands& parts, bool is_braced) {
+  const bool is_moved = parts.size() == 1 && parts[0].value.is_vector && parts[0].value.memory->owner == nullptr;
+  if (is_moved && parts[0].cell == nullptr && element_type(parts[0].value) == element) return parts[0].value;
   // Braces may also hold another vector, or a range.
   if (bytes_of_type(element) && !element.ends_with('*') && !parts.empty() && parts[0].value.memory != nullptr)
     is_braced = false;

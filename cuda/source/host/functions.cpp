@@ -47,7 +47,9 @@ bool only_warms_up(const Call& call, const Call& later) {
     const Passed &before = call.arguments[i].at(""), &after = later.arguments[i].at("");
     if (before.bytes || !before.number || !after.number || before.number->value == after.number->value) continue;
     const auto follows = [&](const Term& blocks) { return is_part_of(after.number, blocks); };
-    if (before.number->value != 1 || before.number->varies || std::ranges::none_of(later.grid, follows)) return false;
+    if (before.number->value != 1 || before.number->varies || after.number->varies ||
+        std::ranges::none_of(later.grid, follows))
+      return false;
     differs = true;
   }
   return differs;

@@ -125,8 +125,10 @@ TEST(HostContents, AStoreThroughAnotherPointerIsNotOverlooked) {
 }
 
 TEST(HostContents, AMovedVectorKeepsItsNumbers) {
-  EXPECT_EQ(copied_after("std::vector<float> g = {3, 1}; float* p = g.data(); auto h = std::move(g); *p = 4;").fill,
-            "list(4,1)");
+  EXPECT_EQ(
+      copied_after("std::vector<float> g = {3, 1}; float* p = g.data(); std::vector<float> h = std::move(g); *p = 4;")
+          .fill,
+      "list(4,1)");
   EXPECT_THAT(copied_after("std::vector<float> h = {3, 1}; auto g = std::move(h); h.push_back(2);").fill, IsEmpty());
 }
 

@@ -210,6 +210,7 @@ TEST(HostLaunch, AnOffsetInBytesCountsElementsAfterACast) {
 TEST(HostLaunch, AWarmUpOverOneElementIsPassedOver) {
   const std::string head = "int main() { int n = 500, stride = 8; float* d; cudaMalloc(&d, n * stride);";
   EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, 1, 0); k<<<n / 4, 4>>>(d, n, 0); }").arguments["n"], "500");
+  EXPECT_EQ(launch_in(head + "int w = 1; while (w < n) k<<<n / w, 4>>>(d, n, w), w *= 2; }").arguments["m"], "1");
   EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, n, 1); k<<<n / 4, 4>>>(d, 1, n); }").arguments["n"], "500");
   EXPECT_EQ(launch_in(head + "k<<<n / 4, 4>>>(d, n, 1); k<<<n / 4, 4>>>(d, n, stride); }").arguments["m"], "1");
 }
