@@ -176,7 +176,7 @@ Scene with_options(Scene scene, const Options& options) {
   // A launch that is changed is worked out from the file again.
   Setup changed = scene.setup;
   apply_launch(changed, options);
-  if (changed != scene.setup && changed.file_launch && changed.file_launch->is_pinned) forget_file_launch(scene.setup);
+  if (changed != scene.setup && is_pinned(changed)) forget_file_launch(scene.setup);
   apply_launch(scene.setup, options);
   apply_view(scene.view, options);
   scene.lacks_color &= options.color.empty();

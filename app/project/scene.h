@@ -10,7 +10,7 @@
 
 namespace warplens::app {
 
-inline constexpr int kSceneFormat = 1;
+inline constexpr int kSceneFormat = 2;
 inline constexpr std::string_view kLessonPrefix = "lesson:";
 
 // The parts of the window beside the view.

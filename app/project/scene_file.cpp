@@ -1,5 +1,6 @@
 // Scenes and lessons as TOML. docs/scenes.md describes the format.
 
+#include <algorithm>
 #include <functional>
 
 #include "app/project/lesson.h"
@@ -16,6 +17,9 @@ namespace fs = std::filesystem;
 using render::View;
 
 constexpr std::array<std::string_view, 2> kBuildNames = {"written", "optimized"};
+
+// With one of these, a step's launch is no longer the one that its lesson has pinned.
+constexpr std::string_view kChangingKeys[] = {"kernel", "gpu", "defines", "launch", "arguments", "buffers"};
 
 // Each of these lists a table's keys once, for reading and for writing.
 void lesson_keys(auto& io, auto& lesson) {
@@ -105,10 +109,11 @@ void file_launch_keys(auto& io, FileLaunch& launch) {
   io("text", launch.text);
   io("file", launch.file);
   io("line", launch.line);
+  io("pinned_to", launch.pinned_to);
 }
 
 void read_file_launch(Reader reader, FileLaunch& launch) {
-  launch = {.is_pinned = true};
+  launch = {};
   file_launch_keys(reader, launch);
   Reader taken = reader.table("taken"), reduced = reader.table("reduced");
   for (const std::string& key : taken.keys()) taken(key, launch.taken[key]);
@@ -164,6 +169,8 @@ void read_setup(Reader& top, SourcedSetup& sourced, const fs::path& folder) {
     setup.input.text = edited.value_or("");
     load_source(sourced, source.starts_with(kLessonPrefix) ? source : from_folder(source));
   }
+  const auto is_set = [&](std::string_view key) { return top.has(key); };
+  if (is_pinned(setup) && std::ranges::any_of(kChangingKeys, is_set)) forget_file_launch(setup);
   std::set<std::string> final_paths;
   change_paths(setup, [&](const std::string& path) { return *final_paths.insert(path).first; });
 
@@ -205,7 +212,7 @@ void write_setup(Writer& top, SourcedSetup sourced, const fs::path& folder) {
     return (folder.empty() ? fs::weakly_canonical(fs::absolute(path)) : fs::proximate(path, fs::absolute(folder)))
         .string();
   };
-  if (setup.file_launch && setup.file_launch->is_pinned) {
+  if (is_pinned(setup)) {
     top("file_launch", write_file_launch(setup));
   } else {
     forget_file_launch(setup);
@@ -271,7 +278,11 @@ Lesson parse_lesson(std::string_view text, const std::string& name, const fs::pa
 
 std::string format_lesson(const Lesson& lesson, const fs::path& folder) {
   Writer top = write_scene(lesson.scene, folder);
-  top("format", kSceneFormat);
+  const auto has_pin = [](const Scene& scene) {
+    return is_pinned(scene.setup) || (scene.compared && is_pinned(scene.compared->setup));
+  };
+  // So that as many releases as can be open it.
+  top("format", has_pin(lesson.scene) || std::ranges::any_of(lesson.steps, has_pin) ? kSceneFormat : 1);
   lesson_keys(top, lesson);
   toml::array steps;
   for (const Scene& step : lesson.steps) steps.push_back(write_scene(step, folder).table);
@@ -280,8 +291,8 @@ std::string format_lesson(const Lesson& lesson, const fs::path& folder) {
 }
 
 Scene with_pinned_launch(Scene scene) {
-  if (scene.setup.file_launch) scene.setup.file_launch->is_pinned = true;
-  if (scene.compared && scene.compared->setup.file_launch) scene.compared->setup.file_launch->is_pinned = true;
+  pin_file_launch(scene.setup);
+  if (scene.compared) pin_file_launch(scene.compared->setup);
   return scene;
 }
 

@@ -45,6 +45,19 @@ bool relates_guesses(const source::HostLaunch& host, const Setup& setup) {
   return std::ranges::any_of(host.derived, [&](const auto& entry) { return setup.guessed.contains(entry.first); });
 }
 
+// The launch may follow from what the card answers, and the card may be another by now.
+void review_file_launch(Setup& setup, const std::optional<source::HostLaunch>& host, const Signature& signature) {
+  const bool was_pinned = !std::exchange(setup.file_launch->pinned_to, "").empty();
+  if (!host) return;
+  if (describe_launch(*host, signature).text == setup.file_launch->text) {
+    setup.file_launch->file = host->file;
+  } else if (was_pinned) {
+    setup.file_launch.reset();
+  } else {
+    forget_file_launch(setup);
+  }
+}
+
 // Sizes are guessed from all blocks, where that is affordable. And blocks that are chosen from one grid mean nothing in
 // another.
 std::optional<analysis::Run> try_whole(const Setup& trial, const Setup& setup, const Probe::Tracer& tracer) {
@@ -145,12 +158,7 @@ const Region* dynamic_shared(const analysis::Program& program) {
 
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
-  // The launch may follow from what the card answers, and the card may be another by now.
-  if (setup.file_launch) {
-    const bool is_pinned = std::exchange(setup.file_launch->is_pinned, false);
-    if (host && describe_launch(*host, program.signature).text != setup.file_launch->text)
-      is_pinned ? setup.file_launch.reset() : forget_file_launch(setup);
-  }
+  if (setup.file_launch) review_file_launch(setup, host, program.signature);
   const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;

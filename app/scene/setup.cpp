@@ -26,6 +26,8 @@ void leave_out(Setup& setup, const std::string& name) {
   std::erase_if(setup.buffers, [](const auto& entry) { return entry.second == BufferChoice{}; });
 }
 
+std::string hash_of(const std::string& text) { return fmt::format("{:x}", std::hash<std::string>()(text)); }
+
 }  // namespace
 
 std::vector<std::string> parse_shape(const std::string& text) {
@@ -44,6 +46,14 @@ void forget_file_launch(Setup& setup) {
   std::ranges::copy(names_from(setup, Origin::kReduced), std::back_inserter(names));
   for (const std::string& name : names) leave_out(setup, name);
   setup.file_launch.reset();
+}
+
+void pin_file_launch(Setup& setup) {
+  if (setup.file_launch) setup.file_launch->pinned_to = hash_of(setup.input.text);
+}
+
+void drop_stale_pin(Setup& setup) {
+  if (is_pinned(setup) && setup.file_launch->pinned_to != hash_of(setup.input.text)) forget_file_launch(setup);
 }
 
 void forget_guesses(Setup& setup) {

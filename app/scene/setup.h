@@ -32,8 +32,9 @@ struct FileLaunch {
   std::string text;                            // "add<<<4096, 256>>> with n = 1048576"; a ? where it was not read
   std::map<std::string, std::string> taken;    // what the setup took from it, as value_text gave it then
   std::map<std::string, std::string> reduced;  // likewise, what was made smaller than the file has it
-  bool is_pinned =
-      false;  // by a slide or a picture: its values are stored, and stand even if the file now reads otherwise
+  // A hash of the source's text, where a slide or a picture stores those values. For that text they stand, even if its
+  // launch now reads otherwise.
+  std::string pinned_to;
 
   bool operator==(const FileLaunch&) const = default;
 };
@@ -70,6 +71,12 @@ std::vector<std::string> parse_shape(const std::string& text);
 
 // Leaves out again what was taken from the file and has not been changed since.
 void forget_file_launch(Setup& setup);
+
+void pin_file_launch(Setup& setup);
+inline bool is_pinned(const Setup& setup) { return setup.file_launch && !setup.file_launch->pinned_to.empty(); }
+
+// Forgets a launch that was pinned to another text.
+void drop_stale_pin(Setup& setup);
 
 // Leaves out again what was guessed, and what was taken from the file.
 void forget_guesses(Setup& setup);

@@ -7,6 +7,15 @@ constexpr size_t kMaxStepsOfRecursion = 3000, kStepsKept = 60'000;
 constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
+// Host code can read a __managed__ variable as it is.
+void share_functions(Value* variable) {
+  if (variable == nullptr) return;
+  variable->is_from_device = !variable->function.empty();
+  for (const auto& [name, member] : variable->members) member->is_from_device = !member->function.empty();
+  for (const auto& [index, cell] : variable->memory != nullptr ? variable->memory->cells : Memory::Cells())
+    cell->is_from_device = !cell->function.empty();
+}
+
 std::string function_in(const Value& value) {
   if (value.is_from_device) return value.function;
   return !value.function.empty() || (value.number && value.number->value == 0) ? kNoFunction : "";
@@ -76,6 +85,9 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     if (global.parameter_list != 0 && !contains(tokens_in(tokens_, {range.begin, global.parameter_list}), "dim3"))
       continue;
     declaration(take_until(range, ";"));
+    if (contains(tokens_in(tokens_, global.range), "__managed__")) {
+      for (const std::string& name : global.names) share_functions(find(name));
+    }
     // Where it is not known what ran before, a variable may hold anything.
     if (tokens_[function.name] == "main" || global.kind == Declaration::Kind::kNeutral) continue;
     for (const std::string& name : global.names) {

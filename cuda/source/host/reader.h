@@ -107,6 +107,7 @@ class Reader {
   Flow statements(Range range);
   Flow statement(Range range);
   Value returned(Range code);
+  bool ends_in_exit(Range branch);
   Flow choice(Range range);
   Flow selection(Range range);
   Flow loop(Range condition, Range step, Range body, bool runs_once);

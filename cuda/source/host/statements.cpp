@@ -104,6 +104,12 @@ Value Reader::returned(Range code) {
                      true);
 }
 
+bool Reader::ends_in_exit(Range branch) {
+  for (Range rest = peek(branch) == "{" ? take_brackets(branch) : Range{}; rest.begin < rest.end;)
+    branch = take_statement(rest);
+  return is_one_of(peek(branch, peek(branch) == "std" ? 2 : 0), {"exit", "abort"});
+}
+
 Reader::Flow Reader::choice(Range range) {
   accept(range, "constexpr");
   const Term condition = number_of(expression(take_brackets(range)));
@@ -114,15 +120,13 @@ Reader::Flow Reader::choice(Range range) {
     return Flow::kNext;
   }
   store_.doubt += condition->varies ? 1 : 0;
-  const bool holds = *condition->value != 0, had_exited = std::exchange(has_exited_, false);
+  const bool holds = *condition->value != 0;
+  const size_t effects = store_.effects;
   Flow flow = statement(holds ? taken : range);
   // As after a word on its usage. The program is meant to take the other side.
   const Range other = holds ? range : taken;
-  if (has_exited_ && store_.unsure == 0 && other.begin < other.end) {
-    has_exited_ = false;
+  if (other.begin < other.end && store_.unsure == 0 && store_.effects == effects && ends_in_exit(holds ? taken : range))
     flow = statement(other);
-  }
-  has_exited_ |= had_exited;
   store_.doubt -= condition->varies ? 1 : 0;
   return flow;
 }

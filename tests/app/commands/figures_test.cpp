@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "app/project/lesson.h"
 #include "app/project/recording.h"
 #include "app/scene/files.h"
 #include "app/scene/origin.h"
@@ -47,6 +48,25 @@ TEST_F(Pictures, APngKeepsALaunchThatCameFromAnotherFile) {
   EXPECT_EQ(trace({.input = folder / "k.png", .arguments = {"n=7"}}).run().shape_of(0), Shape{7});
   std::filesystem::remove(folder / "main.cpp");
   EXPECT_EQ(trace({.input = folder / "k.png"}).run().shape_of(0), Shape{100});
+}
+
+TEST_F(Pictures, APinnedLaunchFollowsAnotherSourceOrKernel) {
+  const auto write_source = [&](const std::string& name, int bytes) {
+    app::write_file(folder / "k.cu", fmt::format(R"(
+      __global__ void one(int* {0}) {{ {0}[0] = 1; }}
+      __global__ void two(int* {0}) {{ {0}[0] = 2; }}
+      int main() {{ int* a; cudaMalloc(&a, {1}); one<<<1, 2>>>(a); two<<<1, 5>>>(a); }})",
+                                                 name, bytes));
+  };
+  write_source("a", 12);
+  app::Scene slide = app::open_input(folder / "k.cu");
+  slide.setup = trace({.input = folder / "k.cu"}).setup;
+  const std::string text = app::format_scene(app::with_pinned_launch(slide), folder.path);
+  app::write_file(folder / "k.toml", text + "[[steps]]\nkernel = 'two'\n");
+  EXPECT_EQ(app::open_lesson(folder / "k.toml").scene.setup.block, Dim3{2});
+  EXPECT_EQ(app::open_lesson(folder / "k.toml").steps.at(0).setup.block, std::nullopt);
+  write_source("out", 40);
+  EXPECT_EQ(trace({.input = folder / "k.toml"}).run().shape_of(0), Shape{10});
 }
 
 TEST_F(Pictures, APngBringsBackItsSceneEvenOnceTheSourceHasChanged) {

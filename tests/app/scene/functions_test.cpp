@@ -57,6 +57,7 @@ std::string passing(const std::string& statements) {
     __device__ int next(int a) { return a + 1; }
     __device__ int (*two)(int) = times<2>, (*five)(int) = times<5>, (*plus)(int) = next, (*moved)(int) = next;
     __global__ void apply(int* out, int (*f)(int)) { out[threadIdx.x] = f(threadIdx.x); }
+    __managed__ int (*shared)(int) = next;
     __global__ void init() { moved = times<2>; }
     int main() { int *out, (*f)(int); cudaMalloc(&out, 16); )" +
          statements + "; apply<<<1, 4>>>(out, f); }";
@@ -69,6 +70,7 @@ TEST(FunctionArguments, OnlyAnAddressFromTheDeviceLeadsToAFunction) {
 
 TEST(FunctionArguments, OneThatTheReaderCannotTellIsAGuess) {
   EXPECT_THAT(opened(passing("cudaMemcpyFromSymbol(&f, plus, 8)")).setup.guessed, ElementsAre("kernel"));
+  EXPECT_THAT(results(opened(passing("f = shared"))), ElementsAre(1, 2, 3, 4));
   for (const char* copy : {"cudaMemcpyFromSymbol(&f, five, 8)", "init<<<1, 1>>>(); cudaMemcpyFromSymbol(&f, moved, 8)"})
     EXPECT_THAT(opened(passing(copy)).setup.guessed, Contains("f")) << copy;
   EXPECT_THAT(results(opened(passing(""), {.arguments = {"f=times<5>"}})), ElementsAre(0, 5, 10, 15));

@@ -177,6 +177,14 @@ TEST(Scenes, Format1OpensWhole) {
   EXPECT_TRUE(app::parse_scene(app::format_scene(scene, folder), "saved", folder) == scene);
 }
 
+TEST(Scenes, Format2OpensWhole) {
+  const app::FileLaunch wanted{"main.cu",      12,  "k<<<1024, 64>>> with n = 65536", {{"block", "64,1,1"}},
+                               {{"n", "256"}}, "1f"};
+  const app::Scene scene = app::open_input("tests/data/scenes/format-2.toml");
+  EXPECT_EQ(scene.setup.file_launch, wanted);
+  EXPECT_EQ(app::parse_scene(app::format_scene(scene, ""), "", "").setup.file_launch, wanted);
+}
+
 TEST(Scenes, KeepEditsWhateverTheirBytes) {
   std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same cases every time
   app::Scene scene = app::open_input("lesson:vector-add");
@@ -197,7 +205,7 @@ TEST(Scenes, MistakesAreNamedWithTheirLine) {
   const auto parse = [](const std::string& more) {
     return [more] { app::parse_scene("source = 'lesson:vector-add'\n" + more, "s.toml", ""); };
   };
-  EXPECT_THAT(parse("format = 2\nnew_key = 1"), refused_with("format 2, from a newer Warplens"));
+  EXPECT_THAT(parse("format = 3\nnew_key = 1"), refused_with("format 3, from a newer Warplens"));
   EXPECT_THAT(parse("[launch]\nblocks = 4"), refused_with("s.toml:3: a scene has no key \"blocks\""));
   EXPECT_THAT(parse("[launch]\nblock = [-1]"), refused_with("s.toml:3: a whole number"));
   EXPECT_THAT(parse("[view]\ncolor = 'red'"), refused_with("thread, lane, warp"));

@@ -217,6 +217,7 @@ TEST(HostLaunch, AWarmUpOverOneElementIsPassedOver) {
 
 TEST(HostLaunch, AProgramThatNeedsArgumentsIsReadAsIfItHadThem) {
   EXPECT_EQ(n_after("if (argc == 2) n = 9; else exit(1);"), "9");
+  EXPECT_EQ(n_after("if (n == 7) { n = 8; rand() || (exit(1), 0); } else n = 9;"), "8");
   EXPECT_EQ(n_after("if (argc < 2) exit(1); else n = atoi(argv[1]);"), "");
 }
 
