@@ -69,7 +69,7 @@ void refuse_what_needs_a_trace(const Signature& signature, const Code& code) {
     if (argument.is_buffer && (!argument.holder.empty() || argument.parameter == kNoParameter))
       refuse("a kernel that follows pointers in memory, as to {}, is not timed.", argument.name);
     if (!argument.functions.empty())
-      refuse("a kernel that is passed a function, as {} is, is not timed.", argument.name);
+      refuse("a kernel that takes a pointer to a function, such as {}, is not timed.", argument.name);
   }
   if (std::ranges::count(code.regions, ptx::kGridSymbol, &Region::symbol) > 0)
     refuse("a kernel that needs a cooperative launch is not timed.");
