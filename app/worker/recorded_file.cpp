@@ -28,17 +28,28 @@ void arguments(auto& archive, std::vector<Argument>& all) {
   }
 }
 
-void members(auto& archive, RecordedKernel& kernel, bool tells_of_launches = true) {
+// The oldest stamped files lack one byte before the optimized PTX. Eight bytes on, they have its first letter, where
+// the others have the top byte of its length.
+bool tells_of_launches(std::istream& stream) {
+  std::array<char, 1 + sizeof(cereal::size_type)> next{};
+  const std::streampos start = stream.tellg();
+  stream.read(next.data(), next.size()).seekg(start);
+  return next.back() == 0;
+}
+
+bool tells_of_launches(const std::ostream&) { return true; }
+
+void members(auto& archive, auto& stream, RecordedKernel& kernel) {
   source::Compiled& code = kernel.written;
   archive(code.signature.kernel, code.signature.entry);
   arguments(archive, code.signature.arguments);
   archive(code.signature.variables, code.ptx, code.user_files, code.warnings, code.user_paths, code.locals,
           code.frame_arrays);
-  if (tells_of_launches) archive(code.launches_kernels);
+  if (tells_of_launches(stream)) archive(code.launches_kernels);
   archive(kernel.optimized_ptx, kernel.resources, kernel.line, kernel.sources);
 }
 
-void members(auto& archive, RecordedLaunch& launch) {
+void members(auto& archive, auto& /*stream*/, RecordedLaunch& launch) {
   archive(launch.kernel, launch.kernel_file);
   arguments(archive, launch.arguments);
   archive(launch.regions, launch.wiring);
@@ -49,7 +60,7 @@ std::string hash_of(std::string_view bytes) { return fmt::format("{:x}", std::ha
 void save(const std::string& path, auto record) {
   std::ostringstream stream;
   cereal::BinaryOutputArchive archive(stream);
-  members(archive, record);
+  members(archive, stream, record);
   write_file(path, fmt::format("{}{}{}\n{}", kHeading, kFormat, hash_of(stream.view()), stream.view()));
 }
 
@@ -66,21 +77,16 @@ std::string body_of(const std::string& path) {
   return body;
 }
 
-// Nothing unless the bytes are just those members.
 template <class Record>
-std::optional<Record> parsed(const std::string& body, auto... options) {
-  std::istringstream stream(body);
+Record load(const std::string& path) {
+  std::istringstream stream(body_of(path));
   cereal::BinaryInputArchive archive(stream);
   Record record;
   try {
-    members(archive, record, options...);
-  } catch (const std::exception&) {
-    return std::nullopt;
+    members(archive, stream, record);
+    if (stream.peek() == EOF) return record;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): refused below, like bytes that are left over
   }
-  return stream.peek() == EOF ? std::optional(std::move(record)) : std::nullopt;
-}
-
-[[noreturn]] void refuse_unread(const std::string& path) {
   refuse("{} is not the record of a launch that was expected. Run the program again.", path);
 }
 
@@ -89,20 +95,13 @@ std::optional<Record> parsed(const std::string& body, auto... options) {
 void save_recorded(const std::string& path, const RecordedKernel& kernel) { save(path, kernel); }
 void save_recorded(const std::string& path, const RecordedLaunch& launch) { save(path, launch); }
 
-RecordedKernel load_recorded_kernel(const std::string& path) {
-  const std::string body = body_of(path);
-  std::optional<RecordedKernel> kernel = parsed<RecordedKernel>(body);
-  if (!kernel) kernel = parsed<RecordedKernel>(body, false);  // as the oldest stamped files have it
-  if (!kernel) refuse_unread(path);
-  return std::move(*kernel);
-}
+RecordedKernel load_recorded_kernel(const std::string& path) { return load<RecordedKernel>(path); }
 
 RecordedLaunch load_recorded_launch(const std::string& path) {
-  std::optional<RecordedLaunch> launch = parsed<RecordedLaunch>(body_of(path));
-  if (!launch) refuse_unread(path);
-  launch->kernel_file =
-      std::filesystem::path(path).replace_filename(std::filesystem::path(launch->kernel_file).filename());
-  return std::move(*launch);
+  auto launch = load<RecordedLaunch>(path);
+  launch.kernel_file =
+      std::filesystem::path(path).replace_filename(std::filesystem::path(launch.kernel_file).filename());
+  return launch;
 }
 
 }  // namespace warplens::app
