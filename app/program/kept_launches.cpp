@@ -1,5 +1,8 @@
 #include "app/program/kept_launches.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -27,6 +30,17 @@ std::string scalar_text(const uint8_t* bytes, Scalar scalar) {
   if (scalar == Scalar::kU64) return std::to_string(load_as<uint64_t>(bytes));
   if (scalar == Scalar::kF32) return fmt::format("{}", load_as<float>(bytes));
   return fmt::format("{}", load_number(bytes, scalar));
+}
+
+Descriptor open_folder(const fs::path& folder) {
+  return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+// Where the file system has no locks, nothing is held.
+void remove_unless_held(const fs::path& run) {
+  const Descriptor lock = open_folder(run);
+  std::error_code ignored;
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) fs::remove_all(run, ignored);
 }
 
 }  // namespace
@@ -57,8 +71,14 @@ std::string make_keeping_folder() {
       earlier.emplace_back(entry.last_write_time(ignored), entry);
   }
   std::ranges::sort(earlier, std::greater());
-  for (size_t index = kRunsKept - 1; index < earlier.size(); ++index) fs::remove_all(earlier[index].second, ignored);
+  for (size_t index = kRunsKept - 1; index < earlier.size(); ++index) remove_unless_held(earlier[index].second);
   return make_unique_folder(parent);
+}
+
+Descriptor hold_run(const std::string& recorded) {
+  Descriptor lock = open_folder(fs::path(recorded).parent_path());
+  flock(lock.get(), LOCK_SH | LOCK_NB);
+  return lock;
 }
 
 // Launches that share data share its file.

@@ -11,8 +11,11 @@ namespace warplens::app {
 // All that a launch's scene has but its source and its data.
 Setup setup_of(const Binding& binding, const ProgramRequest& request);
 
-// A new folder for one run's launches. Those of earlier runs go, but for the last few.
+// A new folder for one run's launches. Those of earlier runs go, but for the last few and those that are held.
 std::string make_keeping_folder();
+
+// The run of this Setup::recorded stays while the descriptor is open.
+Descriptor hold_run(const std::string& recorded);
 
 class LaunchKeeper {
  public:

@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "app/program/kept_launches.h"
 #include "app/scene/files.h"
 
 namespace warplens::app {
@@ -117,6 +118,8 @@ void ProgramRun::close() {
 }
 
 bool ProgramRun::update() {
+  if (const std::string& shown = workspace_.scene.setup.recorded; shown != held_launch_)
+    hold_ = hold_run(held_launch_ = shown);
   if (!job_ || !job_->is_done()) return false;
   const std::unique_ptr<Job> done = std::move(job_);
   workspace_.attempt([&] { done->deliver(); });

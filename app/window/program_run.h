@@ -41,6 +41,8 @@ class ProgramRun {
   std::function<void()> wake_;
   std::atomic<bool> is_building_ = false;
   std::atomic<uint64_t> launches_ = 0;
+  std::string held_launch_;  // the one that is shown, whose files other runs must leave alone
+  Descriptor hold_;
   std::unique_ptr<Job> job_;
 };
 

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <thread>
 
+#include "app/program/kept_launches.h"
 #include "app/scene/origin.h"
 #include "cuda/gpu/handles.h"
 #include "render/canvas/fonts.h"
@@ -249,6 +250,22 @@ TEST(Program, ScenesFiguresAndSlidesOfALaunchOutlastItsRun) {
     EXPECT_NE(app::open_input(robot.folder / saved).setup.recorded, "") << saved;
     EXPECT_EQ(trace({.input = robot.folder / saved}).run().trace.buffers[0].survey.highest_value, 7 * 3) << saved;
   }
+}
+
+TEST(Program, LaterRunsLeaveTheLaunchThatAWindowShows) {
+  const TemporaryFolder folder;
+  const WithVariable state("XDG_STATE_HOME", folder / "state");
+  std::string shown;
+  {
+    Robot robot(start_with("tests/data/programs/operations.cu"));
+    robot.click("Run program");
+    shown = robot.workspace.scene.setup.recorded;
+    fs::last_write_time(fs::path(shown).parent_path(), fs::file_time_type::clock::now() - std::chrono::hours(1));
+    for (int run = 0; run < 6; ++run) app::make_keeping_folder();
+    EXPECT_TRUE(fs::exists(shown));
+  }
+  app::make_keeping_folder();
+  EXPECT_FALSE(fs::exists(shown));
 }
 
 TEST(Files, AFunctionIsChosenFromAMenu) {
