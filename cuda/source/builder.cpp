@@ -7,6 +7,7 @@
 #include "cuda/source/log.h"
 #include "cuda/source/neighbors.h"
 #include "cuda/source/prelude.h"
+#include "cuda/trace/ascii_names.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -65,6 +66,21 @@ bool may_need_newer(const std::vector<Diagnostic>& diagnostics) {
   return !is_hopeless(diagnostics) && std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
     return diagnostic.is_error && !is_syntax_error(diagnostic);
   });
+}
+
+bool has_error(const std::vector<Diagnostic>& diagnostics, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(diagnostics,
+                             [&](const Diagnostic& one) { return one.is_error && has_any(one.message, words); });
+}
+
+bool lacks_constant(const std::vector<Diagnostic>& diagnostics) {
+  return !is_hopeless(diagnostics) && has_error(diagnostics, {"dynamic initialization is not supported",
+                                                              "must have a constant value", "in-class initializer"});
+}
+
+bool mistakes_int64(const std::vector<Diagnostic>& diagnostics) {
+  return has_error(diagnostics, {"int64_t", "intptr_t", "has already been defined", "static assertion"}) &&
+         !has_error(diagnostics, {"is undefined", "expected a", "namespace"});
 }
 
 bool holds(const Program& program, const Declaration& declaration, const Diagnostic& diagnostic) {
@@ -286,16 +302,17 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
   std::optional<Built> first;
   for (int repairs = 0;; ++repairs) {
     const Selection selection = reached_from(program, roots, also_named, barred);
+    Dialect dialect;
     const auto attempt = [&](bool probes) {
-      Slice slice = slice_of(program, selection, also_named, probes);
-      slice.code += directives;
+      Slice slice = slice_of(program, selection, also_named, probes, dialect);
+      slice.code += with_ascii_names(directives);
       Built built{.architecture = std::max(
                       {architecture, architecture_for_assembly(slice.code), architecture_for_tiles(slice.code)}),
                   .program = &program};
       if (checks_first) built.output = run_compiler(slice, {}, Goal::kCheck, built.architecture);
       if (!checks_first || built.output.succeeded)
         built.output = run_compiler(slice, instances, job.goal, built.architecture);
-      built.diagnostics = read_diagnostics(built.output.log, program.text.files);
+      built.diagnostics = read_diagnostics(with_users_names(built.output.log), program.text.files);
       built.launches_kernels = !slice.launches.empty();
       for (const Place& place : built.output.succeeded ? slice.launches : std::vector<Place>()) {
         built.diagnostics.push_back(
@@ -305,6 +322,14 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
       return built;
     };
     Built built = attempt(job.goal == Goal::kWritten);
+    dialect.folds_constants = lacks_constant(built.diagnostics);
+    if (dialect.folds_constants) built = attempt(job.goal == Goal::kWritten);
+    dialect.has_long_int64 = mistakes_int64(built.diagnostics);
+    if (dialect.has_long_int64) {
+      Built other = attempt(job.goal == Goal::kWritten);
+      dialect.has_long_int64 = other.output.succeeded;
+      if (other.output.succeeded) built = std::move(other);
+    }
     // A probe repeats the error of a broken declaration in words that the user did not write.
     if (!built.output.succeeded && built.output.log.find("__warplens_") != std::string::npos) built = attempt(false);
     std::erase_if(built.diagnostics, [&](const Diagnostic& found) { return is_due_to_slicing(program, found); });

@@ -11,6 +11,7 @@
 #include "cuda/source/precompiled.h"
 #include "cuda/source/prelude.h"
 #include "cuda/source/slice.h"
+#include "cuda/trace/ascii_names.h"
 
 namespace warplens::source {
 namespace {
@@ -98,7 +99,8 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
   check(nvrtcCreateProgram(&program, code.c_str(), "unit.cu", static_cast<int>(names.size()), texts.data(),
                            names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
-  for (const std::string& instance : instances) check(nvrtcAddNameExpression(program, instance.c_str()));
+  for (const std::string& instance : instances)
+    check(nvrtcAddNameExpression(program, with_ascii_names(instance).c_str()));
 
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
@@ -112,7 +114,7 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
   output.ptx = read_text(program, nvrtcGetPTXSize, nvrtcGetPTX);
   for (const std::string& instance : instances) {
     const char* symbol = nullptr;
-    check(nvrtcGetLoweredName(program, instance.c_str(), &symbol));
+    check(nvrtcGetLoweredName(program, with_ascii_names(instance).c_str(), &symbol));
     output.symbols.emplace_back(symbol);
   }
   return output;

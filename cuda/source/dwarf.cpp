@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cuda/trace/ascii_names.h"
 #include "cuda/trace/error.h"
 #include "cuda/trace/text.h"
 
@@ -209,7 +210,8 @@ std::vector<std::string> registers_at(const Value& location, const Section& list
 void store(Attribute attribute, const Value& value, Entry& entry) {
   switch (attribute) {
     case Attribute::kName:
-      entry.name = value.bytes;
+      // A mangled name counts its letters.
+      entry.name = value.bytes.starts_with("_Z") ? std::string(value.bytes) : with_users_names(value.bytes);
       break;
     case Attribute::kLinkageName:
     case Attribute::kMipsLinkageName:

@@ -37,6 +37,7 @@ const Provider* provider_of(std::span<const Provider> table, std::string_view wo
 }
 
 struct Needs {
+  Dialect dialect;
   std::vector<std::string> includes;
   std::set<std::string> globals;
   std::set<std::string> in_std;
@@ -49,7 +50,9 @@ struct Needs {
 
 void need_global(const std::string& word, Needs& needs) {
   if (const Provider* type = provider_of(kTypes, word)) {
-    needs.globals.insert(fmt::format("typedef {} {};", type->text, word));
+    const bool is_long = needs.dialect.has_long_int64 && type->text.ends_with("long long") && word.ends_with("_t");
+    const std::string_view text = is_long ? type->text.substr(0, type->text.rfind(' ')) : type->text;
+    needs.globals.insert(fmt::format("typedef {} {};", text, word));
   } else if (const Provider* macro = provider_of(kMacros, word)) {
     needs.globals.insert(fmt::format("#ifndef {0}\n#define {0} {1}\n#endif", word, macro->text));
   } else if (const Provider* definition = provider_of(kDefinitions, word)) {
@@ -115,9 +118,9 @@ std::string_view host_std_for(std::string_view includes) {
                                                                       : "";
 }
 
-std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
-                        const std::vector<std::string>& includes) {
-  Needs needs;
+std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, const std::vector<std::string>& includes,
+                        const Dialect& dialect) {
+  Needs needs{.dialect = dialect};
   std::set<std::string> words;
   bool uses_all_of_std = false;
   for (size_t i = 0; i < code.size(); ++i) {
@@ -132,7 +135,8 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     // `int half = n / 2` is no use of the type.
     const bool is_variable = word == "half" && !is_one_of(text_at(code, i + 1), {"*", "&", ">", ",", ")", "("}) &&
                              i + 1 < code.size() && !code[i + 1].is_word() && text_at(code, i - 1) != "=";
-    if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, needs);
+    const bool is_method = is_one_of(word, {"MIN", "MAX"}) && i > 0 && code[i - 1].is_word() && code[i - 1] != "return";
+    if (!is_variable && words.insert(word).second && !declared.contains(word) && !is_method) need_global(word, needs);
   }
 
   for (const std::string& word : words) {
@@ -167,6 +171,8 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
     if (word.starts_with("__shfl") && is_legacy_warp_function(word)) text += fmt::format(kOverloadedShuffle, word);
   }
   if (words.contains(std::string(kSkippedLaunch))) text += kDeviceRuntime;
+  if (words.contains("__constant_ceil") || words.contains("__constant_floor")) text += kConstantRounding;
+  if (contains(code, kCompoundLiteral)) text += "template <class T> using __literal_of = T;\n";
   text += "namespace std {\n";
   for (const std::string& definition : needs.in_std) text += definition + '\n';
   return text + (needs.in_thrust.empty() ? "" : "}\nnamespace thrust {\n" + needs.in_thrust) + "}\n";

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/source/dialect.h"
 #include "cuda/source/tokens.h"
 
 namespace warplens::source {
@@ -23,7 +24,7 @@ std::string_view host_std_for(std::string_view includes);
 
 // A header that stands in for the system's and the toolkit's. It holds only what `code` names and the user has not
 // `declared`: a library header can cost a second, and a definition of ours could clash with the user's.
-std::string prelude_for(TokenSpan code, const std::set<std::string>& declared,
-                        const std::vector<std::string>& includes);
+std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, const std::vector<std::string>& includes,
+                        const Dialect& dialect);
 
 }  // namespace warplens::source

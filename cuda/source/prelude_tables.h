@@ -13,26 +13,30 @@ struct Provider {
 };
 
 inline constexpr Provider kTypes[] = {
-    {"int8_t int_least8_t int_fast8_t", "signed char"},
-    {"uint8_t uint_least8_t uint_fast8_t u_char uchar u_int8_t __uint8_t Npp8u", "unsigned char"},
-    {"int16_t int_least16_t Npp16s", "short"},
+    {"_Bool", "bool"},
+    {"int8_t int_least8_t int_fast8_t __int8_t", "signed char"},
+    {"uint8_t uint_least8_t uint_fast8_t u_char uchar u_int8_t __uint8_t Npp8u GLubyte", "unsigned char"},
+    {"int16_t int_least16_t __int16_t Npp16s", "short"},
     {"uint16_t uint_least16_t ushort u_short u_int16_t __uint16_t Npp16u", "unsigned short"},
-    {"int32_t int_least32_t __int32_t Npp32s", "int"},
-    {"uint32_t uint_least32_t uint u_int u_int32_t __uint32_t Npp32u", "unsigned int"},
+    {"int32_t int_least32_t __int32_t Npp32s GLint GLsizei cufftHandle", "int"},
+    {"uint32_t uint_least32_t uint u_int u_int32_t __uint32_t Npp32u GLuint GLenum", "unsigned int"},
     {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intmax_t intptr_t __int64_t", "long long"},
     {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintmax_t uintptr_t u_int64_t __uint64_t",
      "unsigned long long"},
-    {"ssize_t time_t", "long"},
+    {"ssize_t time_t off_t", "long"},
     {"ulong u_long", "unsigned long"},
-    {"float_t cufftReal Npp32f", "float"},
-    {"double_t cufftDoubleReal Npp64f", "double"},
+    {"float_t cufftReal Npp32f GLfloat", "float"},
+    {"double_t cufftDoubleReal Npp64f GLdouble", "double"},
     {"cufftComplex", "float2"},
     {"cufftDoubleComplex", "double2"},
+    // A class that kernels use may hold these for the host's sake.
+    {"FILE", "struct _IO_FILE"},
+    {"cublasHandle_t cudnnHandle_t cusparseHandle_t cusolverDnHandle_t curandGenerator_t CUstream CUevent", "void*"},
     {"CUtexObject CUsurfObject CUdeviceptr", "unsigned long long"},
 };
 
 inline constexpr Provider kMacros[] = {
-    {"CHAR_BIT", "8"},
+    {"__CHAR_BIT__ CHAR_BIT", "8"},
     {"CHAR_MIN SCHAR_MIN INT8_MIN", "(-128)"},
     {"CHAR_MAX SCHAR_MAX INT8_MAX", "127"},
     {"UCHAR_MAX UINT8_MAX", "255"},
@@ -40,27 +44,31 @@ inline constexpr Provider kMacros[] = {
     {"SHRT_MAX INT16_MAX", "32767"},
     {"USHRT_MAX UINT16_MAX", "65535"},
     {"INT_MIN INT32_MIN", "(-2147483647 - 1)"},
-    {"__INT_MAX__ INT_MAX INT32_MAX RAND_MAX", "2147483647"},
-    {"UINT_MAX UINT32_MAX", "4294967295U"},
+    {"__INT_MAX__ __INT32_MAX__ INT_MAX INT32_MAX MAXINT RAND_MAX", "2147483647"},
+    {"__UINT32_MAX__ UINT_MAX UINT32_MAX", "4294967295U"},
     {"LONG_MIN", "(-9223372036854775807L - 1)"},
-    {"LONG_MAX PTRDIFF_MAX", "9223372036854775807L"},
+    {"__LONG_MAX__ LONG_MAX PTRDIFF_MAX SSIZE_MAX", "9223372036854775807L"},
     {"ULONG_MAX SIZE_MAX UINTPTR_MAX", "18446744073709551615UL"},
-    {"LLONG_MIN INT64_MIN", "(-9223372036854775807LL - 1)"},
-    {"LLONG_MAX INT64_MAX INTMAX_MAX INTPTR_MAX", "9223372036854775807LL"},
-    {"ULLONG_MAX UINT64_MAX UINTMAX_MAX", "18446744073709551615ULL"},
+    {"LLONG_MIN LONG_LONG_MIN INT64_MIN", "(-9223372036854775807LL - 1)"},
+    {"__LONG_LONG_MAX__ __INT64_MAX__ LLONG_MAX LONG_LONG_MAX INT64_MAX INTMAX_MAX INTPTR_MAX",
+     "9223372036854775807LL"},
+    {"ULLONG_MAX ULONG_LONG_MAX UINT64_MAX UINTMAX_MAX", "18446744073709551615ULL"},
     {"__FLT_MIN__ FLT_MIN", "0x1p-126f"},
     {"__FLT_MAX__ FLT_MAX MAXFLOAT", "0x1.fffffep127f"},
     {"__FLT_EPSILON__ FLT_EPSILON", "0x1p-23f"},
     {"__DBL_MIN__ DBL_MIN", "0x1p-1022"},
-    {"__DBL_MAX__ DBL_MAX", "0x1.fffffffffffffp1023"},
+    {"__DBL_MAX__ DBL_MAX MAXDOUBLE", "0x1.fffffffffffffp1023"},
     {"__DBL_EPSILON__ DBL_EPSILON", "0x1p-52"},
     {"FLT_TRUE_MIN", "0x1p-149f"},
+    {"DBL_TRUE_MIN", "0x1p-1074"},
     {"FLT_RADIX", "2"},
     {"FLT_DIG", "6"},
     {"FLT_MANT_DIG", "24"},
+    {"FLT_MIN_EXP", "(-125)"},
     {"FLT_MAX_EXP", "128"},
     {"DBL_DIG", "15"},
     {"DBL_MANT_DIG", "53"},
+    {"DBL_MIN_EXP", "(-1021)"},
     {"DBL_MAX_EXP", "1024"},
     {"INFINITY HUGE_VALF", "__builtin_bit_cast(float, 0x7f800000)"},
     {"HUGE_VAL", "__builtin_bit_cast(double, 0x7ff0000000000000)"},
@@ -70,7 +78,7 @@ inline constexpr Provider kMacros[] = {
     {"M_LOG10E", "0.43429448190325182765"},
     {"M_LN2", "0.69314718055994530942"},
     {"M_LN10", "2.30258509299404568402"},
-    {"M_PI", "3.14159265358979323846"},
+    {"M_PI M_PIl", "3.14159265358979323846"},
     {"M_PI_2", "1.57079632679489661923"},
     {"M_PI_4", "0.78539816339744830962"},
     {"M_1_PI", "0.31830988618379067154"},
@@ -94,11 +102,24 @@ inline constexpr Provider kMacros[] = {
     {"__builtin_clz", "__clz"},
     {"__builtin_clzll", "__clzll"},
     {"__builtin_ffs", "__ffs"},
+    {"__builtin_abs", "abs"},
+    {"__builtin_fabsf", "fabsf"},
+    {"__builtin_sqrtf", "sqrtf"},
+    {"__builtin_memcpy", "memcpy"},
+    {"__builtin_memset", "memset"},
     {"__restrict", "__restrict__"},
 };
 
 inline constexpr Provider kDefinitions[] = {
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
+    {"typeof __typeof __typeof__",
+     "template <class T> struct __unreferenced { using type = T; };\n"
+     "template <class T> struct __unreferenced<T&> { using type = T; };\n"
+     "#define typeof(...) typename __unreferenced<decltype((__VA_ARGS__))>::type\n"
+     "#define __typeof typeof\n#define __typeof__ typeof"},
+    // <sys/param.h> has these, as do OpenCV and the samples' helpers.
+    {"MIN", "#define MIN(a, b) ((a) < (b) ? (a) : (b))"},
+    {"MAX", "#define MAX(a, b) ((a) > (b) ? (a) : (b))"},
     {"__builtin_inff", "#define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)"},
     {"__builtin_huge_valf", "#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000)"},
     // CUDA 12 dropped these names.
@@ -188,6 +209,10 @@ inline constexpr Provider kPromotions[] = {
      "__device__ double {0}(A a, B b, C c) {{ return {0}(double(a), double(b), double(c)); }}"},
 };
 
+inline constexpr std::string_view kConstantRounding =
+    "constexpr __device__ double __constant_floor(double a) { return (long long)a - ((long long)a > a); }\n"
+    "constexpr __device__ double __constant_ceil(double a) { return (long long)a + ((long long)a < a); }\n";
+
 inline constexpr std::string_view kAlloca = R"(__device__ __forceinline__ void* alloca(size_t bytes) {
   void* place;
   asm volatile("alloca.u64 %0, %1, 16; cvta.local.u64 %0, %0;" : "=l"(place) : "l"(bytes));
@@ -196,7 +221,8 @@ inline constexpr std::string_view kAlloca = R"(__device__ __forceinline__ void* 
 
 // The part of std that is the built-in global function or type of the same name, with or without a last f.
 inline constexpr std::string_view kBuiltIns =
-    "size_t ptrdiff_t printf memcpy memset malloc free abs labs llabs fabs fmod remainder fma fmax fmin fdim exp exp2 "
+    "size_t ptrdiff_t clock printf memcpy memset malloc free abs labs llabs fabs fmod remainder fma fmax fmin fdim exp "
+    "exp2 "
     "expm1 log log2 log10 log1p pow sqrt cbrt hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh "
     "erf erfc tgamma lgamma ceil floor trunc round lround llround nearbyint rint lrint frexp ldexp modf scalbn "
     "nan logb ilogb llrint nextafter copysign isfinite isinf isnan signbit";
@@ -207,8 +233,8 @@ inline constexpr const char* kThrustMixedSwap =
 
 // A class that kernels use may hold these for the host's sake. Each takes this many 8-byte words in libstdc++.
 inline constexpr Provider kContainerWords[] = {
-    {"vector list", "3"}, {"string", "4"},     {"set map", "6"},           {"unordered_set unordered_map", "7"},
-    {"unique_ptr", "1"},  {"shared_ptr", "2"}, {"deque queue stack", "10"}};
+    {"vector list", "3"}, {"string function", "4"}, {"set map", "6"},           {"unordered_set unordered_map", "7"},
+    {"unique_ptr", "1"},  {"shared_ptr", "2"},      {"deque queue stack", "10"}};
 
 // The commonest parts of std are written out, since libcu++'s <type_traits> takes a second to read.
 inline constexpr Provider kStdDefinitions[] = {
@@ -222,6 +248,11 @@ inline constexpr Provider kStdDefinitions[] = {
      "template <class T> constexpr __device__ T max(initializer_list<T> all) {\n"
      "  T a = *all.begin(); for (T b : all) a = a < b ? b : a; return a;\n}"},
     {"clamp", "template <class T> constexpr __device__ T clamp(T v, T a, T b) { return v < a ? a : b < v ? b : v; }"},
+    {"min_element max_element",
+     "template <class P> constexpr __device__ P min_element(P at, P end) {\n"
+     "  P best = at; for (; at != end; ++at) if (*at < *best) best = at; return best;\n}\n"
+     "template <class P> constexpr __device__ P max_element(P at, P end) {\n"
+     "  P best = at; for (; at != end; ++at) if (*best < *at) best = at; return best;\n}"},
     {"swap", "template <class T> constexpr __device__ void swap(T& a, T& b) { T c = a; a = b; b = c; }"},
     {"iterator input_iterator_tag forward_iterator_tag random_access_iterator_tag",
      "struct input_iterator_tag {}; struct forward_iterator_tag {}; struct random_access_iterator_tag {};\n"
@@ -250,19 +281,27 @@ inline constexpr Provider kStdDefinitions[] = {
 inline constexpr Provider kStdHeaders[] = {
     {"numeric_limits", "limits"},
     {"is_* remove_* add_* make_signed* make_unsigned* decay* common_type* underlying_type* integral_constant "
-     "bool_constant true_type false_type void_t declval conjunction* disjunction* invoke_result*",
+     "bool_constant true_type false_type void_t declval conjunction* disjunction* invoke_result* rank rank_v extent "
+     "extent_v "
+     "alignment_of* aligned_storage*",
      "type_traits"},
     {"integral floating_point same_as convertible_to signed_integral unsigned_integral", "concepts"},
-    {"pair make_pair index_sequence make_index_sequence integer_sequence exchange", "utility"},
+    {"pair make_pair index_sequence make_index_sequence integer_sequence exchange as_const", "utility"},
     {"array", "array"},
-    {"tuple make_tuple tie get", "tuple"},
+    {"tuple make_tuple tie get apply tuple_element_t tuple_size_v", "tuple"},
     {"optional nullopt", "optional"},
-    {"size begin end", "iterator"},
+    {"size begin end empty data distance next prev advance iterator_traits", "iterator"},
     {"complex", "complex"},
     {"span", "span"},
-    {"byte nullptr_t", "cstddef"},
+    {"variant", "variant"},
+    {"ratio", "ratio"},
+    {"addressof", "memory"},
+    {"gcd lcm", "numeric"},
+    {"byte nullptr_t max_align_t", "cstddef"},
     {"bit_cast popcount countl_zero countr_zero has_single_bit bit_ceil bit_width", "bit"},
-    {"plus minus multiplies less greater invoke", "functional"},
+    {"plus minus multiplies divides modulus negate less greater less_equal greater_equal equal_to not_equal_to bit_and "
+     "bit_or bit_xor logical_and logical_or invoke",
+     "functional"},
 };
 
 }  // namespace warplens::source::tables

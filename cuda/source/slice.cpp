@@ -5,6 +5,7 @@
 #include "cuda/source/child_launches.h"
 #include "cuda/source/prelude.h"
 #include "cuda/source/probes.h"
+#include "cuda/trace/ascii_names.h"
 
 namespace warplens::source {
 namespace {
@@ -26,22 +27,6 @@ bool is_usable(const Program& program, const Declaration& directive) {
   if (path[0] == "std") return path.size() == 1;
   return is_one_of(path[0], {"nvcuda", "wmma", "cooperative_groups", "cub", "cuda"}) ||
          std::ranges::count(program.outline.namespaces, path[0]) > 0;
-}
-
-bool marks_lambda(TokenSpan tokens, size_t at) {
-  const auto is_space = [&](size_t index) { return is_one_of(text_at(tokens, index), {"__host__", "__device__"}); };
-  const size_t before = at - (is_space(at - 1) ? 2 : 1), after = at + (is_space(at + 1) ? 2 : 1);
-  return is_space(at) && text_at(tokens, before) == "]" && is_one_of(text_at(tokens, after), {"(", "{"});
-}
-
-// What nvcc lets pass and NVRTC does not: `register`, __device__ on a lambda, and the idle __restrict__ in
-// `Alias __restrict__ *p`.
-bool is_ignored_by_nvcc(TokenSpan tokens, size_t at) {
-  if (tokens[at] == "register" || marks_lambda(tokens, at)) return true;
-  return is_one_of(tokens[at].text, {"__restrict__", "__restrict"}) && text_at(tokens, at + 1) == "*" && at > 0 &&
-         tokens[at - 1].is_word() &&
-         !is_one_of(tokens[at - 1].text,
-                    {"void", "bool", "char", "short", "int", "long", "unsigned", "float", "double"});
 }
 
 // Lays tokens out where the user wrote them. Where one does not fit, #line starts the same line again.
@@ -157,7 +142,8 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
   return reached;
 }
 
-Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes) {
+Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes,
+               const Dialect& dialect) {
   const Tokens& tokens = program.text.tokens;
   const std::vector<bool> is_host = host_member_tokens(program);
   const std::set<size_t> needs_space(program.outline.constexpr_functions.begin(),
@@ -172,21 +158,23 @@ Slice slice_of(const Program& program, const Selection& selection, TokenSpan als
         text_at(tokens, declaration.range.begin) == "using" && text_at(tokens, declaration.range.begin + 2) != "=";
     if (!is_using) declared.insert(declaration.names.begin(), declaration.names.end());
     const Probes after = probes ? probes_for(tokens, declaration) : Probes();
-    const std::map<size_t, std::string_view> rewritten = without_launches(tokens, declaration.range);
+    std::map<size_t, std::string> rewritten = rewordings(tokens, declaration, dialect);
+    for (const auto& [at, text] : without_launches(tokens, declaration.range)) rewritten[at] = text;
     for (size_t i = declaration.range.begin; i < declaration.range.end; ++i) {
-      if (is_host[i] || is_ignored_by_nvcc(tokens, i)) continue;
+      if (is_host[i]) continue;
       Token& token = kept.emplace_back(tokens[i]);
       if (token == "<<<") launches.push_back(token.place);
       if (rewritten.contains(i)) token.text = rewritten.at(i);
+      if (token.is_word()) token.text = with_ascii_names(token.text);
       writer.write(token);
       // nvcc has a switch to let device code call constexpr functions. NVRTC has none.
       if (needs_space.contains(i)) writer.insert(" __device__ ");
-      if (const auto probe = after.find(i); probe != after.end()) writer.insert(probe->second);
+      if (const auto probe = after.find(i); probe != after.end()) writer.insert(with_ascii_names(probe->second));
     }
   }
   kept.insert(kept.end(), also_named.begin(), also_named.end());
   return {.code = fmt::format("#include <{}>{}", kPreludeName, writer.finish()),
-          .prelude = prelude_for(kept, declared, program.text.other_includes) + (probes ? kProbeSupport : ""),
+          .prelude = prelude_for(kept, declared, program.text.other_includes, dialect) + (probes ? kProbeSupport : ""),
           .launches = launches};
 }
 

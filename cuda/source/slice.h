@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/source/dialect.h"
 #include "cuda/source/outline.h"
 #include "cuda/source/preprocess.h"
 
@@ -33,6 +34,7 @@ struct Slice {
 };
 
 // For `probes`, see probes.h.
-Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes);
+Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes,
+               const Dialect& dialect = {});
 
 }  // namespace warplens::source

@@ -13,6 +13,7 @@
 #include "cuda/source/host/launches.h"
 #include "cuda/source/kernel_request.h"
 #include "cuda/source/log.h"
+#include "cuda/trace/ascii_names.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -64,7 +65,7 @@ struct Unit::State {
   std::string entry_of(const Target& target, const Output& output) const {
     if (!output.symbols.empty()) return output.symbols[0];
     const std::string& name = builder.definitions()[target.definition].name;
-    return find_entry(output.ptx, name.substr(name.find_last_of(':') + 1));
+    return find_entry(output.ptx, with_ascii_names(name.substr(name.find_last_of(':') + 1)));
   }
 
   // Before any is checked.
@@ -261,6 +262,8 @@ const std::vector<Kernel>& Unit::kernels() {
   if (!std::exchange(state_->may_have_gaps, false)) return state_->list();
   try {
     if (state_->list().empty()) try_switches();
+    // A template that does not compile is listed all the same.
+    if (std::unique_ptr<State> unused; !state_->uncompiled.empty()) fill_gaps({}, unused);
   } catch (const CompileError& error) {
     const bool has_slip = std::ranges::any_of(error.diagnostics, is_syntax_error);
     std::unique_ptr<State> with_headers;

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "cuda/trace/ascii_names.h"
+
 namespace warplens {
 
 std::string_view take_line(std::string_view& text) {
@@ -38,10 +40,10 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
 }
 
 std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
+  if (!name.starts_with("_Z")) return with_users_names(name);
   const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                           std::free);
-  return plain ? plain.get() : name;
+  return plain ? with_users_names(plain.get()) : name;
 }
 
 }  // namespace warplens

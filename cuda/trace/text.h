@@ -22,7 +22,7 @@ std::string lowercase(std::string_view text);
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
-// "ns::Item" for "_ZN2ns4ItemE". Any other name comes back as it is.
+// "ns::Item" for "_ZN2ns4ItemE". Any name gets back its letters; see ascii_names.h.
 std::string demangle(const std::string& name);
 
 }  // namespace warplens

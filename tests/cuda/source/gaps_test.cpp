@@ -75,6 +75,15 @@ TEST(Gaps, AHeaderThatTheProjectHasIsNotCalledMissing) {
               ElementsAre(testing::Field(&Diagnostic::message, "identifier \"count\" is undefined")));
 }
 
+TEST(Gaps, ATemplateGetsTheProjectsHeaderToo) {
+  const Folder folder;
+  folder.write(".git/HEAD", "");
+  folder.write("week2/tools/sizes.h", "const int tile = 12;");
+  const std::string text = "#include \"sizes.h\"\ntemplate <class T> __global__ void k(T* a) { a[T(tile) > 0] = 1; }";
+  Unit unit({folder.write("week2/lab/a.cu", text), text});
+  EXPECT_FALSE(unit.kernels().at(0).is_broken);
+}
+
 TEST(Gaps, AGuessNamesTheHeaderThatMayHoldIt) {
   Unit unit(input_of("#include \"sizes.h\"\n" + kTiled));
   unit.kernels();

@@ -1,0 +1,160 @@
+#include "cuda/source/dialect.h"
+
+#include <fmt/format.h>
+
+namespace warplens::source {
+namespace {
+
+using Texts = std::map<size_t, std::string>;
+
+constexpr int64_t kLongestCaseRange = 256;
+
+constexpr std::pair<std::string_view, std::string_view> kKeywords[] = {
+    {"__asm__", "asm"},         {"__asm", "asm"},       {"__volatile__", "volatile"},
+    {"__volatile", "volatile"}, {"__const__", "const"}, {"__const", "const"},
+    {"__signed__", "signed"},   {"__extension__", ""},  {"register", ""}};
+
+bool marks_lambda(TokenSpan tokens, size_t at) {
+  const auto is_space = [&](size_t index) { return is_one_of(text_at(tokens, index), {"__host__", "__device__"}); };
+  const size_t before = at - (is_space(at - 1) ? 2 : 1), after = at + (is_space(at + 1) ? 2 : 1);
+  return is_space(at) && text_at(tokens, before) == "]" && is_one_of(text_at(tokens, after), {"(", "{"});
+}
+
+bool is_built_in_type(std::string_view word) {
+  return is_one_of(word, {"void", "bool", "char", "short", "int", "long", "unsigned", "float", "double"});
+}
+
+// As in `Alias __restrict__ *p`.
+bool is_idle_restrict(TokenSpan tokens, size_t at) {
+  return is_one_of(tokens[at].text, {"__restrict__", "__restrict"}) && text_at(tokens, at + 1) == "*" && at > 0 &&
+         tokens[at - 1].is_word() && !is_built_in_type(tokens[at - 1].text);
+}
+
+// Whether a ( here opens an operand, and no list of parameters and no condition.
+bool may_start_operand(TokenSpan tokens, size_t at) {
+  const std::string_view before = text_at(tokens, at - 1);
+  if (text_at(tokens, at - 2) == "operator" || before == ">") return false;
+  return is_one_of(before, {"return", "(", ",", "?", ":", "{", "["}) || before.ends_with('=') || precedence(before) > 0;
+}
+
+// (float2){x, y}
+void reword_compound_literal(TokenSpan tokens, size_t open, Texts& texts) {
+  if (!may_start_operand(tokens, open) || open + 1 == tokens.size() || !tokens[open + 1].is_word()) return;
+  const size_t close = closing(tokens, open);
+  if (text_at(tokens, close + 1) != "{") return;
+  texts[open] = kCompoundLiteral;
+  texts[close] = ">";
+}
+
+// ({ int a = x; a * a; }) becomes a lambda, unless it may be left by a jump.
+void reword_statement_expression(TokenSpan tokens, size_t open, Texts& texts) {
+  const size_t begin = open + 2, end = closing(tokens, open + 1);
+  const auto jumps = [](const Token& token) { return is_one_of(token.text, {"return", "goto", "break", "continue"}); };
+  if (text_at(tokens, end + 1) != ")" || tokens[end - 1] != ";" ||
+      std::ranges::any_of(tokens_in(tokens, {begin, end}), jumps))
+    return;
+  const auto is_control = [&](size_t at) {
+    return is_one_of(tokens[at].text, {"if", "else", "for", "while", "do", "switch", "{", "asm", "__asm", "__asm__"});
+  };
+  size_t last = begin;
+  for (size_t at = begin; at + 1 < end; ++at) {
+    if (is_one_of(tokens[at].text, {"(", "[", "{"})) at = std::min(closing(tokens, at), end - 1);
+    if (at + 1 < end && (tokens[at] == ";" || (tokens[at] == "}" && is_control(last)))) last = at + 1;
+  }
+  texts[open + 1] = "[&]{";
+  if (!is_control(last)) texts[last - 1] = (last == begin ? "[&]{" : tokens[last - 1].text) + " return ";
+  texts[end] = "}()";
+}
+
+// case 'a' ... 'z':
+void reword_case_range(TokenSpan tokens, size_t start, Texts& texts) {
+  size_t dots = 0, end = start;
+  for (; end < tokens.size() && !is_one_of(tokens[end].text, {":", ";"}); ++end)
+    dots = tokens[end] == "..." ? end : dots;
+  if (dots == 0) return;
+  const auto first = evaluate(tokens_in(tokens, {start + 1, dots})),
+             last = evaluate(tokens_in(tokens, {dots + 1, end}));
+  if (!first || !last || *last < *first || static_cast<uint64_t>(*last) - *first > kLongestCaseRange) return;
+  for (size_t at = start + 1; at < end; ++at) texts[at] = "";
+  for (int64_t value = *first; value < *last; ++value) texts[dots] += fmt::format(" {}: case", value);
+  texts[dots] += fmt::format(" {}", *last);
+}
+
+// The value of `const T name = value;` or `const T name{value};`, with any further names. Empty for another kind of
+// declaration.
+Range value_of_constant(TokenSpan tokens, size_t at) {
+  size_t end = at + 1;
+  while (end < tokens.size() && tokens[end].is_word() && tokens[end] != "constexpr") ++end;
+  if (end == at + 1 || !is_one_of(text_at(tokens, end), {"=", "{"}) ||
+      is_one_of(text_at(tokens, at - 1), {"*", "constexpr", ")"}))
+    return {};
+  const size_t begin = end;
+  while (end < tokens.size() && tokens[end] != ";") ++end;
+  return {begin, end};
+}
+
+// Outside functions, whatever device code uses must be constant anyway. Inside, plain numbers surely are.
+void fold_constant(TokenSpan tokens, size_t at, bool is_global, Texts& texts) {
+  const Range value = value_of_constant(tokens, at);
+  const bool is_plain = std::ranges::none_of(tokens_in(tokens, value), &Token::is_word);
+  if (value.begin == value.end || (!is_global && !is_plain) || text_at(tokens, at - 1) == "(" ||
+      text_at(tokens, at - 1) == ",")
+    return;
+  if (is_global || text_at(tokens, at - 1) == "static" || is_one_of(tokens[at + 1].text, {"float", "double"}))
+    texts[at] = "constexpr";
+  for (size_t call = value.begin; call < value.end; ++call) {
+    if (!is_one_of(tokens[call].text, {"ceil", "ceilf", "floor", "floorf"})) continue;
+    texts[call] = tokens[call].text.starts_with("ceil") ? "__constant_ceil" : "__constant_floor";
+    if (tokens[call - 1] == "::" && tokens[call - 2] == "std") texts[call - 1] = texts[call - 2] = "";
+  }
+}
+
+void fold_constants(TokenSpan tokens, const Declaration& declaration, Texts& texts) {
+  const bool is_variable = declaration.kind == Declaration::Kind::kNeutral && declaration.parameter_list == 0;
+  bool is_first = true;
+  for (size_t at = declaration.range.begin; at < declaration.range.end; ++at) {
+    if (tokens[at] == "const") fold_constant(tokens, at, is_variable && is_first, texts);
+    is_first &= !is_one_of(tokens[at].text, {"const", "=", "{", "(", "<"});
+  }
+}
+
+// Before C++20, a struct whose only constructor is `Name() = default;` could be filled from braces.
+void drop_default_constructor(TokenSpan tokens, size_t start, Texts& texts) {
+  if (text_at(tokens, start + 2) != "{") return;
+  const size_t end = closing(tokens, start + 2);
+  std::vector<size_t> constructors;
+  for (size_t at = start + 3; at < end; ++at) {
+    if (is_one_of(tokens[at].text, {"{", "("})) at = closing(tokens, at);
+    if (at < end && is_one_of(tokens[at].text, {"private", "protected"})) return;
+    if (at < end && tokens[at].text == tokens[start + 1].text && is_one_of(text_at(tokens, at + 1), {"(", "<"}))
+      constructors.push_back(at);
+  }
+  constexpr size_t kLength = 6;
+  if (constructors.size() != 1 || constructors[0] + kLength > end ||
+      spell(tokens.subspan(constructors[0] + 1, kLength - 1)) != "()=default;")
+    return;
+  size_t first = constructors[0];
+  while (is_one_of(tokens[first - 1].text, {"__host__", "__device__", "constexpr", "inline"})) --first;
+  if (!is_one_of(tokens[first - 1].text, {";", "{", "}", ":"})) return;
+  for (size_t at = first; at < constructors[0] + kLength; ++at) texts[at] = "";
+}
+
+}  // namespace
+
+std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& declaration, const Dialect& dialect) {
+  tokens = tokens.first(declaration.range.end);
+  Texts texts;
+  if (dialect.folds_constants) fold_constants(tokens, declaration, texts);
+  for (size_t at = declaration.range.begin; at < declaration.range.end; ++at) {
+    const auto* keyword = std::ranges::find(kKeywords, tokens[at].text, [](const auto& pair) { return pair.first; });
+    if (keyword != std::end(kKeywords)) texts.emplace(at, keyword->second);
+    if (marks_lambda(tokens, at) || is_idle_restrict(tokens, at)) texts[at] = "";
+    if (tokens[at] == "struct") drop_default_constructor(tokens, at, texts);
+    if (tokens[at] == "case") reword_case_range(tokens, at, texts);
+    if (tokens[at] == "(" && text_at(tokens, at + 1) == "{") reword_statement_expression(tokens, at, texts);
+    if (tokens[at] == "(") reword_compound_literal(tokens, at, texts);
+  }
+  return texts;
+}
+
+}  // namespace warplens::source

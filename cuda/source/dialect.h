@@ -1,0 +1,25 @@
+#pragma once
+
+// nvcc takes C++17 with GCC's extensions, and NVRTC only standard C++20. What courses use of the difference is
+// reworded.
+
+#include <map>
+#include <string>
+
+#include "cuda/source/outline.h"
+
+namespace warplens::source {
+
+// Stands for the ( of `(float2){x, y}`. The prelude defines the template where it is used.
+inline constexpr std::string_view kCompoundLiteral = " __literal_of<";
+
+// Each of these could break code that compiles without it, and so is only tried after an error that calls for it.
+struct Dialect {
+  bool folds_constants = false;  // a `const float` is worked out wherever a constant is wanted
+  bool has_long_int64 = false;   // as on Linux. Otherwise int64_t is long long, as on Windows and in libcu++
+};
+
+// By index, the texts that stand in for tokens of the declaration.
+std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& declaration, const Dialect& dialect);
+
+}  // namespace warplens::source

@@ -1,0 +1,99 @@
+// What nvcc takes beyond standard C++20. nvcc 13 compiles each of these; the values are those of GCC's manual.
+
+#include <gmock/gmock.h>
+
+#include "tests/cuda/engines/support.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Dialect : public EngineTest {
+ protected:
+  void expect_stores(const std::string& before, const std::string& body, const std::vector<int>& wanted) {
+    const std::string text = before + "\n__global__ void k(int* out) {\nint t = threadIdx.x;\n" + body + "\n}";
+    const std::string launch = fmt::format("--kernel k --grid 1 --block 1 --buffer out={}:zeros", wanted.size());
+    for (const Build build : kBuilds)
+      EXPECT_EQ(values_of<int>(trace(setup_of_text(text, launch, build), GetParam()), "out"), wanted) << body;
+  }
+};
+WARPLENS_ON_BOTH_ENGINES(Dialect);
+
+TEST_P(Dialect, CompoundLiterals) {
+  expect_stores(R"(struct P { int a, b; __device__ P operator+(P) { return(P){7, 8}; } };
+                   __device__ int2 turned(int2 v) { return (int2) {v.y, v.x}; })",
+                R"(out[0] = turned((int2){t + 1, 2}).y;
+                   P p = t ? (P){0, 0} : (struct P){.a = 3, .b = 4};
+                   if (p.a) { out[1] = p.b; }
+                   out[2] = ((int[]){5, 6})[t + 1] + (p + p).a;)",
+                {1, 4, 13});
+}
+
+TEST_P(Dialect, StatementExpressionsAndTypeof) {
+  expect_stores(R"(#define LARGER(a, b) ({ __typeof__(a) x = (a); typeof(b) y = (b); x > y ? x : y; })
+                   __device__ int sum(int2 v) { return v.x + v.y; })",
+                R"(out[0] = LARGER(++t, 0);
+                   out[1] = LARGER(out[0], 5) + out[0];
+                   out[2] = ({ int all = 0; for (int i = 0; i < 4; ++i) { all += i; } all; }) + ({ t; });
+                   ({ if (t) { out[3] = sum({2, 7}); }; });)",
+                {1, 6, 7, 9});
+}
+
+TEST_P(Dialect, CaseRangesAndKeywordsWithUnderscores) {
+  expect_stores("", R"(for (char c = 'a'; c <= 'z'; ++c) {
+                         switch (c) { case 'c' ... 'e': ++out[0]; break; case 'z': ++out[1]; }
+                       }
+                       __asm__ __volatile__("add.s32 %0, %1, 9;" : "=r"(out[2]) : "r"(t));)",
+                {3, 1, 9});
+}
+
+TEST_P(Dialect, FloatConstantsFollowFromEachOther) {
+  expect_stores(R"(#include <math.h>
+                   typedef double real;
+                   const real L = 10; const int N = 4;
+                   const real dx = L / N, dt = 8 * dx * dx;
+                   float const HALF = 0.5f;
+                   const int UP = ceil(dx), DOWN = floor(-dx);
+                   __constant__ float twice = 2 * L;
+                   struct Grid { static const float side = 1.5f; };)",
+                R"(const float local = 2;
+                   int cells[(int)(L * HALF * local)];
+                   out[0] = dt, out[1] = UP, out[2] = DOWN, out[3] = twice, out[4] = 4 * Grid::side;
+                   out[5] = sizeof cells / sizeof(int);)",
+                {50, 3, -3, 20, 6, 10});
+}
+
+TEST_P(Dialect, AStructWithADefaultedConstructorIsFilledFromBraces) {
+  expect_stores(
+      "struct V { int x, y; V() = default; }; struct W { int x; W() = default; __device__ W(int a) : x(2 * a) {} };",
+      "V v = {t, 5}; W w{4}, zero{}; out[0] = v.y, out[1] = w.x + zero.x;", {5, 8});
+}
+
+TEST_P(Dialect, Int64IsLongWhereThatIsNeeded) {
+  expect_stores("#include <algorithm>\n#include <cstdint>", "out[0] = std::max(size_t(t), uint64_t(6));", {6});
+}
+
+TEST_P(Dialect, NamesHaveAnyLetters) {
+  const char* text = R"(template <class Число> __global__ void 复制(Число* ρ, int año, int a$) {
+    __shared__ int Δ[2];
+    Δ[threadIdx.x] = año + a$;
+    ρ[threadIdx.x] = Δ[threadIdx.x];
+  })";
+  for (const Build build : kBuilds) {
+    const analysis::Run run = trace(
+        setup_of_text(text, "--kernel 复制<int> --block 2 --arg año=2 --arg a$=1 --buffer ρ=año", build), GetParam());
+    EXPECT_THAT(values_of<int>(run, "ρ"), ElementsAre(3, 3));
+    EXPECT_THAT(run.code().regions, ::testing::Contains(::testing::Field(&Region::name, "Δ")));
+  }
+}
+
+TEST(DialectErrors, KeepTheUsersNames) {
+  const app::Setup setup = setup_of_text("__global__ void k(int* a) { *a = größe; }", "");
+  EXPECT_THAT(Bench().ask({.setup = setup, .engine = app::EngineChoice::kCpu}).answer.refusal,
+              HasSubstr("\"größe\" is undefined"));
+}
+
+}  // namespace
+}  // namespace warplens::testing
