@@ -176,7 +176,10 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
   const bool is_grid_open = origin_of(setup, "grid") == Origin::kFile && has_repeats(setup.fit);
   if (!is_grid_open && std::ranges::none_of(setup.buffers | std::views::keys, is_open)) return;
   if (const std::optional<Setup> sketch = sketch_of(setup, program, axes, probe)) adopt(setup, *sketch, done);
-  const auto dimensions = dimensions_used(geometry_of(setup));
+  // Threads that all lie along y say as little of rows as those of a flat launch.
+  const Geometry geometry = geometry_of(setup);
+  const auto dimensions = dimensions_used(geometry);
+  const bool is_flat = dimensions == 1 || (geometry.grid.x == 1 && geometry.block.x == 1);
   const Variables variables = variables_of(setup);
   const Setup before = setup;
   for (uint32_t region = 0; region < program.code.buffer_count && dimensions < 3; ++region) {
@@ -186,7 +189,7 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
     const auto vector = axes.usage.vectors.find(name);
     if (vector != axes.usage.vectors.end() && runs_along_one_axis(vector->second, axes.usage, variables)) continue;
     BufferChoice& buffer = setup.buffers[name];
-    (dimensions == 2 ? find_rows : turn_matrix)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
+    (is_flat ? turn_matrix : find_rows)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);
   }
 }

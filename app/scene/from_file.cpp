@@ -109,7 +109,7 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
   bool needs_tiles = false;
   for (int axis = 0; axis < 3 && setup.block && !setup.grid && setup.fit.empty(); ++axis) {
     Expressions names = names_in(host.grid.at(axis));
-    std::erase_if(names, [&](const std::string& name) { return !open.contains(name); });
+    std::erase_if(names, [&](const std::string& name) { return !open.contains(name) || name == host.block.at(axis); });
     const bool is_one_size = names.size() == 1 && variables.at(names[0]) > kLargestFactor;
     const int64_t share = is_one_size ? share_of_block(host.grid.at(axis), names[0], variables) : 0;
     if (share <= 1) continue;

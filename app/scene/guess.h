@@ -47,6 +47,8 @@ void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& 
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
@@ -78,6 +80,9 @@ void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const ana
 
 // Best first: sizes that the kernel's indices, template arguments and shared arrays suggest, then the usual ones.
 std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& program, const Axes& axes);
+
+// Whether two threads store to one element. Also where no trial can be made, so that nothing untried is adopted.
+bool has_rival_writers(const Setup& setup, const Probe& probe);
 
 bool uses_shared_memory(const analysis::Program& program);
 // Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.

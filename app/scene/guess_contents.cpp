@@ -127,12 +127,7 @@ void separate_places(Setup& setup, const Run& run, std::vector<uint32_t> open, c
     Setup trial = setup;
     trial.buffers[name].fill = "iota";
     const std::optional<Run> other = probe.trace_roomily(trial);
-    const auto stores_of = [](const Run& one) {
-      uint64_t stores = 0;
-      for (const uint32_t buffer : one.buffers()) stores += one.trace.buffers[buffer].survey.writes.accesses;
-      return stores;
-    };
-    if (!other || trouble_of(*other) > 0 || has_rival_stores(*other) || stores_of(*other) != stores_of(run)) continue;
+    if (!other || trouble_of(*other) > 0 || has_rival_stores(*other) || stores_in(*other) != stores_in(run)) continue;
     setup = trial;
     setup.guessed.insert(contents_key(name));
     return;
@@ -159,8 +154,8 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
   }
 }
 
-// A size in constant memory or behind a pointer, which the host would have set, becomes what the launch covers, unless
-// that adds trouble.
+// A size in constant memory or behind a pointer, which the host would have set, becomes what the launch covers, and a
+// tile's what a block does, unless that adds trouble.
 void size_constants(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Geometry geometry = geometry_of(setup);
   const std::vector<uint32_t> open = random_integers(setup, program);
@@ -168,7 +163,7 @@ void size_constants(Setup& setup, const analysis::Program& program, const Usage&
   for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
     const Region& region = program.code.regions[index];
     const Role role = role_of(region.name);
-    const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount;
+    const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount || role == Role::kTile;
     const bool is_constant = is_size && region.space == Space::kConstant && element_count(region.shape) == 1;
     const bool is_end =
         region.is_argument && usage.loaded_ends.contains(region.name) && std::ranges::count(open, index) > 0;
@@ -177,7 +172,7 @@ void size_constants(Setup& setup, const analysis::Program& program, const Usage&
       continue;
     const int named_axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
     const int axis = is_end ? usage.loaded_ends.at(region.name) : named_axis;
-    const uint64_t size = uint64_t{geometry.grid[axis]} * geometry.block[axis];
+    const uint64_t size = uint64_t{role == Role::kTile && !is_end ? 1 : geometry.grid[axis]} * geometry.block[axis];
     if (!trial.buffers[region.name].fill.empty() || !fits(region.type.fields[0].scalar, static_cast<double>(size)))
       continue;
     trial.buffers[region.name].fill = std::to_string(size);

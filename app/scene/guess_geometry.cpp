@@ -23,6 +23,7 @@ constexpr double kMostInstructions = 1e7;  // of warps
 constexpr double kMostCovering = 1e8;
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
+constexpr std::string_view kUsualShared = "49152";  // the most that a launch gets without asking
 
 // The scalar that each axis probably runs along; empty if the kernel has no sizes.
 std::vector<std::string> fit_by_names(const std::vector<std::string>& names, const Axes& axes) {
@@ -58,15 +59,21 @@ bool follow_guards(Setup& setup, const Axes& axes) {
   return has_all;
 }
 
-// For if (i < 5000) in a flat kernel, as far as that is cheap.
+// For if (i < 5000), or such a guard along each axis, as far as that is cheap.
 std::vector<std::string> fit_by_constant(const Program& program, const Axes& axes) {
-  int64_t end = 0;
-  for (const Usage::Guard& guard : axes.usage.guards[0]) {
-    if (guard.step == "block.x") end = std::max(end, try_evaluate(guard.end, {}).value_or(0));
+  std::vector<std::string> fit;
+  double threads = 1;
+  for (int axis = 0; axis < axes.dimensions(); ++axis) {
+    int64_t end = 0;
+    for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
+      if (guard.step == fmt::format("block.{}", "xyz"[axis]))
+        end = std::max(end, try_evaluate(guard.end, {}).value_or(0));
+    }
+    fit.push_back(std::to_string(end));
+    threads *= static_cast<double>(end);
   }
-  const int64_t most = has_site(program, SiteKind::kLoop) ? kWidestRow : kMostInspected;
-  if (axes.dimensions() > 1 || axes.knows_grid || end <= kFewestThreads || end > most) return {};
-  return {std::to_string(end)};
+  const double most = has_site(program, SiteKind::kLoop) ? kWidestRow : kMostInspected;
+  return axes.knows_grid || threads <= kFewestThreads || threads > most ? std::vector<std::string>() : fit;
 }
 
 // How far along each axis of the grid there are threads that write.
@@ -145,16 +152,6 @@ void choose_within_limits(Choice& choice, const std::vector<Option>& options, co
 
 Dim3 grid_along(const Axes& axes, Dim3 grid) {
   return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
-}
-
-// Also where no trial can be made, so that nothing untried is adopted.
-bool has_rival_writers(const Setup& setup, const Probe& probe) {
-  const std::optional<Run> run = probe.trace_roomily(setup);
-  return !run || std::ranges::any_of(run->buffers(), [&](uint32_t region) {
-    return run->trace.buffers[region].survey.writes.max_count > 1 &&
-           std::ranges::any_of(leading_owners(*run, region),
-                               [](const analysis::Owners& one) { return one.count > 1 && one.lowest != one.highest; });
-  });
 }
 
 // A kernel whose rows have a constant length may need fewer blocks than were guessed.
@@ -253,6 +250,15 @@ void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
 
 }  // namespace
 
+bool has_rival_writers(const Setup& setup, const Probe& probe) {
+  const std::optional<Run> run = probe.trace_roomily(setup);
+  return !run || std::ranges::any_of(run->buffers(), [&](uint32_t region) {
+    return run->trace.buffers[region].survey.writes.max_count > 1 &&
+           std::ranges::any_of(leading_owners(*run, region),
+                               [](const analysis::Owners& one) { return one.count > 1 && one.lowest != one.highest; });
+  });
+}
+
 // A kernel with no guard relies on sizes that the blocks divide.
 void round_unguarded_sizes(Setup& setup, const Probe& probe) {
   // A clamp makes w + radius of the fit, and is no guard.
@@ -325,6 +331,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     std::vector<std::string> options;
     for (const uint32_t times : {1, 2, 4, 8})
       options.push_back(fmt::format("{}*threads_per_block", times * dynamic->type.bytes));
+    options.insert(options.end(), {std::string(kTrialShared), std::string(kUsualShared)});
     choose_within_limits(setup.shared, options, std::string(kTrialShared), setup, program, probe);
   }
   if (has_no_size) separate_blocks(setup, program, probe);

@@ -32,7 +32,9 @@ std::string fill_of_argument(const Argument& argument, const analysis::Program& 
     return "iota";
   // Few random bytes are letters, so a kernel that counts or changes them would do next to nothing.
   const bool is_text = argument.type.bytes == 1 && argument.type.name.ends_with("char");
-  return is_text && mentions(program, {"- 'a'", "-'a'"}) ? std::string(kLetters) : "";
+  if (is_text && mentions(program, {"- 'a'", "-'a'"})) return std::string(kLetters);
+  if (is_text && mentions(program, {"- 'A'", "-'A'"})) return "random(65,91)";
+  return is_text && mentions(program, {"- '0'", "-'0'"}) ? "random(48,58)" : "";
 }
 
 // The buffers x, y and perhaps z.

@@ -134,6 +134,12 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   if (const auto formula = size > 1 ? explain_size(size, names, variables) : std::nullopt) {
     shape = inner == 1 ? shape_from(*formula, run, region, variables) : Expressions{formula->text()};
   }
+  // A guard that is a constant may end each row before the grid does.
+  if (shape == Expressions{"threads"} && inner == 1 && dimensions_used(run.geometry()) == 2 && size < run.threads()) {
+    const uint64_t row = row_length(run, region, 0);
+    if (row != 0 && row < uint64_t{run.geometry().grid.x} * run.geometry().block.x && size % row == 0)
+      return {std::to_string(size / row), std::to_string(row)};
+  }
   if (shape == Expressions{"threads"} && inner == 1 && dimensions_used(run.geometry()) > 1) {
     shape = {"grid.y*block.y", "grid.x*block.x"};
     if (dimensions_used(run.geometry()) > 2) shape.insert(shape.begin(), "grid.z*block.z");

@@ -26,6 +26,8 @@ void guess_textures(Setup& setup, const Signature& signature, const Axes& axes) 
       const std::string unnamed = follows_grid ? fmt::format("grid.{0}*block.{0}", "xyz"[axis]) : kCubeFaces;
       shape.insert(shape.begin(), named != names.end() ? *named : unnamed);
     }
+    // Linear memory holds the whole image.
+    if (shape.size() == 1 && axes.dimensions() > 1) shape = {"threads"};
     setup.buffers[argument.name].shape = shape;
     setup.guessed.insert(argument.name);
   }

@@ -37,6 +37,12 @@ double instructions_in(const analysis::Run& run) {
   return count;
 }
 
+uint64_t stores_in(const analysis::Run& run) {
+  uint64_t stores = 0;
+  for (const uint32_t region : run.buffers()) stores += run.trace.buffers[region].survey.writes.accesses;
+  return stores;
+}
+
 std::optional<analysis::Run> Probe::trace(const Setup& setup) const {
   last_.reset();  // so that its memory serves this one
   return tracer_(setup);

@@ -38,6 +38,7 @@ class Probe {
 };
 
 double instructions_in(const analysis::Run& run);  // of warps
+uint64_t stores_in(const analysis::Run& run);      // to buffers
 
 // Of the elements that were read or written.
 uint64_t end_of(const analysis::Run& run, uint32_t region);

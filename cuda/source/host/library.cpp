@@ -104,6 +104,14 @@ void Reader::allocate_volume(Value& pitched, Operand extent) {
   set("ptr", {.memory = store_.allocate(apply("*", apply("*", side("depth"), rows), pitch))});
 }
 
+// Whether a device variable still holds the number that it was declared with.
+bool Reader::is_as_declared(const Operand& symbol) const {
+  const auto is_it = [&](const auto& global) { return global.second == symbol.cell; };
+  const auto found = std::ranges::find_if(globals_, is_it);
+  return found != globals_.end() && calls_.empty() && !device_fills_.contains(found->first) &&
+         symbol.value.memory == nullptr && symbol.value.number && symbol.value.number->value;
+}
+
 // Not known if a kernel has the variable, and so may have set it.
 Value Reader::function_behind(const Operand& symbol) const {
   const auto is_it = [&](const Token& token) {
@@ -140,6 +148,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     }
   } else if (name.starts_with("cudaMemcpyFromSymbol") && !arguments[1].value.function.empty()) {
     point(function_behind(arguments[1]));
+  } else if (name.starts_with("cudaMemcpyFromSymbol") && first.target != nullptr && is_as_declared(arguments[1])) {
+    point({.number = arguments[1].value.number});
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
     copy(first, bytes, arguments[1].value);
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;
@@ -156,8 +166,8 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   return true;
 }
 
-// A texture's handle is read as a pointer to its texels. Linear memory and surfaces count bytes, and so are left out:
-// their texels may be of another size than what is fetched.
+// A texture's handle is read as a pointer to its texels. Surfaces, and linear memory of small numbers, count bytes and
+// are left out: their texels may be of another size than what is fetched.
 bool Reader::texture_call(const std::string& name, const Operands& arguments) {
   Value* made = arguments[0].value.target;
   if (made == nullptr || arguments.size() < 2) return false;
@@ -183,6 +193,10 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
     Value* resource = part_of(arguments[1].value.target, {"res"}).cell;
     if (part_of(resource, {"pitch2D", "devPtr"}).value.memory != nullptr) {
       allocate({part_of(resource, {"pitch2D", "width"}), part_of(resource, {"pitch2D", "height"})});
+    } else if (const Value linear = part_of(resource, {"linear", "devPtr"}).value; linear.memory != nullptr) {
+      const bool is_fetched_as_it_is = is_one_of(element_type(linear), {"float", "int", "unsigned", "unsigned int"});
+      const Term bytes = number_of(part_of(resource, {"linear", "sizeInBytes"}));
+      store_.assign(made, {.memory = is_fetched_as_it_is ? store_.allocate(bytes) : nullptr}, false);
     } else {
       store_.assign(made, {.memory = part_of(resource, {"array", "array"}).value.memory}, false);
     }

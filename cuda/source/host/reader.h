@@ -203,6 +203,7 @@ class Reader {
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);
   void allocate_volume(Value& pitched, Operand extent);  // as cudaMalloc3D does
+  bool is_as_declared(const Operand& symbol) const;
   Value function_behind(const Operand& symbol) const;
   bool memory_call(const std::string& name, const Operands& arguments);
   bool texture_call(const std::string& name, const Operands& arguments);

@@ -226,5 +226,16 @@ TEST(HostLaunch, ALoopOverGridsDoesNotOpenWithOneElement) {
               ::testing::Not(::testing::Contains(::testing::Key("n"))));
 }
 
+TEST(HostLaunch, ADeviceVariableIsReadAsItWasDeclared) {
+  const auto n_with = [](const std::string& before) {
+    return launch_in("__constant__ int side = 128; int main() { float* d; int n, other = 5;" + before +
+                     "cudaMemcpyFromSymbol(&n, side, 4); k<<<1, 1>>>(d, n, 0); }")
+        .arguments["n"];
+  };
+  EXPECT_EQ(n_with(""), "128");
+  EXPECT_EQ(n_with("cudaMemcpyToSymbol(side, &other, 4);"), "");
+  EXPECT_EQ(n_with("change<<<1, 1>>>();"), "");
+}
+
 }  // namespace
 }  // namespace warplens::source

@@ -1,0 +1,117 @@
+// Guesses that only a trial shows to be too small.
+
+#include "app/scene/resolve.h"
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+Shape shape(const Traced& traced, const std::string& name) {
+  return app::shape_of(name, traced.setup.buffers.at(name), app::variables_of(traced.setup));
+}
+
+const std::string kProduct =
+    "struct Matrix { int width, height; float* at; };"
+    "__global__ void k(Matrix a, Matrix b, Matrix c) {" +
+    kPixel + R"(
+    float sum = 0;
+    for (int i = 0; i < a.width; ++i) sum += a.at[y * a.width + i] * b.at[i * b.width + x];
+    c.at[y * c.width + x] = sum;
+  })";
+
+TEST(Trials, AnUnguardedProductsRowsHoldItsThreads) {
+  for (const char* host : {"", R"(void multiply(Matrix a, Matrix b, Matrix c) {
+                                    cudaMalloc(&c.at, c.width * c.height * sizeof(float));
+                                    k<<<dim3(b.width / 16, a.height / 16), dim3(16, 16)>>>(a, b, c); })"}) {
+    const Traced traced = opened(kProduct + host);
+    EXPECT_EQ(number(traced, "c.width"), traced.run().geometry().grid.x * 16);
+    expect_exact_cover(traced);
+  }
+}
+
+TEST(Trials, ARowOfTheWrongLengthStillShows) {
+  const Traced traced = opened("__global__ void k(int* a, int width, int height) {" + kPixel +
+                               "if (x < width && y < height) a[y * height + x] = x; }");
+  EXPECT_EQ(traced.insight.found.at(0).kind, "race");
+}
+
+TEST(Trials, ASideHoldsOneOfTheKernelsTiles) {
+  expect_exact_cover(opened("__global__ void k(const float* a, float* sums, int n) {" + kPixel + R"(
+    float sum = 0;
+    for (int tile = 0; tile < n / 128; ++tile)
+      for (int i = 0; i < 128; ++i) sum += a[y * n + tile * 128 + i];
+    sums[y * n + x] = sum;
+  })"));
+}
+
+TEST(Trials, ConstantGuardsSizeAGridAndItsRows) {
+  const std::string kernel = "__global__ void k(int* a) {" + kPixel + "if (x < 640 && y < 480) a[y * 640 + x] = 1; }";
+  for (const char* host : {"", "void start(int* a) { k<<<dim3(41, 31), dim3(16, 16)>>>(a); }"})
+    EXPECT_THAT(shape(opened(kernel + host), "a"), ElementsAre(480, 640));
+}
+
+TEST(Trials, ALaunchAlongYFoldsNoVector) {
+  const Traced traced = opened(
+      "__global__ void k(int* a) { a[blockIdx.y * 32 + threadIdx.y] = 1; }"
+      "int main() { int* a; cudaMalloc(&a, 4096); k<<<dim3(1, 32), dim3(1, 32)>>>(a); }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(1024));
+}
+
+TEST(Trials, ASizeIsAWholeNumberOfGuessedBlocks) {
+  expect_exact_cover(opened("__global__ void k(int* a, int n, int tile_dim) {" + kPixel + R"(a[y * n + x] = tile_dim; }
+    void start(int* a, int n, int w) { k<<<dim3(n / w, n / w), dim3(w, w)>>>(a, n, w); })"));
+}
+
+TEST(Trials, ATileInConstantMemoryIsTheBlocks) {
+  const Traced traced = opened(
+      "__constant__ int tile_size;"
+      "__global__ void k(int* a) { a[blockIdx.x * tile_size + threadIdx.x] = 1; }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(traced.run().threads()));
+  expect_exact_cover(traced);
+}
+
+TEST(Trials, GuessedSharedMemoryGrowsTo48KiB) {
+  const Traced traced = opened(R"(__global__ void k(int* a) {
+    extern __shared__ int rows[];
+    rows[8000 + threadIdx.x] = 1;
+    a[threadIdx.x] = rows[8000 + threadIdx.x];
+  })");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(Trials, DigitsAndCapitalsFillTheirBins) {
+  for (const char* first : {"'0'", "'A'"}) {
+    const Traced traced = opened(fmt::format(R"(__global__ void k(const char* text, int* bins, int n) {{
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) atomicAdd(&bins[text[i] - {}], 1);
+    }})",
+                                             first));
+    EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched, first[1] == '0' ? 10 : 26);
+    EXPECT_THAT(traced.insight.found, IsEmpty());
+  }
+}
+
+TEST(Trials, ALinearTextureHoldsTheWholeImage) {
+  const std::string kernel = "__global__ void k(float* out, cudaTextureObject_t in) {" + kPixel +
+                             "int i = y * gridDim.x * blockDim.x + x; out[i] = tex1Dfetch<float>(in, i); }";
+  const Traced guessed = opened(kernel);
+  EXPECT_THAT(shape(guessed, "in"), ElementsAre(guessed.run().threads()));
+  const Traced read = opened(kernel + R"(int main() {
+    float *in, *out;
+    cudaMalloc(&in, 8000), cudaMalloc(&out, 4096);
+    cudaResourceDesc resource{};
+    resource.res.linear.devPtr = in;
+    resource.res.linear.sizeInBytes = 1500 * sizeof(float);
+    cudaTextureDesc sampling{};
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+    k<<<dim3(2, 2), dim3(16, 16)>>>(out, texture);
+  })");
+  EXPECT_THAT(shape(read, "in"), ElementsAre(1500));
+}
+
+}  // namespace
+}  // namespace warplens::testing
