@@ -106,6 +106,9 @@ class Builder {
     }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
+    const bool is_of_cpp20 =
+        has_any(log, {"identifier \"concept\"", "identifier \"requires\"", "identifier \"consteval\""});
+    if (is_of_cpp20 && std::exchange(standard_, 20) != 20) return true;
     if (add_parts(log)) return true;
     if (!lasting_obstacle(log).words.empty()) return false;
     if (copy_odd_headers(log)) return true;

@@ -7,6 +7,7 @@
 #include <regex>
 #include <utility>
 
+#include "app/program/standard_headers.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/prelude.h"
 #include "cuda/trace/embedded.h"
@@ -47,6 +48,9 @@ const std::vector<Piece>& pieces() {
         "is defined in header '<cstdint>'"},
        "integers.h",
        "uint32_t and its kin now need #include <cstdint>."},
+      {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"__int64\"", "\"_countof\""},
+       "microsoft.h",
+       "scanf_s, fopen_s, __int64 and their kin are Microsoft's. Other compilers want scanf, fopen and long long."},
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},
        "device_numbers.h",
        "cudaMemPrefetchAsync and cudaMemAdvise now take a cudaMemLocation, not a device's number."},
@@ -93,7 +97,7 @@ const std::vector<Header>& headers() {
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cufft.h", "cufftXt.h"}, "fft_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
-        "texture_fetch_functions.h", "cuda_texture_types.h"},
+        "texture_fetch_functions.h", "cuda_texture_types.h", "surface_functions.h", "cuda_surface_types.h"},
        "",
        "is not in this toolkit"}};
   return all;
@@ -143,6 +147,23 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
   stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header->origin,
                                           text.empty() ? "An empty file" : "A file with its usual names"));
   return true;
+}
+
+// A name without std:: may be a variable that was never declared, so only those of C count.
+bool add_standard_headers(StandIns& stand_ins, std::string_view log) {
+  bool any = false;
+  for (const std::string_view lead : {"namespace \"std\" has no member \"", "identifier \""}) {
+    for (const std::string_view name : names_after(log, lead)) {
+      const std::string_view header = standard_header_of(name);
+      const bool is_of_c = header.starts_with('c');
+      if (header.empty() || (lead.starts_with("identifier") && !is_of_c) || !stand_ins.added.emplace(header).second)
+        continue;
+      stand_ins.prelude += fmt::format("#include <{}>\n", header);
+      stand_ins.notices.push_back(fmt::format("{} needs #include <{}> with this compiler.", name, header));
+      any = true;
+    }
+  }
+  return any;
 }
 
 }  // namespace
@@ -209,7 +230,7 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
     stand_ins.notices.push_back(fmt::format("thrust::{} now needs #include <{}>.", name, header));
     any = true;
   }
-  return any;
+  return add_standard_headers(stand_ins, log) || any;
 }
 
 Obstacle lasting_obstacle(std::string_view log) {

@@ -13,7 +13,6 @@ namespace {
 constexpr size_t kMostTried = 4;
 constexpr int64_t kLongestRow = 1 << 14;
 
-// The sizes that guards name stay as they are, so that a row of the wrong length still shows.
 std::vector<std::string> free_scalars(const Setup& setup, const Signature& signature, const Usage& usage) {
   std::vector<std::string> names = integer_names(setup, signature);
   std::erase_if(names, [&](const std::string& name) {
@@ -23,6 +22,15 @@ std::vector<std::string> free_scalars(const Setup& setup, const Signature& signa
   });
   return names;
 }
+
+// A size that an index runs along stays as it is, so that a row of the wrong length still shows.
+bool is_extent(const std::string& name, const Usage& usage) {
+  const auto has_it = [&](const std::string& size) { return std::ranges::count(names_in(size), name) > 0; };
+  return std::ranges::any_of(usage.layouts | std::views::values | std::views::join, has_it, &Usage::Dimension::extent);
+}
+
+// "m." for m.width; empty for a plain scalar.
+std::string struct_of(const std::string& name) { return name.substr(0, name.rfind('.') + 1); }
 
 bool is_sound(const std::optional<analysis::Run>& run) {
   return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
@@ -37,7 +45,8 @@ std::optional<uint64_t> stores_of(const Setup& setup, const Probe& probe) {
 }  // namespace
 
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
-  const std::vector<std::string> free = free_scalars(setup, program.signature, usage);
+  std::vector<std::string> free = free_scalars(setup, program.signature, usage);
+  std::erase_if(free, [&](const std::string& name) { return is_extent(name, usage); });
   if (free.empty() || has_site(program, SiteKind::kAtomic)) return;
   Setup open = setup;
   for (auto& [name, buffer] : open.buffers) {
@@ -55,10 +64,17 @@ void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& 
                                                 int64_t{geometry.grid.y} * geometry.block.y}) {
     for (const int64_t value : values | std::views::reverse) {
       if (length <= value || length > kLongestRow) continue;
-      // Sizes that were equal stay so, as the sides that matrices share must.
+      // Sizes that were equal stay so, as the sides that matrices share must, and a height that only its struct has.
+      const auto is_longer = [&](const std::string& name) {
+        return variables.at(name) == value && !usage.idle.contains(name);
+      };
       Setup trial = open;
       for (const std::string& name : free) {
-        if (variables.at(name) == value) trial.arguments[name] = std::to_string(length);
+        const auto is_kin = [&](const std::string& other) {
+          return is_longer(other) && struct_of(other) == struct_of(name);
+        };
+        if (variables.at(name) == value && std::ranges::any_of(free, is_kin))
+          trial.arguments[name] = std::to_string(length);
       }
       if (geometry_of(trial) != geometry || stores_of(trial, probe) != stores || has_rival_writers(trial, probe))
         continue;
@@ -77,16 +93,18 @@ void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& 
     });
   };
   if (usage.layouts.empty() || !has_site(program, SiteKind::kLoop) || !(unread_in(setup) > 0)) return;
+  const Variables variables = variables_of(setup);
+  std::vector<std::string> sides = free_scalars(setup, program.signature, usage);
+  std::erase_if(sides, [&](const std::string& name) { return !is_size(role_of(name)) || usage.idle.contains(name); });
+  sides.resize(std::min(sides.size(), kMostTried));
   for (const int64_t tile : {128, 256}) {
-    Setup trial = setup;
-    for (const std::string& name : integer_names(setup, program.signature)) {
-      const Role role = role_of(name);
-      if (is_guessed_scalar(setup, name) && role >= Role::kHeight && role <= Role::kPitch)
-        trial.arguments[name] = std::to_string(round_up(variables_of(setup).at(name), tile));
+    for (const std::string& name : sides) {
+      Setup trial = setup;
+      trial.arguments[name] = std::to_string(round_up(variables.at(name), tile));
+      if (trial.arguments == setup.arguments || unread_in(trial) != 0) continue;
+      setup = trial;
+      return;
     }
-    if (trial.arguments == setup.arguments || unread_in(trial) != 0) continue;
-    setup = trial;
-    return;
   }
 }
 

@@ -78,6 +78,10 @@ bool lacks_constant(const std::vector<Diagnostic>& diagnostics) {
                                                               "must have a constant value", "in-class initializer"});
 }
 
+bool lacks_min_max(const std::vector<Diagnostic>& diagnostics) {
+  return !is_hopeless(diagnostics) && has_error(diagnostics, {"\"MIN\" is undefined", "\"MAX\" is undefined"});
+}
+
 bool mistakes_int64(const std::vector<Diagnostic>& diagnostics) {
   return has_error(diagnostics, {"int64_t", "intptr_t", "has already been defined", "static assertion"}) &&
          !has_error(diagnostics, {"is undefined", "expected a", "namespace"});
@@ -323,7 +327,8 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
     };
     Built built = attempt(job.goal == Goal::kWritten);
     dialect.folds_constants = lacks_constant(built.diagnostics);
-    if (dialect.folds_constants) built = attempt(job.goal == Goal::kWritten);
+    dialect.has_min_max = lacks_min_max(built.diagnostics);
+    if (dialect.folds_constants || dialect.has_min_max) built = attempt(job.goal == Goal::kWritten);
     dialect.has_long_int64 = mistakes_int64(built.diagnostics);
     if (dialect.has_long_int64) {
       Built other = attempt(job.goal == Goal::kWritten);

@@ -59,6 +59,7 @@ std::vector<std::string> options_for(Goal goal, uint32_t architecture) {
   std::vector<std::string> options = {
       "-std=c++20", "-device-int128", "-no-cache", "-frandom-seed=1",
       fmt::format("-arch={}_{}", goal >= Goal::kResources ? "sm" : "compute", architecture)};
+  options.emplace_back("-diag-warn=2361");  // a narrowing in braces, as in dim3{n, n}, which nvcc lets pass
   switch (goal) {
     case Goal::kCheck:
       options.emplace_back("-fdevice-syntax-only");

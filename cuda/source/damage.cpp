@@ -135,6 +135,8 @@ std::string damage_at(TokenSpan tokens, size_t at) {
   if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";
   if (token == "..." && is_one_of(text_at(tokens, at - 1), {"{", ";"}))
     return "... stands for code that was left out. Write that code, or remove the dots.";
+  if (token == "..." && text_at(tokens, at - 2) == "case")
+    return "nvcc 13 takes only the first value of such a range in a kernel. Write each case, or an if.";
   return is_empty_launch(tokens, at) ? kLostLaunch : "";
 }
 

@@ -1,13 +1,9 @@
 #include "cuda/source/dialect.h"
 
-#include <fmt/format.h>
-
 namespace warplens::source {
 namespace {
 
 using Texts = std::map<size_t, std::string>;
-
-constexpr int64_t kLongestCaseRange = 256;
 
 constexpr std::pair<std::string_view, std::string_view> kKeywords[] = {
     {"__asm__", "asm"},         {"__asm", "asm"},       {"__volatile__", "volatile"},
@@ -33,7 +29,7 @@ bool is_idle_restrict(TokenSpan tokens, size_t at) {
 // Whether a ( here opens an operand, and no list of parameters and no condition.
 bool may_start_operand(TokenSpan tokens, size_t at) {
   const std::string_view before = text_at(tokens, at - 1);
-  if (text_at(tokens, at - 2) == "operator" || before == ">") return false;
+  if (text_at(tokens, at - 2) == "operator" || is_one_of(before, {">", ">>", ">>>"})) return false;
   return is_one_of(before, {"return", "(", ",", "?", ":", "{", "["}) || before.ends_with('=') || precedence(before) > 0;
 }
 
@@ -41,20 +37,20 @@ bool may_start_operand(TokenSpan tokens, size_t at) {
 void reword_compound_literal(TokenSpan tokens, size_t open, Texts& texts) {
   if (!may_start_operand(tokens, open) || open + 1 == tokens.size() || !tokens[open + 1].is_word()) return;
   const size_t close = closing(tokens, open);
-  if (text_at(tokens, close + 1) != "{") return;
+  // (void) follows the name of a conversion to a pointer.
+  if (text_at(tokens, close + 1) != "{" || tokens[open + 1] == "void") return;
   texts[open] = kCompoundLiteral;
   texts[close] = ">";
 }
 
-// ({ int a = x; a * a; }) becomes a lambda, unless it may be left by a jump.
+// ({ int a = x; a * a; }) becomes a lambda. The compiler refuses any other jump out of that than a return.
 void reword_statement_expression(TokenSpan tokens, size_t open, Texts& texts) {
   const size_t begin = open + 2, end = closing(tokens, open + 1);
-  const auto jumps = [](const Token& token) { return is_one_of(token.text, {"return", "goto", "break", "continue"}); };
-  if (text_at(tokens, end + 1) != ")" || tokens[end - 1] != ";" ||
-      std::ranges::any_of(tokens_in(tokens, {begin, end}), jumps))
+  if (text_at(tokens, end + 1) != ")" || tokens[end - 1] != ";" || contains(tokens_in(tokens, {begin, end}), "return"))
     return;
   const auto is_control = [&](size_t at) {
-    return is_one_of(tokens[at].text, {"if", "else", "for", "while", "do", "switch", "{", "asm", "__asm", "__asm__"});
+    return tokens[at].kind == Token::Kind::kPragma ||
+           is_one_of(tokens[at].text, {"if", "else", "for", "while", "do", "switch", "{", "asm", "__asm", "__asm__"});
   };
   size_t last = begin;
   for (size_t at = begin; at + 1 < end; ++at) {
@@ -66,55 +62,40 @@ void reword_statement_expression(TokenSpan tokens, size_t open, Texts& texts) {
   texts[end] = "}()";
 }
 
-// case 'a' ... 'z':
-void reword_case_range(TokenSpan tokens, size_t start, Texts& texts) {
-  size_t dots = 0, end = start;
-  for (; end < tokens.size() && !is_one_of(tokens[end].text, {":", ";"}); ++end)
-    dots = tokens[end] == "..." ? end : dots;
-  if (dots == 0) return;
-  const auto first = evaluate(tokens_in(tokens, {start + 1, dots})),
-             last = evaluate(tokens_in(tokens, {dots + 1, end}));
-  if (!first || !last || *last < *first || static_cast<uint64_t>(*last) - *first > kLongestCaseRange) return;
-  for (size_t at = start + 1; at < end; ++at) texts[at] = "";
-  for (int64_t value = *first; value < *last; ++value) texts[dots] += fmt::format(" {}: case", value);
-  texts[dots] += fmt::format(" {}", *last);
-}
-
 // The value of `const T name = value;` or `const T name{value};`, with any further names. Empty for another kind of
 // declaration.
 Range value_of_constant(TokenSpan tokens, size_t at) {
   size_t end = at + 1;
   while (end < tokens.size() && tokens[end].is_word() && tokens[end] != "constexpr") ++end;
   if (end == at + 1 || !is_one_of(text_at(tokens, end), {"=", "{"}) ||
-      is_one_of(text_at(tokens, at - 1), {"*", "constexpr", ")"}))
+      is_one_of(text_at(tokens, at - 1), {"*", "constexpr", "(", ")", ","}))
     return {};
   const size_t begin = end;
   while (end < tokens.size() && tokens[end] != ";") ++end;
   return {begin, end};
 }
 
-// Outside functions, whatever device code uses must be constant anyway. Inside, plain numbers surely are.
-void fold_constant(TokenSpan tokens, size_t at, bool is_global, Texts& texts) {
-  const Range value = value_of_constant(tokens, at);
-  const bool is_plain = std::ranges::none_of(tokens_in(tokens, value), &Token::is_word);
-  if (value.begin == value.end || (!is_global && !is_plain) || text_at(tokens, at - 1) == "(" ||
-      text_at(tokens, at - 1) == ",")
-    return;
-  if (is_global || text_at(tokens, at - 1) == "static" || is_one_of(tokens[at + 1].text, {"float", "double"}))
-    texts[at] = "constexpr";
-  for (size_t call = value.begin; call < value.end; ++call) {
-    if (!is_one_of(tokens[call].text, {"ceil", "ceilf", "floor", "floorf"})) continue;
-    texts[call] = tokens[call].text.starts_with("ceil") ? "__constant_ceil" : "__constant_floor";
-    if (tokens[call - 1] == "::" && tokens[call - 2] == "std") texts[call - 1] = texts[call - 2] = "";
+void fold_rounding(TokenSpan tokens, Range value, Texts& texts) {
+  for (size_t at = value.begin; at < value.end; ++at) {
+    if (!is_one_of(tokens[at].text, {"ceil", "ceilf", "floor", "floorf"})) continue;
+    texts[at] = std::string(kConstantPrefix) + tokens[at].text;
+    if (tokens[at - 1] == "::" && tokens[at - 2] == "std") texts[at - 1] = texts[at - 2] = "";
   }
 }
 
+// Outside functions, whatever device code uses must be constant anyway. Elsewhere, plain numbers surely are.
 void fold_constants(TokenSpan tokens, const Declaration& declaration, Texts& texts) {
-  const bool is_variable = declaration.kind == Declaration::Kind::kNeutral && declaration.parameter_list == 0;
-  bool is_first = true;
+  const bool is_function = declaration.parameter_list != 0;
+  bool is_global = declaration.kind == Declaration::Kind::kNeutral && !is_function;
   for (size_t at = declaration.range.begin; at < declaration.range.end; ++at) {
-    if (tokens[at] == "const") fold_constant(tokens, at, is_variable && is_first, texts);
-    is_first &= !is_one_of(tokens[at].text, {"const", "=", "{", "(", "<"});
+    const Range value = tokens[at] == "const" ? value_of_constant(tokens, at) : Range{};
+    if (value.begin != value.end) {
+      const bool is_local = is_function && is_one_of(tokens[at + 1].text, {"float", "double"});
+      const bool is_plain = std::ranges::none_of(tokens_in(tokens, value), &Token::is_word);
+      if (is_global || (is_plain && (is_local || text_at(tokens, at - 1) == "static"))) texts[at] = "constexpr";
+      if (is_global) fold_rounding(tokens, value, texts);
+    }
+    is_global &= !is_one_of(tokens[at].text, {"const", "=", "{", "(", "<"});
   }
 }
 
@@ -150,7 +131,6 @@ std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& de
     if (keyword != std::end(kKeywords)) texts.emplace(at, keyword->second);
     if (marks_lambda(tokens, at) || is_idle_restrict(tokens, at)) texts[at] = "";
     if (tokens[at] == "struct") drop_default_constructor(tokens, at, texts);
-    if (tokens[at] == "case") reword_case_range(tokens, at, texts);
     if (tokens[at] == "(" && text_at(tokens, at + 1) == "{") reword_statement_expression(tokens, at, texts);
     if (tokens[at] == "(") reword_compound_literal(tokens, at, texts);
   }

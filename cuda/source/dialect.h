@@ -13,9 +13,13 @@ namespace warplens::source {
 // Stands for the ( of `(float2){x, y}`. The prelude defines the template where it is used.
 inline constexpr std::string_view kCompoundLiteral = " __literal_of<";
 
+// Goes before ceil and floor where a constant is worked out. The prelude defines those too.
+inline constexpr std::string_view kConstantPrefix = "__constant_";
+
 // Each of these could break code that compiles without it, and so is only tried after an error that calls for it.
 struct Dialect {
   bool folds_constants = false;  // a `const float` is worked out wherever a constant is wanted
+  bool has_min_max = false;      // the macros MIN and MAX, as <sys/param.h>, OpenCV and the samples' helpers have them
   bool has_long_int64 = false;   // as on Linux. Otherwise int64_t is long long, as on Windows and in libcu++
 };
 

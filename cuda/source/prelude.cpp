@@ -135,8 +135,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     // `int half = n / 2` is no use of the type.
     const bool is_variable = word == "half" && !is_one_of(text_at(code, i + 1), {"*", "&", ">", ",", ")", "("}) &&
                              i + 1 < code.size() && !code[i + 1].is_word() && text_at(code, i - 1) != "=";
-    const bool is_method = is_one_of(word, {"MIN", "MAX"}) && i > 0 && code[i - 1].is_word() && code[i - 1] != "return";
-    if (!is_variable && words.insert(word).second && !declared.contains(word) && !is_method) need_global(word, needs);
+    if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, needs);
   }
 
   for (const std::string& word : words) {
@@ -171,7 +170,8 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     if (word.starts_with("__shfl") && is_legacy_warp_function(word)) text += fmt::format(kOverloadedShuffle, word);
   }
   if (words.contains(std::string(kSkippedLaunch))) text += kDeviceRuntime;
-  if (words.contains("__constant_ceil") || words.contains("__constant_floor")) text += kConstantRounding;
+  if (dialect.folds_constants) text += kConstantRounding;
+  if (dialect.has_min_max) text += kMinMax;
   if (contains(code, kCompoundLiteral)) text += "template <class T> using __literal_of = T;\n";
   text += "namespace std {\n";
   for (const std::string& definition : needs.in_std) text += definition + '\n';

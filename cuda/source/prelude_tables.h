@@ -44,7 +44,7 @@ inline constexpr Provider kMacros[] = {
     {"SHRT_MAX INT16_MAX", "32767"},
     {"USHRT_MAX UINT16_MAX", "65535"},
     {"INT_MIN INT32_MIN", "(-2147483647 - 1)"},
-    {"__INT_MAX__ __INT32_MAX__ INT_MAX INT32_MAX MAXINT RAND_MAX", "2147483647"},
+    {"__INT_MAX__ __INT32_MAX__ INT_MAX INT32_MAX RAND_MAX", "2147483647"},
     {"__UINT32_MAX__ UINT_MAX UINT32_MAX", "4294967295U"},
     {"LONG_MIN", "(-9223372036854775807L - 1)"},
     {"__LONG_MAX__ LONG_MAX PTRDIFF_MAX SSIZE_MAX", "9223372036854775807L"},
@@ -57,7 +57,7 @@ inline constexpr Provider kMacros[] = {
     {"__FLT_MAX__ FLT_MAX MAXFLOAT", "0x1.fffffep127f"},
     {"__FLT_EPSILON__ FLT_EPSILON", "0x1p-23f"},
     {"__DBL_MIN__ DBL_MIN", "0x1p-1022"},
-    {"__DBL_MAX__ DBL_MAX MAXDOUBLE", "0x1.fffffffffffffp1023"},
+    {"__DBL_MAX__ DBL_MAX", "0x1.fffffffffffffp1023"},
     {"__DBL_EPSILON__ DBL_EPSILON", "0x1p-52"},
     {"FLT_TRUE_MIN", "0x1p-149f"},
     {"DBL_TRUE_MIN", "0x1p-1074"},
@@ -117,9 +117,6 @@ inline constexpr Provider kDefinitions[] = {
      "template <class T> struct __unreferenced<T&> { using type = T; };\n"
      "#define typeof(...) typename __unreferenced<decltype((__VA_ARGS__))>::type\n"
      "#define __typeof typeof\n#define __typeof__ typeof"},
-    // <sys/param.h> has these, as do OpenCV and the samples' helpers.
-    {"MIN", "#define MIN(a, b) ((a) < (b) ? (a) : (b))"},
-    {"MAX", "#define MAX(a, b) ((a) > (b) ? (a) : (b))"},
     {"__builtin_inff", "#define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)"},
     {"__builtin_huge_valf", "#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000)"},
     // CUDA 12 dropped these names.
@@ -209,9 +206,21 @@ inline constexpr Provider kPromotions[] = {
      "__device__ double {0}(A a, B b, C c) {{ return {0}(double(a), double(b), double(c)); }}"},
 };
 
-inline constexpr std::string_view kConstantRounding =
-    "constexpr __device__ double __constant_floor(double a) { return (long long)a - ((long long)a > a); }\n"
-    "constexpr __device__ double __constant_ceil(double a) { return (long long)a + ((long long)a < a); }\n";
+inline constexpr std::string_view kConstantRounding = R"(
+constexpr __device__ double __constant_floor(double a) { return (long long)a - ((long long)a > a); }
+constexpr __device__ double __constant_ceil(double a) { return (long long)a + ((long long)a < a); }
+constexpr __device__ float __constant_floorf(float a) { return __constant_floor(a); }
+constexpr __device__ float __constant_ceilf(float a) { return __constant_ceil(a); }
+template <class T> requires(sizeof(T) == 4 && T(0.5) != 0)
+constexpr __device__ T __constant_floor(T a) { return __constant_floorf(a); }
+template <class T> requires(sizeof(T) == 4 && T(0.5) != 0)
+constexpr __device__ T __constant_ceil(T a) { return __constant_ceilf(a); }
+)";
+
+inline constexpr std::string_view kMinMax = R"(
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+)";
 
 inline constexpr std::string_view kAlloca = R"(__device__ __forceinline__ void* alloca(size_t bytes) {
   void* place;

@@ -13,8 +13,9 @@ constexpr std::string_view kMark = "_WlU";
 
 // In UTF-8, the order of bytes is that of code points.
 constexpr std::pair<std::string_view, std::string_view> kLetters[] = {
-    {"$", "$"},           {"\u00B5", "\u00B5"}, {"\u00C0", "\u00D6"}, {"\u00D8", "\u00F6"}, {"\u00F8", "\u024F"},
-    {"\u0386", "\u07FF"}, {"\u0800", "\u1FFF"}, {"\u2080", "\u209C"}, {"\u3041", "\uD7A3"}};
+    {"$", "$"},           {"\u00B2", "\u00B3"}, {"\u00B5", "\u00B5"}, {"\u00C0", "\u00D6"},
+    {"\u00D8", "\u00F6"}, {"\u00F8", "\u024F"}, {"\u0386", "\u07FF"}, {"\u0800", "\u1FFF"},
+    {"\u2080", "\u209C"}, {"\u2102", "\u2138"}, {"\u3041", "\uD7A3"}};
 
 // In bytes; 0 unless the text starts with such a letter.
 size_t letter_length(std::string_view text) {

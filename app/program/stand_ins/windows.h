@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+typedef unsigned DWORD;
+
 struct LARGE_INTEGER {
   long long QuadPart;
 };

@@ -67,6 +67,25 @@ TEST_F(Parts, HeadersThatOthersUsedToIncludeAreAdded) {
   EXPECT_THAT(finished.error, HasSubstr("#include <cstdint>"));
 }
 
+TEST_F(Parts, WhatOtherCompilersBringAlongIsAdded) {
+  write("a.cu", R"(#include <cuda_surface_types.h>
+    int main() {
+      int a[] = {2, 9, 4};
+      FILE* file;
+      if (fopen_s(&file, "no such file", "r") == 0 || FLT_MAX < 1) return 1;
+      return *std::max_element(a, a + _countof(a));
+    })");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.status, 9) << finished.error;
+  EXPECT_THAT(finished.error, HasSubstr("max_element needs #include <algorithm>"));
+}
+
+TEST_F(Parts, AHeaderMayNeedCpp20) {
+  write("small.h", "template <class T> concept Small = sizeof(T) < 4;");
+  write("a.cu", "#include \"small.h\"\nint main() { return Small<char> + 4; }");
+  EXPECT_EQ(run("a.cu").status, 5);
+}
+
 TEST_F(Parts, TheProjectsOwnHeaderComesBeforeAStandIn) {
   write("common/helper_cuda.h", "#define OWN 5");
   write("a.cu", "#include <helper_cuda.h>\nint main() { return OWN; }");

@@ -33,9 +33,15 @@ TEST(Trials, AnUnguardedProductsRowsHoldItsThreads) {
 }
 
 TEST(Trials, ARowOfTheWrongLengthStillShows) {
-  const Traced traced = opened("__global__ void k(int* a, int width, int height) {" + kPixel +
-                               "if (x < width && y < height) a[y * height + x] = x; }");
-  EXPECT_EQ(traced.insight.found.at(0).kind, "race");
+  for (const auto& [row, end] : {std::pair{"M", "K"}, {"K", "K"}, {"M", "K / 128 * 128"}}) {
+    const Traced traced = opened("__global__ void k(float* a, float* b, float* c, int M, int N, int K) {" + kPixel +
+                                 fmt::format(R"(if (x >= N || y >= M) return;
+      float sum = 0;
+      for (int i = 0; i < {}; ++i) sum += a[y * K + i] * b[i * N + x];
+      c[y * {} + x] = sum; }})",
+                                             end, row));
+    EXPECT_THAT(traced.insight.found, ElementsAre(::testing::Field(&analysis::Finding::kind, "race"))) << row << end;
+  }
 }
 
 TEST(Trials, ASideHoldsOneOfTheKernelsTiles) {

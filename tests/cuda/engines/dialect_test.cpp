@@ -36,17 +36,29 @@ TEST_P(Dialect, StatementExpressionsAndTypeof) {
                    __device__ int sum(int2 v) { return v.x + v.y; })",
                 R"(out[0] = LARGER(++t, 0);
                    out[1] = LARGER(out[0], 5) + out[0];
-                   out[2] = ({ int all = 0; for (int i = 0; i < 4; ++i) { all += i; } all; }) + ({ t; });
+                   out[2] = ({ int all = 0; for (int i = 0;; ++i) { if (i == 4) break; all += i; } all; }) + ({ t; });
                    ({ if (t) { out[3] = sum({2, 7}); }; });)",
                 {1, 6, 7, 9});
 }
 
-TEST_P(Dialect, CaseRangesAndKeywordsWithUnderscores) {
-  expect_stores("", R"(for (char c = 'a'; c <= 'z'; ++c) {
-                         switch (c) { case 'c' ... 'e': ++out[0]; break; case 'z': ++out[1]; }
-                       }
-                       __asm__ __volatile__("add.s32 %0, %1, 9;" : "=r"(out[2]) : "r"(t));)",
-                {3, 1, 9});
+TEST_P(Dialect, AListOfParametersIsNoLiteral) {
+  expect_stores(
+      R"(template <class T> struct V { T v; __device__ V(T a) : v(a) {} __device__ operator T*(void) { return &v; } };
+                   struct D : V<V<int>> { __device__ D(int n) : V<V<int>>(n) {} };
+                   template <class T> __device__ int f(T) { return 1; }
+                   template <> __device__ int f<V<int>>(V<int> a) { return *(int*)a; })",
+      "out[0] = f(D(t + 8).v);", {8});
+}
+
+TEST_P(Dialect, KeywordsWithUnderscoresAndNarrowingBraces) {
+  expect_stores("", R"(__asm__ __volatile__("add.s32 %0, %1, 9;" : "=r"(out[0]) : "r"(t));
+                       out[1] = dim3{t, t + 2}.y;)",
+                {9, 2});
+}
+
+TEST_P(Dialect, MinAndMaxAreMacrosOnlyWhereTheyAreMissing) {
+  expect_stores("#include <sys/param.h>", "out[0] = MAX(t, 3), out[1] = MIN(t + 4, 5);", {3, 4});
+  expect_stores("struct R { int MIN, MAX; __device__ R(int a) : MIN(a), MAX(a + 1) {} };", "out[0] = R(t).MAX;", {1});
 }
 
 TEST_P(Dialect, FloatConstantsFollowFromEachOther) {
@@ -55,14 +67,14 @@ TEST_P(Dialect, FloatConstantsFollowFromEachOther) {
                    const real L = 10; const int N = 4;
                    const real dx = L / N, dt = 8 * dx * dx;
                    float const HALF = 0.5f;
-                   const int UP = ceil(dx), DOWN = floor(-dx);
+                   const int UP = ceil(dx), DOWN = floor(-dx), TENTHS = ceil(HALF) / 0.1f;
                    __constant__ float twice = 2 * L;
-                   struct Grid { static const float side = 1.5f; };)",
+                   struct Grid { static const float side = 1.5f; const float own = 1; };)",
                 R"(const float local = 2;
                    int cells[(int)(L * HALF * local)];
                    out[0] = dt, out[1] = UP, out[2] = DOWN, out[3] = twice, out[4] = 4 * Grid::side;
-                   out[5] = sizeof cells / sizeof(int);)",
-                {50, 3, -3, 20, 6, 10});
+                   out[5] = sizeof cells / sizeof(int), out[6] = TENTHS;)",
+                {50, 3, -3, 20, 6, 10, 10});
 }
 
 TEST_P(Dialect, AStructWithADefaultedConstructorIsFilledFromBraces) {

@@ -59,6 +59,7 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"a[LAST] = 1;", "#define LAST"},
       {"__syncthread();", "Write __syncthreads."},
       {"...", "left out"},
+      {"switch (*a) { case 1 ... 5: *a = 0; }", "Write each case"},
       {"<<<<<<< HEAD", "a conflict of a merge"},
   };
   for (const auto& [line, cure] : cases)
