@@ -188,8 +188,13 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   Sizes sizes = default_sizes(program, axes, is_flat);
   // Many extents are mostly those of several matrices that must agree.
   if (extents > 3 && !is_flat) sizes.height = sizes.inner = sizes.width;
-  // Many counts in a flat launch are mostly the axes of one tensor.
-  if (is_flat && count_roles([](Role role) { return role == Role::kCount; }) > 2) sizes.count = 12;
+  // Many counts in a flat launch are mostly the axes of one tensor, unless they are one member of several structs.
+  std::set<std::string> count_names;
+  for (const Argument& one : arguments) {
+    if (is_integer(one) && roles.at(one.name) == Role::kCount)
+      count_names.insert(one.name.substr(one.name.rfind('.') + 1));
+  }
+  if (is_flat && count_names.size() > 2) sizes.count = 12;
   // A product's blockIdx.z orders its tiles or splits its sums, and those tiles are large.
   if (has_named(arguments, "M") && has_named(arguments, "N") && has_named(arguments, "K") && axes.block[2] &&
       !axes.thread[2] && uses_shared_memory(program))

@@ -131,11 +131,8 @@ void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& a
   if (*setup.grid != full) setup.file_launch->reduced["grid"] = value_text(setup, "grid");
 }
 
-void take_smaller(Setup& setup, const source::HostLaunch& host, const Program& program, const Axes& axes,
-                  const Variables& full_sizes, const Variables& sizes, const Cost& budget) {
-  take_from_file(setup, host, program, axes, sizes);
-  shrink_fixed_grid(setup, full_sizes, sizes);
-  // A buffer of constant size would dwarf the part that is used.
+// A buffer of constant size would dwarf the part that is used.
+void open_large_buffers(Setup& setup, const Cost& budget) {
   for (auto& [name, buffer] : setup.buffers) {
     if (origin_of(setup, name) != Origin::kFile ||
         !std::ranges::all_of(buffer.shape, [](const auto& size) { return names_in(size).empty(); }))
@@ -144,6 +141,13 @@ void take_smaller(Setup& setup, const source::HostLaunch& host, const Program& p
     buffer.shape.clear();
     setup.file_launch->taken.erase(name);
   }
+}
+
+void take_smaller(Setup& setup, const source::HostLaunch& host, const Program& program, const Axes& axes,
+                  const Variables& full_sizes, const Variables& sizes, const Cost& budget) {
+  take_from_file(setup, host, program, axes, sizes);
+  shrink_fixed_grid(setup, full_sizes, sizes);
+  open_large_buffers(setup, budget);
 }
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
@@ -315,6 +319,9 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     use_fewer_blocks(smaller, cost, program, axes, probe, largest, small);
   }
   setup = smaller;
+  // A few threads may be given room for the largest input.
+  open_large_buffers(smaller, largest);
+  if (smaller.buffers != setup.buffers && last_block_overruns(smaller, program, axes, probe) == false) setup = smaller;
 }
 
 }  // namespace warplens::app

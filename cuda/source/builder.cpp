@@ -123,6 +123,24 @@ bool bar_suspects(const Program& program, const Selection& selection, const Sele
   return barred.size() > before;
 }
 
+// All methods of a name go together, so that no call goes to another overload. Constructors stay.
+bool add_host_methods(const Program& program, const std::vector<Diagnostic>& diagnostics,
+                      std::set<std::string>& names) {
+  const size_t before = names.size();
+  for (const Declaration& method : program.outline.shared_methods) {
+    const std::string& name = program.text.tokens[method.name].text;
+    const auto is_its_own = [&](const Diagnostic& one) {
+      return one.is_error && has_any(one.message, {"is undefined", "has no member"}) && holds(program, method, one);
+    };
+    const auto names_class = [&](const Declaration& other) {
+      return other.parameter_list == 0 && std::ranges::count(other.names, name) > 0;
+    };
+    if (std::ranges::any_of(diagnostics, is_its_own) && std::ranges::none_of(program.outline.declarations, names_class))
+      names.insert(name);
+  }
+  return names.size() > before;
+}
+
 // "texture" or "surface" for a declaration such as texture<float, 2> name; else empty.
 std::string reference_kind(TokenSpan declaration) {
   for (size_t at = 0; at < declaration.size(); ++at) {
@@ -303,10 +321,11 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
   });
 
   Selection barred;
+  std::set<std::string> host_methods;
   std::optional<Built> first;
   for (int repairs = 0;; ++repairs) {
     const Selection selection = reached_from(program, roots, also_named, barred);
-    Dialect dialect;
+    Dialect dialect{host_methods};
     const auto attempt = [&](bool probes) {
       Slice slice = slice_of(program, selection, also_named, probes, dialect);
       slice.code += with_ascii_names(directives);
@@ -343,7 +362,8 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
       return built;
     }
     if (!first) first = built;
-    if (repairs == kMaxRepairs || is_hopeless(built.diagnostics) ||
+    if (repairs == kMaxRepairs || is_hopeless(built.diagnostics)) break;
+    if (!add_host_methods(program, built.diagnostics, host_methods) &&
         !bar_suspects(program, selection, needed, built.diagnostics, barred))
       break;
   }

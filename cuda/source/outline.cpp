@@ -271,6 +271,9 @@ class Outliner {
       next = member.declaration.range.end;
       if (member.is_device() && member.is_function() && !member.declaration.has_body && !member.is_defaulted)
         outline_.device_prototypes.push_back(member.declaration.name);
+      if (member.is_device() && member.has("__host__") && member.is_function() && !member.declaration.is_operator &&
+          !member.has("virtual") && member.declaration.has_body)
+        outline_.shared_methods.push_back(member.declaration);
       if (member.is_device() || member.has("__global__") || member.is_defaulted || member.has("static_assert")) {
         continue;
       }

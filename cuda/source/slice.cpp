@@ -1,6 +1,7 @@
 #include "cuda/source/slice.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "cuda/source/child_launches.h"
 #include "cuda/source/prelude.h"
@@ -12,10 +13,14 @@ namespace {
 
 using Kind = Declaration::Kind;
 
-std::vector<bool> host_member_tokens(const Program& program) {
+std::vector<bool> host_member_tokens(const Program& program, const std::set<std::string>& host_methods) {
   std::vector<bool> is_host(program.text.tokens.size());
-  for (const Range& member : program.outline.host_members) {
+  const auto mark = [&](Range member) {
     std::fill(is_host.begin() + member.begin, is_host.begin() + member.end, true);
+  };
+  std::ranges::for_each(program.outline.host_members, mark);
+  for (const Declaration& method : program.outline.shared_methods) {
+    if (host_methods.contains(program.text.tokens[method.name].text)) mark(method.range);
   }
   return is_host;
 }
@@ -131,7 +136,7 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
     }
   };
   for (size_t i = 0; i < also_named.size(); ++i) reach_name(also_named, i);
-  const std::vector<bool> is_host = host_member_tokens(program);
+  const std::vector<bool> is_host = host_member_tokens(program, {});
   while (!waiting.empty()) {
     const Range range = declarations[waiting.back()].range;
     waiting.pop_back();
@@ -145,23 +150,28 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
 Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes,
                const Dialect& dialect) {
   const Tokens& tokens = program.text.tokens;
-  const std::vector<bool> is_host = host_member_tokens(program);
+  const std::vector<bool> is_host = host_member_tokens(program, dialect.host_methods);
   const std::set<size_t> needs_space(program.outline.constexpr_functions.begin(),
                                      program.outline.constexpr_functions.end());
   Writer writer(program.text.files);
   Tokens kept;
   std::vector<Place> launches;
   std::set<std::string> declared;
+  std::unordered_set<std::string_view> mentioned;
   for (const size_t index : selection) {
     const Declaration& declaration = program.outline.declarations[index];
     const bool is_using =
         text_at(tokens, declaration.range.begin) == "using" && text_at(tokens, declaration.range.begin + 2) != "=";
-    if (!is_using) declared.insert(declaration.names.begin(), declaration.names.end());
+    // A file may repeat a system header's typedef, such as uint, after it has used it.
+    const bool is_repeated = tokens[declaration.range.begin] == "typedef" && declaration.names.size() == 1 &&
+                             mentioned.contains(declaration.names[0]);
+    if (!is_using && !is_repeated) declared.insert(declaration.names.begin(), declaration.names.end());
     const Probes after = probes ? probes_for(tokens, declaration) : Probes();
     std::map<size_t, std::string> rewritten = rewordings(tokens, declaration, dialect);
     for (const auto& [at, text] : without_launches(tokens, declaration.range)) rewritten[at] = text;
     for (size_t i = declaration.range.begin; i < declaration.range.end; ++i) {
       if (is_host[i]) continue;
+      mentioned.insert(tokens[i].text);
       Token& token = kept.emplace_back(tokens[i]);
       if (token == "<<<") launches.push_back(token.place);
       if (rewritten.contains(i)) token.text = rewritten.at(i);

@@ -79,6 +79,24 @@ TEST(Trials, ATileInConstantMemoryIsTheBlocks) {
   expect_exact_cover(traced);
 }
 
+TEST(Trials, AHugeBufferIsGuessedWhereOnlyItsStartIsUsed) {
+  const Traced traced = opened(
+      "__global__ void k(char* a) { a[threadIdx.x] = 1; }"
+      "int main() { char* a; cudaMalloc(&a, 4000000000); k<<<1, 100>>>(a); }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(100));
+  EXPECT_TRUE(traced.setup.guessed.contains("a"));
+}
+
+TEST(Trials, TheLengthsOfSeveralVectorsAreNoSidesOfATensor) {
+  const Traced traced = opened(R"(struct Vector { float* at; int size; };
+    __global__ void k(Vector a, Vector b, Vector c) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < c.size) c.at[i] = a.at[i] + b.at[i];
+    })");
+  EXPECT_GT(traced.run().geometry().grid.x, 1);
+  expect_exact_cover(traced);
+}
+
 TEST(Trials, GuessedSharedMemoryGrowsTo48KiB) {
   const Traced traced = opened(R"(__global__ void k(int* a) {
     extern __shared__ int rows[];

@@ -73,6 +73,27 @@ TEST(DeviceCode, KeepsClassesWithoutTheirHostMembers) {
                      143));
 }
 
+TEST(DeviceCode, AMethodForBothSidesMayCallHostCodeUntilAKernelCallsIt) {
+  const std::string vector = R"(bool is_near(int a, int b);
+    struct V {
+      int x;
+      __host__ __device__ bool is_unit() const { return is_near(x, 1); }
+      __host__ __device__ bool is_unit(double) const { return true; }
+      __host__ __device__ int sign() const { return is_unit() ? 1 : 0; }
+      __host__ __device__ int twice() const { return 2 * x; }
+    };)";
+  EXPECT_TRUE(stores(vector + "__global__ void k(int* out) { *out = V{56}.twice(); }", 112));
+  EXPECT_THAT(errors_of(input_of(vector + "__global__ void k(int* out) { *out = V{56}.sign(); }")),
+              ElementsAre(is_at("test.cu", 4, "\"is_near\" is a host function")));
+}
+
+TEST(DeviceCode, ASystemTypeMayBeUsedBeforeTheFileRepeatsIt) {
+  EXPECT_TRUE(
+      stores("__device__ uint f() { return 112; }\ntypedef unsigned uint;\n"
+             "__global__ void k(uint* out) { *out = f(); }",
+             112));
+}
+
 TEST(DeviceCode, KeepsNamespacesAliasesAndSpecializations) {
   EXPECT_TRUE(stores(R"(
     namespace a::b { template <class T> struct Size { static constexpr int value = 1; };
