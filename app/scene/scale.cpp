@@ -203,6 +203,16 @@ void trace_first_blocks(Setup& setup, double blocks) {
   setup.only_blocks = setup.file_launch->reduced[kOnlyBlocks] = count == 1 ? "0" : fmt::format("0..{}", count - 1);
 }
 
+// From trials of one block, since the whole grid would take too long.
+void guess_block(Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
+  Setup one = setup;
+  one.grid = Dim3{};
+  open_buffers(one);
+  guess_geometry(one, program, axes, probe);
+  setup.block = one.block;
+  setup.guessed.insert("block");
+}
+
 // For a launch whose sizes can get no smaller.
 void use_fewer_blocks(Setup& setup, const Cost& cost, const Program& program, const Axes& axes, const Probe& probe,
                       const Cost& largest, const Cost& small) {
@@ -312,7 +322,11 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
       last_block_overruns(smaller, program, axes, probe) == true &&
       last_block_overruns(setup, program, axes, probe) == false)
     std::tie(smaller, cost) = std::tie(setup, full_cost);
-  if (cost.times(largest) > 1 && smaller.block && (smaller.grid || !smaller.fit.empty())) {
+  if (cost.times(largest) > 1 && (smaller.grid || !smaller.fit.empty())) {
+    if (!smaller.block) {
+      guess_block(smaller, program, axes, probe);
+      cost = cost_of(smaller, program, axes, probe, largest.elements);
+    }
     if (!cost.counts_loops) cost = cost_of(smaller, program, axes, probe, INFINITY);
     const bool ends_at_full_size = full_cost.counts_loops && std::isfinite(full_cost.instructions);
     if (std::isinf(cost.instructions) && ends_at_full_size) return;  // the smaller sizes are no good to it

@@ -97,6 +97,14 @@ TEST(Trials, TheLengthsOfSeveralVectorsAreNoSidesOfATensor) {
   expect_exact_cover(traced);
 }
 
+TEST(Trials, ALargeGridIsCutThoughItsBlockIsGuessed) {
+  const Traced traced = opened(R"(__global__ void k(float* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+    int main() { float* a; int t; scanf("%d", &t); cudaMalloc(&a, 4 << 26); k<<<(1 << 26) / t, t>>>(a); })");
+  EXPECT_TRUE(traced.setup.file_launch->reduced.contains("grid"));
+  EXPECT_LE(traced.run().threads(), 1 << 21);
+  expect_exact_cover(traced);
+}
+
 TEST(Trials, GuessedSharedMemoryGrowsTo48KiB) {
   const Traced traced = opened(R"(__global__ void k(int* a) {
     extern __shared__ int rows[];
