@@ -1,5 +1,9 @@
 #include "cuda/source/outline.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 namespace warplens::source {
 namespace {
 
@@ -160,6 +164,19 @@ std::vector<size_t> kernel_starts(TokenSpan tokens) {
   return starts;
 }
 
+// The parameters' types, as far as their spelling shows them.
+std::vector<std::string> parameter_types(TokenSpan tokens, size_t open) {
+  std::vector<std::string> types;
+  for (Tokens parameter : list_at(tokens, open)) {
+    parameter.erase(std::ranges::find(parameter, "=", &Token::text), parameter.end());
+    std::erase_if(parameter, [](const Token& token) { return token == "const"; });
+    const bool has_name = parameter.size() > 1 && parameter.back().is_word() && parameter.end()[-2] != "::" &&
+                          !is_one_of(parameter.back().text, {"char", "short", "int", "long", "double"});
+    types.push_back(spell(TokenSpan(parameter).first(parameter.size() - (has_name ? 1 : 0))));
+  }
+  return types;
+}
+
 class Outliner {
  public:
   explicit Outliner(TokenSpan tokens) : tokens_(tokens) {}
@@ -230,11 +247,28 @@ class Outliner {
       found.names = declared_names(own);
     }
     found.kind = kind_of(shape, own);
+    if (shape.is_function()) follow_prototype(shape, found);
     if (found.kind == Kind::kHost && shape.is_unclosed && shape.is_function())
       found.range.end = end_of_unclosed(tokens, found.parameter_list);
     if (shape.is_function() && found.kind == Kind::kNeutral) note_constexpr(tokens, shape);
-    if (shape.class_body != 0 && found.kind != Kind::kHost) scan_members(tokens, shape.class_body, 0);
+    if (shape.class_body != 0 && found.kind != Kind::kHost)
+      scan_members(tokens, shape.class_body, found.names.empty() ? "" : found.names[0], 0);
     return found;
+  }
+
+  std::string signature_of(const Declaration& function, const std::string& owner) const {
+    std::string text = fmt::format("{}{}::{}", scope(), owner, tokens_[function.name].text);
+    for (const std::string& type : parameter_types(tokens_, function.parameter_list)) text += ',' + type;
+    return text;
+  }
+
+  // A definition need not repeat its prototype's __device__.
+  void follow_prototype(const Shape& shape, Declaration& function) {
+    if (function.is_operator) return;
+    if (function.kind == Kind::kDevice && !function.has_body) prototypes_.insert(signature_of(function, ""));
+    if (function.kind == Kind::kHost && function.has_body && !shape.has("__host__") && !prototypes_.empty() &&
+        prototypes_.contains(signature_of(function, function.names.size() > 1 ? function.names[1] : "")))
+      function.kind = Kind::kDevice;
   }
 
   static Kind kind_of(const Shape& shape, TokenSpan own) {
@@ -259,7 +293,7 @@ class Outliner {
     }
   }
 
-  void scan_members(TokenSpan tokens, size_t open, int depth) {
+  void scan_members(TokenSpan tokens, size_t open, const std::string& owner, int depth) {
     tokens = tokens.first(closing(tokens, open));
     for (size_t next = open + 1; next < tokens.size();) {
       if (is_one_of(tokens[next].text, {"public", "protected", "private", ":"}) ||
@@ -269,8 +303,10 @@ class Outliner {
       }
       const Shape member = scan(tokens, next);
       next = member.declaration.range.end;
-      if (member.is_device() && member.is_function() && !member.declaration.has_body && !member.is_defaulted)
+      if (member.is_device() && member.is_function() && !member.declaration.has_body && !member.is_defaulted) {
         outline_.device_prototypes.push_back(member.declaration.name);
+        prototypes_.insert(signature_of(member.declaration, owner));
+      }
       if (member.is_device() && member.has("__host__") && member.is_function() && !member.declaration.is_operator &&
           !member.has("virtual") && member.declaration.has_body)
         outline_.shared_methods.push_back(member.declaration);
@@ -283,14 +319,15 @@ class Outliner {
       } else if (member.is_function() || (member.has("static") && !is_constexpr && !member.has("const"))) {
         outline_.host_members.push_back(member.declaration.range);
       } else if (member.class_body != 0 && depth < kMaxClassNesting) {
-        scan_members(tokens, member.class_body, depth + 1);
+        scan_members(tokens, member.class_body, tokens[member.class_body - 1].text, depth + 1);
       }
     }
   }
 
   TokenSpan tokens_;
   Outline outline_;
-  std::vector<std::string> scopes_;  // one for each open brace
+  std::set<std::string> prototypes_;  // of device functions, as signature_of gives them
+  std::vector<std::string> scopes_;   // one for each open brace
 };
 
 void add_enumerators(TokenSpan tokens, size_t open, std::vector<std::string>& names) {

@@ -107,6 +107,13 @@ bool is_legacy_warp_function(std::string_view word) {
   return lists("__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot", word);
 }
 
+std::string_view system_macro(std::string_view name) {
+  const bool is_always_there = lists(
+      "M_* CHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_M* ULONG_MAX LLONG_* ULLONG_MAX RAND_MAX", name);
+  const Provider* macro = is_always_there ? provider_of(kMacros, name) : nullptr;
+  return macro != nullptr ? macro->text : "";
+}
+
 std::string_view stand_in_for(std::string_view header) {
   const bool is_vector_math =
       is_one_of(header.substr(header.find_last_of("/\\") + 1), {"helper_math.h", "cutil_math.h"});

@@ -168,6 +168,12 @@ inline constexpr Provider kCubHeaders[] = {
     {"BlockExchange", "cub/block/block_exchange.cuh"},
     {"BlockDiscontinuity", "cub/block/block_discontinuity.cuh"},
     {"BlockAdjacentDifference", "cub/block/block_adjacent_difference.cuh"},
+    {"BlockShuffle", "cub/block/block_shuffle.cuh"},
+    {"KeyValuePair ArgMax ArgMin", "cub/thread/thread_operators.cuh"},
+    {"WarpLoad", "cub/warp/warp_load.cuh"},
+    {"WarpStore", "cub/warp/warp_store.cuh"},
+    {"WarpExchange", "cub/warp/warp_exchange.cuh"},
+    {"WarpMergeSort", "cub/warp/warp_merge_sort.cuh"},
     {"WarpReduce", "cub/warp/warp_reduce.cuh"},
     {"WarpScan", "cub/warp/warp_scan.cuh"},
 };

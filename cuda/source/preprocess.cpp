@@ -84,6 +84,7 @@ class Preprocessor {
     }
     predefine("__cplusplus", 202002);
     predefine("__GNUC__", 13);
+    predefine("__SIZEOF_POINTER__", 8);
     predefine("__CUDA_ARCH__", architecture * 10);
     predefine("__CUDACC_VER_MAJOR__", major);
     predefine("__CUDACC_VER_MINOR__", minor);
@@ -219,8 +220,18 @@ class Preprocessor {
     return name == "__has_include" || result_.macros.contains(std::string(name));
   }
 
+  // Only once a condition asks, since a file from Windows may have a variable of such a name.
+  void define_system_macros(TokenSpan condition) {
+    for (const Token& name : condition) {
+      const std::string_view value = system_macro(name.text);
+      if (!value.empty() && asked_.insert(name.text).second && !is_defined(name.text))
+        define(result_.macros, tokenize(fmt::format("{} {}", name.text, value)));
+    }
+  }
+
   bool holds(const Token& directive, TokenSpan rest) {
     if (directive == "else") return true;
+    define_system_macros(rest);
     if (directive.text.ends_with("def")) return is_defined(text_at(rest, 0)) != directive.text.ends_with("ndef");
     const Tokens expanded = answer_queries(expand(result_.macros, answer_queries(rest), made_));
     // Names that are left count as 0, with their arguments: a header that was not read may have defined them.
@@ -329,6 +340,7 @@ class Preprocessor {
   }
 
   const Input& input_;
+  std::set<std::string> asked_;  // the system macros that a condition has named
   Preprocessed result_;
   std::set<uint32_t> read_once_;
   int includes_ = 0;

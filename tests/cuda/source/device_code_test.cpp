@@ -94,6 +94,26 @@ TEST(DeviceCode, ASystemTypeMayBeUsedBeforeTheFileRepeatsIt) {
              112));
 }
 
+TEST(DeviceCode, ADefinitionNeedNotRepeatDevice) {
+  EXPECT_TRUE(stores(R"(
+    struct S { __device__ S(int a = 0); __host__ __device__ int get(unsigned int) const; int v; };
+    S::S(int a) : v(a) {}
+    int S::get(unsigned int more) const { return v + more; }
+    __device__ int twice(int);
+    int twice(const int x) { return 2 * x; }
+    int twice(float x) { return rand(); }
+    __global__ void k(int* out) { *out = twice(S(50).get(6)); })",
+                     112));
+}
+
+TEST(DeviceCode, ConditionsSeeTheMacrosThatNvccAlwaysIncludes) {
+  EXPECT_TRUE(
+      stores("#ifndef M_PI\n#define M_PI 3\n#endif\n#if INT_MAX > 32767\n"
+             "__global__ void k(int* out) { *out = M_PI * 100; }\n#endif",
+             314));
+  EXPECT_TRUE(stores("const int M_PI = 3; __global__ void k(int* out) { *out = M_PI * 100; }", 300));
+}
+
 TEST(DeviceCode, KeepsNamespacesAliasesAndSpecializations) {
   EXPECT_TRUE(stores(R"(
     namespace a::b { template <class T> struct Size { static constexpr int value = 1; };
