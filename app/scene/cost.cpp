@@ -13,6 +13,7 @@ namespace {
 using analysis::Program;
 
 constexpr uint64_t kTrialElements = 1 << 16;
+constexpr int64_t kMostTrialThreads = 1 << 18;
 constexpr double kTrialSeconds = 3;
 constexpr double kFewBlocks = 64;
 constexpr double kMostBlocks = 1 << 22;  // each has a record, whether it is traced or not
@@ -83,6 +84,13 @@ std::optional<bool> last_block_overruns(Setup setup, const Program& program, con
   const std::optional<analysis::Run> run = probe.trace_roomily(setup);
   if (!run || run->trace.ending != Ending::kFinished) return std::nullopt;
   return std::ranges::count(run->trace.faults, Verdict::kOutOfBounds, &Fault::verdict) > 0;
+}
+
+bool fits_trial(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
+  make_trial(setup, program, axes);
+  const std::optional<analysis::Run> run =
+      variables_of(setup).at("threads") <= kMostTrialThreads ? probe.trace_roomily(setup) : std::nullopt;
+  return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
 }
 
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,

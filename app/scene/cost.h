@@ -32,4 +32,7 @@ std::optional<bool> last_block_overruns(Setup setup, const analysis::Program& pr
 double cost_of_first_block(Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,
                            const Probe& probe);
 
+// Whether a launch of few threads ends without a fault, though the buffers that have no shape get only a trial's room.
+bool fits_trial(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+
 }  // namespace warplens::app

@@ -335,7 +335,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   setup = smaller;
   // A few threads may be given room for the largest input.
   open_large_buffers(smaller, largest);
-  if (smaller.buffers != setup.buffers && last_block_overruns(smaller, program, axes, probe) == false) setup = smaller;
+  if (smaller.buffers != setup.buffers && fits_trial(smaller, program, axes, probe)) setup = smaller;
 }
 
 }  // namespace warplens::app

@@ -123,22 +123,22 @@ bool bar_suspects(const Program& program, const Selection& selection, const Sele
   return barred.size() > before;
 }
 
-// All methods of a name go together, so that no call goes to another overload. Constructors stay.
-bool add_host_methods(const Program& program, const std::vector<Diagnostic>& diagnostics,
-                      std::set<std::string>& names) {
-  const size_t before = names.size();
+// Those that name what only the host has, or call a method that does.
+bool add_host_bodies(const Program& program, const std::vector<Diagnostic>& diagnostics, std::vector<Range>& bodies) {
+  const size_t before = bodies.size();
+  const TokenSpan tokens = program.text.tokens;
   for (const Declaration& method : program.outline.shared_methods) {
-    const std::string& name = program.text.tokens[method.name].text;
     const auto is_its_own = [&](const Diagnostic& one) {
-      return one.is_error && has_any(one.message, {"is undefined", "has no member"}) && holds(program, method, one);
+      return one.is_error && has_any(one.message, {"is undefined", "has no member", "a deleted function"}) &&
+             holds(program, method, one);
     };
-    const auto names_class = [&](const Declaration& other) {
-      return other.parameter_list == 0 && std::ranges::count(other.names, name) > 0;
-    };
-    if (std::ranges::any_of(diagnostics, is_its_own) && std::ranges::none_of(program.outline.declarations, names_class))
-      names.insert(name);
+    if (std::ranges::count(bodies, method.range.end, &Range::end) > 0 || std::ranges::none_of(diagnostics, is_its_own))
+      continue;
+    Range body{closing(tokens, method.parameter_list), method.range.end};
+    while (body.begin < body.end && !is_one_of(tokens[body.begin].text, {"{", ":"})) ++body.begin;
+    bodies.push_back(body);
   }
-  return names.size() > before;
+  return bodies.size() > before;
 }
 
 // "texture" or "surface" for a declaration such as texture<float, 2> name; else empty.
@@ -321,11 +321,11 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
   });
 
   Selection barred;
-  std::set<std::string> host_methods;
+  std::vector<Range> host_bodies;
   std::optional<Built> first;
   for (int repairs = 0;; ++repairs) {
     const Selection selection = reached_from(program, roots, also_named, barred);
-    Dialect dialect{host_methods};
+    Dialect dialect{host_bodies};
     const auto attempt = [&](bool probes) {
       Slice slice = slice_of(program, selection, also_named, probes, dialect);
       slice.code += with_ascii_names(directives);
@@ -363,7 +363,7 @@ Built Builder::build_on(const Job& job, uint32_t architecture) {
     }
     if (!first) first = built;
     if (repairs == kMaxRepairs || is_hopeless(built.diagnostics)) break;
-    if (!add_host_methods(program, built.diagnostics, host_methods) &&
+    if (!add_host_bodies(program, built.diagnostics, host_bodies) &&
         !bar_suspects(program, selection, needed, built.diagnostics, barred))
       break;
   }

@@ -134,6 +134,10 @@ std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& de
     if (tokens[at] == "(" && text_at(tokens, at + 1) == "{") reword_statement_expression(tokens, at, texts);
     if (tokens[at] == "(") reword_compound_literal(tokens, at, texts);
   }
+  for (const Range& body : dialect.host_bodies) {
+    for (size_t at = body.begin; at < body.end && body.begin > declaration.range.begin && at < tokens.size(); ++at)
+      texts[at] = at == body.begin ? "= delete;" : "";
+  }
   return texts;
 }
 

@@ -4,7 +4,6 @@
 // reworded.
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "cuda/source/outline.h"
@@ -19,8 +18,8 @@ inline constexpr std::string_view kConstantPrefix = "__constant_";
 
 // Each of these could break code that compiles without it, and so is only tried after an error that calls for it.
 struct Dialect {
-  // The names of __host__ __device__ methods that are left out. nvcc lets one call host code if no kernel calls it.
-  std::set<std::string> host_methods;
+  // Of __host__ __device__ methods, which nvcc lets call host code if no kernel calls them. They become `= delete`.
+  std::vector<Range> host_bodies;
   bool folds_constants = false;  // a `const float` is worked out wherever a constant is wanted
   bool has_min_max = false;      // the macros MIN and MAX, as <sys/param.h>, OpenCV and the samples' helpers have them
   bool has_long_int64 = false;   // as on Linux. Otherwise int64_t is long long, as on Windows and in libcu++

@@ -169,7 +169,8 @@ std::vector<std::string> parameter_types(TokenSpan tokens, size_t open) {
   std::vector<std::string> types;
   for (Tokens parameter : list_at(tokens, open)) {
     parameter.erase(std::ranges::find(parameter, "=", &Token::text), parameter.end());
-    std::erase_if(parameter, [](const Token& token) { return token == "const"; });
+    if (!contains(parameter, "*") && !contains(parameter, "&") && !contains(parameter, "["))
+      std::erase_if(parameter, [](const Token& token) { return token == "const"; });
     const bool has_name = parameter.size() > 1 && parameter.back().is_word() && parameter.end()[-2] != "::" &&
                           !is_one_of(parameter.back().text, {"char", "short", "int", "long", "double"});
     types.push_back(spell(TokenSpan(parameter).first(parameter.size() - (has_name ? 1 : 0))));
@@ -258,6 +259,8 @@ class Outliner {
 
   std::string signature_of(const Declaration& function, const std::string& owner) const {
     std::string text = fmt::format("{}{}::{}", scope(), owner, tokens_[function.name].text);
+    if (text_at(tokens_, function.name - 1) == "~") text += '~';
+    if (text_at(tokens_, closing(tokens_, function.parameter_list) + 1) == "const") text += " const";
     for (const std::string& type : parameter_types(tokens_, function.parameter_list)) text += ',' + type;
     return text;
   }
@@ -307,8 +310,7 @@ class Outliner {
         outline_.device_prototypes.push_back(member.declaration.name);
         prototypes_.insert(signature_of(member.declaration, owner));
       }
-      if (member.is_device() && member.has("__host__") && member.is_function() && !member.declaration.is_operator &&
-          !member.has("virtual") && member.declaration.has_body)
+      if (member.is_device() && member.has("__host__") && member.declaration.has_body)
         outline_.shared_methods.push_back(member.declaration);
       if (member.is_device() || member.has("__global__") || member.is_defaulted || member.has("static_assert")) {
         continue;

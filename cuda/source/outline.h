@@ -40,7 +40,7 @@ struct Declaration {
 struct Outline {
   std::vector<Declaration> declarations;
   std::vector<Range> host_members;          // of the classes among them
-  std::vector<Declaration> shared_methods;  // their plain __host__ __device__ ones: no operator or virtual function
+  std::vector<Declaration> shared_methods;  // their __host__ __device__ ones that have a body
   std::vector<size_t> device_prototypes;    // the names of their device functions that have no body there
   std::vector<size_t> constexpr_functions;  // where `constexpr` stands on a function with no execution space
   std::vector<std::string> namespaces;      // each part of each one's name, and their aliases

@@ -109,7 +109,9 @@ bool is_legacy_warp_function(std::string_view word) {
 
 std::string_view system_macro(std::string_view name) {
   const bool is_always_there = lists(
-      "M_* CHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_M* ULONG_MAX LLONG_* ULLONG_MAX RAND_MAX", name);
+      "M_* INFINITY NAN HUGE_VAL* CHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_M* ULONG_MAX LLONG_* "
+      "ULLONG_MAX RAND_MAX",
+      name);
   const Provider* macro = is_always_there ? provider_of(kMacros, name) : nullptr;
   return macro != nullptr ? macro->text : "";
 }

@@ -271,7 +271,7 @@ class Preprocessor {
     if (directive == "define") {
       define(result_.macros, rest);
     } else if (directive == "undef") {
-      result_.macros.erase(std::string(text_at(rest, 0)));
+      result_.macros.erase(*asked_.emplace(text_at(rest, 0)).first);
     } else if (directive == "error" && open_[2] > 0) {
       // Exercises mark their gaps so. In braces it is left to the compiler, which never sees host code.
       result_.tokens.push_back({Token::Kind::kPragma, "#error " + as_written(rest), directive.place});
@@ -340,7 +340,7 @@ class Preprocessor {
   }
 
   const Input& input_;
-  std::set<std::string> asked_;  // the system macros that a condition has named
+  std::set<std::string> asked_;  // the names that a condition or an #undef has had
   Preprocessed result_;
   std::set<uint32_t> read_once_;
   int includes_ = 0;

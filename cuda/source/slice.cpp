@@ -13,14 +13,10 @@ namespace {
 
 using Kind = Declaration::Kind;
 
-std::vector<bool> host_member_tokens(const Program& program, const std::set<std::string>& host_methods) {
+std::vector<bool> host_member_tokens(const Program& program) {
   std::vector<bool> is_host(program.text.tokens.size());
-  const auto mark = [&](Range member) {
+  for (const Range& member : program.outline.host_members) {
     std::fill(is_host.begin() + member.begin, is_host.begin() + member.end, true);
-  };
-  std::ranges::for_each(program.outline.host_members, mark);
-  for (const Declaration& method : program.outline.shared_methods) {
-    if (host_methods.contains(program.text.tokens[method.name].text)) mark(method.range);
   }
   return is_host;
 }
@@ -136,7 +132,7 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
     }
   };
   for (size_t i = 0; i < also_named.size(); ++i) reach_name(also_named, i);
-  const std::vector<bool> is_host = host_member_tokens(program, {});
+  const std::vector<bool> is_host = host_member_tokens(program);
   while (!waiting.empty()) {
     const Range range = declarations[waiting.back()].range;
     waiting.pop_back();
@@ -150,7 +146,7 @@ Selection reached_from(const Program& program, const Selection& roots, TokenSpan
 Slice slice_of(const Program& program, const Selection& selection, TokenSpan also_named, bool probes,
                const Dialect& dialect) {
   const Tokens& tokens = program.text.tokens;
-  const std::vector<bool> is_host = host_member_tokens(program, dialect.host_methods);
+  const std::vector<bool> is_host = host_member_tokens(program);
   const std::set<size_t> needs_space(program.outline.constexpr_functions.begin(),
                                      program.outline.constexpr_functions.end());
   Writer writer(program.text.files);

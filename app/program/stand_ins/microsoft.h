@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <stdio.h>
 
-#define __int64 long long
 #define _countof(array) (sizeof(array) / sizeof((array)[0]))
 #define printf_s printf
 #define fprintf_s fprintf
 #define scanf_s scanf
 #define fscanf_s fscanf
+#define sscanf_s sscanf
 
 typedef int errno_t;
 

@@ -7,8 +7,6 @@
 #include <time.h>
 #include <unistd.h>
 
-typedef unsigned DWORD;
-
 struct LARGE_INTEGER {
   long long QuadPart;
 };

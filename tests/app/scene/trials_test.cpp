@@ -87,6 +87,14 @@ TEST(Trials, AHugeBufferIsGuessedWhereOnlyItsStartIsUsed) {
   EXPECT_TRUE(traced.setup.guessed.contains("a"));
 }
 
+TEST(Trials, AHugeBufferKeepsItsSizeWhereAnyBlockReachesItsEnd) {
+  const Traced traced = opened(
+      "__global__ void k(char* a) { a[blockIdx.x == 0 ? 40000000 : blockIdx.x] = 1; }"
+      "int main() { char* a; cudaMalloc(&a, 40000000); k<<<2, 1>>>(a); }");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(40000000));
+  EXPECT_EQ(traced.insight.found.at(0).kind, "out-of-bounds");
+}
+
 TEST(Trials, TheLengthsOfSeveralVectorsAreNoSidesOfATensor) {
   const Traced traced = opened(R"(struct Vector { float* at; int size; };
     __global__ void k(Vector a, Vector b, Vector c) {

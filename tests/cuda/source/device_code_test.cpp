@@ -87,6 +87,29 @@ TEST(DeviceCode, AMethodForBothSidesMayCallHostCodeUntilAKernelCallsIt) {
               ElementsAre(is_at("test.cu", 4, "\"is_near\" is a host function")));
 }
 
+TEST(DeviceCode, NoCallGoesPastAMethodThatCallsHostCode) {
+  const std::string classes = R"(struct Base { __device__ int size() const { return 1; } };
+    struct Heir : Base { __host__ __device__ int size() const { return rand(); } };
+    struct Other : Base { __host__ __device__ int size() const { return 112; } };)";
+  EXPECT_TRUE(stores(classes + "__global__ void k(int* out, Heir) { *out = Other().size(); }", 112));
+  EXPECT_THAT(errors_of(input_of(classes + "__global__ void k(int* out) { *out = Heir().size(); }")),
+              ElementsAre(is_at("test.cu", 2, "rand")));
+}
+
+TEST(DeviceCode, AHostFunctionIsNoDefinitionOfItsDeviceNamesake) {
+  EXPECT_TRUE(stores(R"(
+    struct B { __device__ B(); ~B(); __device__ int at(int) const; int& at(int); int v; };
+    __device__ B::B() : v(112) {}
+    __device__ int B::at(int) const { return v; }
+    __device__ int sum(const B*);
+    B::~B() { puts(name()); }
+    int& B::at(int) { return *other(); }
+    int sum(B*) { return rand(); }
+    __device__ int sum(const B* b) { return b->at(0) * 0 + 112; }
+    __global__ void k(int* out, const B* b) { *out = sum(b); })",
+                     112));
+}
+
 TEST(DeviceCode, ASystemTypeMayBeUsedBeforeTheFileRepeatsIt) {
   EXPECT_TRUE(
       stores("__device__ uint f() { return 112; }\ntypedef unsigned uint;\n"
@@ -111,6 +134,8 @@ TEST(DeviceCode, ConditionsSeeTheMacrosThatNvccAlwaysIncludes) {
       stores("#ifndef M_PI\n#define M_PI 3\n#endif\n#if INT_MAX > 32767\n"
              "__global__ void k(int* out) { *out = M_PI * 100; }\n#endif",
              314));
+  EXPECT_TRUE(stores(
+      "#undef M_PI\n#ifndef M_PI\n#define M_PI 3\n#endif\n__global__ void k(int* out) { *out = M_PI * 100; }", 300));
   EXPECT_TRUE(stores("const int M_PI = 3; __global__ void k(int* out) { *out = M_PI * 100; }", 300));
 }
 
