@@ -77,7 +77,7 @@ TEST_F(Parts, WhatOtherCompilersBringAlongIsAdded) {
     })");
   const Finished finished = run("a.cu");
   EXPECT_EQ(finished.status, 9) << finished.error;
-  EXPECT_THAT(finished.error, HasSubstr("max_element needs #include <algorithm>"));
+  EXPECT_THAT(finished.error, HasSubstr("FLT_MAX needs #include <cfloat>"));
 }
 
 TEST_F(Parts, AHeaderMayNeedCpp20) {
