@@ -35,7 +35,7 @@ std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& prog
   open_buffers(sketch);
   sketch.shared.clear();
   guess_scalars(sketch, program, axes);
-  guess_textures(sketch, program.signature, axes);
+  guess_textures(sketch, program, axes);
   guess_geometry(sketch, program, axes, probe);
   if (!sketch.grid) round_unguarded_sizes(sketch, probe);
   guess_shapes(sketch, program, axes.usage, probe);

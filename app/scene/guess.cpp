@@ -181,7 +181,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   guess_scalars(setup, program, axes);
   const bool lost_contents = host && setup.file_launch && follow_worked_out(setup, *host, program, axes);
   const bool lacks_contents = lacks_shapes || reads_file || lost_contents;
-  guess_textures(setup, program.signature, axes);
+  guess_textures(setup, program, axes);
   if (lacks_contents) guess_plain_contents(setup, program, axes.usage);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);

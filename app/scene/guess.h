@@ -37,7 +37,7 @@ bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run);
 
 // The steps of complete_setup, in its order.
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes);
-void guess_textures(Setup& setup, const Signature& signature, const Axes& axes);
+void guess_textures(Setup& setup, const analysis::Program& program, const Axes& axes);
 void guess_plain_contents(Setup& setup, const analysis::Program& program, const Usage& usage);
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);

@@ -13,7 +13,8 @@ constexpr uint64_t kCornerTexels = 27;   // as far as coordinates that run about
 }  // namespace
 
 // Fetches outside a texture are clamped, so a trial launch says nothing of its size.
-void guess_textures(Setup& setup, const Signature& signature, const Axes& axes) {
+void guess_textures(Setup& setup, const analysis::Program& program, const Axes& axes) {
+  const Signature& signature = program.signature;
   const std::vector<std::string> names = integer_names({.arguments = setup.arguments}, signature);
   for (const Argument& argument : signature.arguments) {
     if (!argument.texture || setup.buffers[argument.name].shape.size() == argument.texture->dimensions) continue;
@@ -26,8 +27,8 @@ void guess_textures(Setup& setup, const Signature& signature, const Axes& axes) 
       const std::string unnamed = follows_grid ? fmt::format("grid.{0}*block.{0}", "xyz"[axis]) : kCubeFaces;
       shape.insert(shape.begin(), named != names.end() ? *named : unnamed);
     }
-    // Linear memory holds the whole image.
-    if (shape.size() == 1 && axes.dimensions() > 1) shape = {"threads"};
+    // Linear memory holds the whole image, where an array of one dimension is a table.
+    if (shape.size() == 1 && axes.dimensions() > 1 && mentions(program, {"tex1Dfetch"})) shape = {"threads"};
     setup.buffers[argument.name].shape = shape;
     setup.guessed.insert(argument.name);
   }

@@ -139,6 +139,9 @@ TEST(Trials, ALinearTextureHoldsTheWholeImage) {
                              "int i = y * gridDim.x * blockDim.x + x; out[i] = tex1Dfetch<float>(in, i); }";
   const Traced guessed = opened(kernel);
   EXPECT_THAT(shape(guessed, "in"), ElementsAre(guessed.run().threads()));
+  const Traced table = opened("__global__ void k(float* out, cudaTextureObject_t in, int width) {" + kPixel +
+                              "out[y * width + x] = tex1D<float>(in, x); }");
+  EXPECT_THAT(shape(table, "in"), ElementsAre(number(table, "width")));
   const Traced read = opened(kernel + R"(int main() {
     float *in, *out;
     cudaMalloc(&in, 8000), cudaMalloc(&out, 4096);
