@@ -46,6 +46,14 @@ TEST(Conditions, FollowPrecedenceAndNesting) {
   EXPECT_EQ(expanded("#if 0\n#if 1\na\n#else\nb's\n#endif\n#elif UNKNOWN(1)\nc\n#elif 1\nd\n#else\ne\n#endif"), "d");
 }
 
+// Each holds by the standard's [cpp.cond], which counts in intmax_t and uintmax_t.
+TEST(Conditions, TellUnsignedNumbersFromSigned) {
+  for (const std::string condition : {"-1 > 0u", "~0u > 0", "0xffffffffffffffff > 1", "~0UL >> 63 == 1", "-1 >> 1u < 0",
+                                      "~0u / 2 == 0x7fffffffffffffff", "5u % -1 == 5", "(1 ? -1 : 0u) > 0",
+                                      "(0u < 1) - 2 < 0", "!0u - 2 < 0", "-7 / 2 == -3"})
+    EXPECT_EQ(expanded("#if " + condition + "\nyes\n#endif"), "yes") << condition;
+}
+
 TEST(Conditions, SeeTheDevicePass) {
   EXPECT_EQ(expanded("#if defined __CUDACC__ && __CUDA_ARCH__ == 750 && CUDART_VERSION >= 13000\nyes\n#endif"), "yes");
 }
