@@ -107,12 +107,11 @@ bool is_legacy_warp_function(std::string_view word) {
   return lists("__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot", word);
 }
 
-std::string_view system_macro(std::string_view name) {
-  const bool is_always_there = lists(
-      "M_* INFINITY NAN HUGE_VAL* CHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_M* ULONG_MAX LLONG_* "
-      "ULLONG_MAX RAND_MAX",
-      name);
-  const Provider* macro = is_always_there ? provider_of(kMacros, name) : nullptr;
+std::string_view system_macro(std::string_view name, const std::vector<std::string>& includes) {
+  const Provider* headers = provider_of(kMacroHeaders, name);
+  const auto defines_it = [&](const std::string& header) { return lists(headers->text, header); };
+  const bool is_there = headers != nullptr && (headers->text.empty() || std::ranges::any_of(includes, defines_it));
+  const Provider* macro = is_there ? provider_of(kMacros, name) : nullptr;
   return macro != nullptr ? macro->text : "";
 }
 

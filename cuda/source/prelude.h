@@ -16,8 +16,8 @@ inline constexpr const char* kPreludeName = "warplens_prelude.h";
 extern const char* const kLegacyWarpFunctions;
 bool is_legacy_warp_function(std::string_view word);
 
-// The value of a macro of <limits.h> or <math.h>, which nvcc always includes; empty for any other name.
-std::string_view system_macro(std::string_view name);
+// The value of a macro that the system's headers define after these `includes`; empty for any other name.
+std::string_view system_macro(std::string_view name, const std::vector<std::string>& includes);
 
 // The text that takes the place of one of the samples' headers of device code, or nothing for any other name.
 std::string_view stand_in_for(std::string_view header);

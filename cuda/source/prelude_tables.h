@@ -110,6 +110,15 @@ inline constexpr Provider kMacros[] = {
     {"__restrict", "__restrict__"},
 };
 
+// The headers after which a condition sees one of kMacros. With none, nvcc always includes it.
+inline constexpr Provider kMacroHeaders[] = {
+    {"M_* INFINITY NAN HUGE_VAL* MAXFLOAT CHAR_* SCHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_* ULONG_* "
+     "LLONG_* "
+     "ULLONG_MAX SSIZE_MAX RAND_MAX __CHAR_BIT__ __INT* __UINT* __LONG* __FLT_* __DBL_*",
+     ""},
+    {"FLT_* DBL_*", "float.h cfloat"},
+    {"INT* UINT* SIZE_MAX PTRDIFF_MAX", "stdint.h cstdint inttypes.h cinttypes"}};
+
 inline constexpr Provider kDefinitions[] = {
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
     {"typeof __typeof __typeof__",

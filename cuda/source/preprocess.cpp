@@ -223,7 +223,7 @@ class Preprocessor {
   // Only once a condition asks, since a file from Windows may have a variable of such a name.
   void define_system_macros(TokenSpan condition) {
     for (const Token& name : condition) {
-      const std::string_view value = system_macro(name.text);
+      const std::string_view value = system_macro(name.text, result_.other_includes);
       if (!value.empty() && asked_.insert(name.text).second && !is_defined(name.text))
         define(result_.macros, tokenize(fmt::format("{} {}", name.text, value)));
     }

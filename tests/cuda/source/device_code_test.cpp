@@ -139,6 +139,18 @@ TEST(DeviceCode, ConditionsSeeTheMacrosThatNvccAlwaysIncludes) {
   EXPECT_TRUE(stores("const int M_PI = 3; __global__ void k(int* out) { *out = M_PI * 100; }", 300));
 }
 
+TEST(DeviceCode, ConditionsSeeTheLimitsOfHeadersThatAreIncluded) {
+  const std::string own_limit =
+      "#ifndef FLT_MAX\n#define FLT_MAX 1e10f\n#endif\n__global__ void k(int* out) { *out = FLT_MAX > 1e38f ? 38 : 10; "
+      "}";
+  EXPECT_TRUE(stores(own_limit, 10));
+  EXPECT_TRUE(stores("#include <cfloat>\n" + own_limit, 38));
+  EXPECT_TRUE(
+      stores("#include <stdint.h>\n#if SIZE_MAX > UINT32_MAX && ULONG_MAX > 0xffffffff\nconst int kBits = 64;\n#else\n"
+             "const int kBits = 32;\n#endif\n__global__ void k(int* out) { *out = kBits; }",
+             64));
+}
+
 TEST(DeviceCode, KeepsNamespacesAliasesAndSpecializations) {
   EXPECT_TRUE(stores(R"(
     namespace a::b { template <class T> struct Size { static constexpr int value = 1; };
