@@ -88,9 +88,7 @@ std::optional<bool> last_block_overruns(Setup setup, const Program& program, con
 
 bool fits_trial(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
   make_trial(setup, program, axes);
-  const std::optional<analysis::Run> run =
-      variables_of(setup).at("threads") <= kMostTrialThreads ? probe.trace_roomily(setup) : std::nullopt;
-  return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
+  return variables_of(setup).at("threads") <= kMostTrialThreads && is_sound(probe.trace_roomily(setup));
 }
 
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,

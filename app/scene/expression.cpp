@@ -108,6 +108,10 @@ std::vector<std::string> names_in(std::string_view expression) {
   return names;
 }
 
+bool has_name(std::string_view expression, std::string_view name) {
+  return std::ranges::count(names_in(expression), name) > 0;
+}
+
 std::vector<std::string> factors_of(const std::string& size) {
   std::vector<std::string> factors(1);
   int depth = 0;

@@ -19,6 +19,7 @@ std::optional<int64_t> try_evaluate(std::string_view expression, const Variables
 
 // Each once, in their order.
 std::vector<std::string> names_in(std::string_view expression);
+bool has_name(std::string_view expression, std::string_view name);
 
 // Those outside brackets; the size itself if it is a sum or a quotient.
 std::vector<std::string> factors_of(const std::string& size);

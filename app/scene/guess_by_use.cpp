@@ -191,8 +191,7 @@ void relate_sides(Setup& setup, const Usage& usage) {
       for (const auto& [side, extent] : layout) {
         const int64_t length = try_evaluate(side, variables).value_or(0);
         const int64_t reach = try_evaluate(without_margin(extent), variables).value_or(0);
-        if (length <= 0 || reach <= 0 || reach > kLargestSide || std::ranges::count(names_in(extent), side) > 0)
-          continue;
+        if (length <= 0 || reach <= 0 || reach > kLargestSide || has_name(extent, side)) continue;
         if (is_open(extent) && is_foreign_side({side, extent}, usage)) continue;
         // Of two pitches, the indices do not tell which is a row's and which a slice's.
         if (role_of(side) == Role::kPitch && role_of(without_margin(extent)) == Role::kPitch) continue;

@@ -200,7 +200,7 @@ void fill_rows(Setup& setup, const Probe& probe) {
 // How far each buffer is used, by region. Empty unless the trial ended without a fault.
 std::map<uint32_t, uint64_t> ends_in(const std::optional<Run>& run) {
   std::map<uint32_t, uint64_t> ends;
-  if (!run || !run->trace.faults.empty() || run->trace.ending != Ending::kFinished) return ends;
+  if (!is_sound(run)) return ends;
   for (const uint32_t region : run->buffers()) ends[region] = end_of(*run, region);
   return ends;
 }

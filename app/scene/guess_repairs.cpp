@@ -16,7 +16,7 @@ constexpr int64_t kLongestRow = 1 << 14;
 std::vector<std::string> free_scalars(const Setup& setup, const Signature& signature, const Usage& usage) {
   std::vector<std::string> names = integer_names(setup, signature);
   std::erase_if(names, [&](const std::string& name) {
-    const auto has_it = [&](const std::string& size) { return std::ranges::count(names_in(size), name) > 0; };
+    const auto has_it = [&](const std::string& size) { return has_name(size, name); };
     return !is_guessed_scalar(setup, name) ||
            std::ranges::any_of(usage.guards | std::views::join, has_it, &Usage::Guard::end);
   });
@@ -25,16 +25,12 @@ std::vector<std::string> free_scalars(const Setup& setup, const Signature& signa
 
 // A size that an index runs along stays as it is, so that a row of the wrong length still shows.
 bool is_extent(const std::string& name, const Usage& usage) {
-  const auto has_it = [&](const std::string& size) { return std::ranges::count(names_in(size), name) > 0; };
+  const auto has_it = [&](const std::string& size) { return has_name(size, name); };
   return std::ranges::any_of(usage.layouts | std::views::values | std::views::join, has_it, &Usage::Dimension::extent);
 }
 
 // "m." for m.width; empty for a plain scalar.
 std::string struct_of(const std::string& name) { return name.substr(0, name.rfind('.') + 1); }
-
-bool is_sound(const std::optional<analysis::Run>& run) {
-  return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
-}
 
 // Nothing unless the trial is sound.
 std::optional<uint64_t> stores_of(const Setup& setup, const Probe& probe) {
@@ -92,11 +88,12 @@ void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& 
       return usage.layouts.contains(program.code.regions[region].name) && end_of(*run, region) == 0;
     });
   };
-  if (usage.layouts.empty() || !has_site(program, SiteKind::kLoop) || !(unread_in(setup) > 0)) return;
-  const Variables variables = variables_of(setup);
+  if (usage.layouts.empty() || !has_site(program, SiteKind::kLoop)) return;
   std::vector<std::string> sides = free_scalars(setup, program.signature, usage);
   std::erase_if(sides, [&](const std::string& name) { return !is_size(role_of(name)) || usage.idle.contains(name); });
   sides.resize(std::min(sides.size(), kMostTried));
+  if (sides.empty() || unread_in(setup).value_or(0) == 0) return;
+  const Variables variables = variables_of(setup);
   for (const int64_t tile : {128, 256}) {
     for (const std::string& name : sides) {
       Setup trial = setup;

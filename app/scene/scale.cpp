@@ -49,7 +49,7 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   // One size may be passed under several names, as a width and a stride are.
   std::erase_if(sizes, [&](const auto& entry) {
     const bool sizes_shared = has_any(lowercase(entry.first), {"shared", "smem", "cache"});
-    const bool sizes_block = std::ranges::count(names_in(host.block[0]), entry.first) > 0;
+    const bool sizes_block = has_name(host.block[0], entry.first);
     return sizes_block || !extents.contains(entry.second) || host.derived.contains(entry.first) || sizes_shared ||
            origin_of(setup, entry.first) != Origin::kFile;
   });

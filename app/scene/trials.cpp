@@ -30,6 +30,10 @@ uint64_t end_of(const analysis::Run& run, uint32_t region) {
   return std::max(survey.reads.end, survey.writes.end);
 }
 
+bool is_sound(const std::optional<analysis::Run>& run) {
+  return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
+}
+
 double instructions_in(const analysis::Run& run) {
   double count = 0;
   for (size_t i = 0; i < run.trace.segments.size(); ++i)

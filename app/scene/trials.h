@@ -37,6 +37,9 @@ class Probe {
   mutable double seconds_ = 0;
 };
 
+// Whether the trial was made, and ended without a fault.
+bool is_sound(const std::optional<analysis::Run>& run);
+
 double instructions_in(const analysis::Run& run);  // of warps
 uint64_t stores_in(const analysis::Run& run);      // to buffers
 

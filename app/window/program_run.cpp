@@ -118,8 +118,10 @@ void ProgramRun::close() {
 }
 
 bool ProgramRun::update() {
-  if (const std::string& shown = workspace_.scene.setup.recorded; shown != held_launch_)
-    hold_ = hold_run(held_launch_ = shown);
+  if (const std::string& shown = workspace_.scene.setup.recorded; shown != held_launch_) {
+    held_launch_ = shown;
+    hold_ = hold_run(shown);
+  }
   if (!job_ || !job_->is_done()) return false;
   const std::unique_ptr<Job> done = std::move(job_);
   workspace_.attempt([&] { done->deliver(); });

@@ -37,7 +37,6 @@ const Provider* provider_of(std::span<const Provider> table, std::string_view wo
 }
 
 struct Needs {
-  Dialect dialect;
   std::vector<std::string> includes;
   std::set<std::string> globals;
   std::set<std::string> in_std;
@@ -48,9 +47,9 @@ struct Needs {
   }
 };
 
-void need_global(const std::string& word, Needs& needs) {
+void need_global(const std::string& word, const Dialect& dialect, Needs& needs) {
   if (const Provider* type = provider_of(kTypes, word)) {
-    const bool is_long = needs.dialect.has_long_int64 && type->text.ends_with("long long") && word.ends_with("_t");
+    const bool is_long = dialect.has_long_int64 && type->text.ends_with("long long") && word.ends_with("_t");
     const std::string_view text = is_long ? type->text.substr(0, type->text.rfind(' ')) : type->text;
     needs.globals.insert(fmt::format("typedef {} {};", text, word));
   } else if (const Provider* macro = provider_of(kMacros, word)) {
@@ -128,7 +127,7 @@ std::string_view host_std_for(std::string_view includes) {
 
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, const std::vector<std::string>& includes,
                         const Dialect& dialect) {
-  Needs needs{.dialect = dialect};
+  Needs needs;
   std::set<std::string> words;
   bool uses_all_of_std = false;
   for (size_t i = 0; i < code.size(); ++i) {
@@ -143,7 +142,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     // `int half = n / 2` is no use of the type.
     const bool is_variable = word == "half" && !is_one_of(text_at(code, i + 1), {"*", "&", ">", ",", ")", "("}) &&
                              i + 1 < code.size() && !code[i + 1].is_word() && text_at(code, i - 1) != "=";
-    if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, needs);
+    if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, dialect, needs);
   }
 
   for (const std::string& word : words) {

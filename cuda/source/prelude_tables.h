@@ -113,8 +113,7 @@ inline constexpr Provider kMacros[] = {
 // The headers after which a condition sees one of kMacros. With none, nvcc always includes it.
 inline constexpr Provider kMacroHeaders[] = {
     {"M_* INFINITY NAN HUGE_VAL* MAXFLOAT CHAR_* SCHAR_* UCHAR_MAX SHRT_* USHRT_MAX INT_M* UINT_MAX LONG_* ULONG_* "
-     "LLONG_* "
-     "ULLONG_MAX SSIZE_MAX RAND_MAX __CHAR_BIT__ __INT* __UINT* __LONG* __FLT_* __DBL_*",
+     "LLONG_* ULLONG_MAX SSIZE_MAX RAND_MAX __CHAR_BIT__ __INT* __UINT* __LONG* __FLT_* __DBL_*",
      ""},
     {"FLT_* DBL_*", "float.h cfloat"},
     {"INT* UINT* SIZE_MAX PTRDIFF_MAX", "stdint.h cstdint inttypes.h cinttypes"}};
@@ -246,9 +245,8 @@ inline constexpr std::string_view kAlloca = R"(__device__ __forceinline__ void* 
 // The part of std that is the built-in global function or type of the same name, with or without a last f.
 inline constexpr std::string_view kBuiltIns =
     "size_t ptrdiff_t clock printf memcpy memset malloc free abs labs llabs fabs fmod remainder fma fmax fmin fdim exp "
-    "exp2 "
-    "expm1 log log2 log10 log1p pow sqrt cbrt hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh "
-    "erf erfc tgamma lgamma ceil floor trunc round lround llround nearbyint rint lrint frexp ldexp modf scalbn "
+    "exp2 expm1 log log2 log10 log1p pow sqrt cbrt hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh "
+    "atanh erf erfc tgamma lgamma ceil floor trunc round lround llround nearbyint rint lrint frexp ldexp modf scalbn "
     "nan logb ilogb llrint nextafter copysign isfinite isinf isnan signbit";
 
 // Thrust 1 swaps variables of two types.
@@ -306,8 +304,7 @@ inline constexpr Provider kStdHeaders[] = {
     {"numeric_limits", "limits"},
     {"is_* remove_* add_* make_signed* make_unsigned* decay* common_type* underlying_type* integral_constant "
      "bool_constant true_type false_type void_t declval conjunction* disjunction* invoke_result* rank rank_v extent "
-     "extent_v "
-     "alignment_of* aligned_storage*",
+     "extent_v alignment_of* aligned_storage*",
      "type_traits"},
     {"integral floating_point same_as convertible_to signed_integral unsigned_integral", "concepts"},
     {"pair make_pair index_sequence make_index_sequence integer_sequence exchange as_const", "utility"},

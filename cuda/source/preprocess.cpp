@@ -271,7 +271,9 @@ class Preprocessor {
     if (directive == "define") {
       define(result_.macros, rest);
     } else if (directive == "undef") {
-      result_.macros.erase(*asked_.emplace(text_at(rest, 0)).first);
+      const std::string name(text_at(rest, 0));
+      asked_.insert(name);
+      result_.macros.erase(name);
     } else if (directive == "error" && open_[2] > 0) {
       // Exercises mark their gaps so. In braces it is left to the compiler, which never sees host code.
       result_.tokens.push_back({Token::Kind::kPragma, "#error " + as_written(rest), directive.place});
