@@ -140,6 +140,24 @@ std::string damage_at(TokenSpan tokens, size_t at) {
   return is_empty_launch(tokens, at) ? kLostLaunch : "";
 }
 
+// As in `#define N 4` and `int N`.
+std::string macro_as_name(const Program& program, size_t at) {
+  const Tokens& tokens = program.text.tokens;
+  const Token& token = tokens[at];
+  const bool is_first = at > 0 && token.constant != 0 && tokens[at - 1].constant != token.constant;
+  if (!is_first || token.kind != Token::Kind::kNumber ||
+      !is_one_of(tokens[at - 1].text, {"int", "unsigned", "long", "size_t", "float", "double"}))
+    return "";
+  for (const auto& [name, macro] : program.text.macros) {
+    if (constant_id(name) == token.constant && !macro.body.empty() && macro.body[0].text == token.text)
+      return fmt::format(
+          "{0} is a macro, so this reads \"{1} {2}\". Give the parameter or variable another name, or remove "
+          "#define {0}.",
+          name, tokens[at - 1].text, token.text);
+  }
+  return "";
+}
+
 // A // comment or an #include takes the rest of its line, and so all the code that has been joined to it.
 std::vector<Diagnostic> lost_line_breaks(const Program& program, std::string_view bytes) {
   const std::string text = decode_text(bytes);
@@ -170,7 +188,8 @@ Diagnostic at_token(const Program& program, size_t at, std::string message) {
 // The first on each line, and each cure once.
 void add_damage(const Program& program, Range range, std::vector<Diagnostic>& found) {
   for (size_t at = range.begin; at < range.end && found.size() < kMostCures; ++at) {
-    const Diagnostic damage = at_token(program, at, damage_at(program.text.tokens, at));
+    Diagnostic damage = at_token(program, at, damage_at(program.text.tokens, at));
+    if (damage.message.empty()) damage.message = macro_as_name(program, at);
     if (damage.message.empty()) continue;
     const auto is_told = [&](const Diagnostic& other) {
       return (other.file == damage.file && other.line == damage.line) ||

@@ -113,7 +113,7 @@ class Expander {
     Tokens made = substitute(macro, macro.body, *arguments, name.place, depth);
     made_ += made.size() + 1;
     if (!macro.takes_arguments) {
-      for (Token& token : made) token.constant = std::hash<std::string>()(name.text) | 1;
+      for (Token& token : made) token.constant = constant_id(name.text);
     }
     if (!made.empty()) made[0].follows_space = name.follows_space;
     open_.push_back(found->first);

@@ -23,6 +23,9 @@ struct PreprocessError {
   std::string message;
 };
 
+// For Token::constant. Two macros may have the same.
+inline uint16_t constant_id(const std::string& macro) { return std::hash<std::string>()(macro) | 1; }
+
 // `definition` is what follows #define.
 void define(Macros& macros, TokenSpan definition);
 

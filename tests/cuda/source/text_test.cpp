@@ -67,6 +67,11 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
                 ElementsAre(is_at("test.cu", 2, cure)));
 }
 
+TEST(Damage, AMacroInThePlaceOfANameIsNamed) {
+  EXPECT_THAT(errors_of(input_of("#define M 4\n#define N 4\n__global__ void k(int* a, int N) { a[M] = N; }\n")),
+              ElementsAre(is_at("test.cu", 3, "N is a macro, so this reads \"int 4\"")));
+}
+
 TEST(Damage, ThatHidesTheKernelIsNamedToo) {
   const std::pair<std::string, std::string> cases[] = {
       {"#include <stdio.h> __global__ void k(int* a) { a[0] = 1; }", "line breaks have been lost"},
