@@ -167,7 +167,12 @@ void read_setup(Reader& top, SourcedSetup& sourced, const fs::path& folder) {
     if (edited_bytes) edited.emplace(edited_bytes->begin(), edited_bytes->end());
     sourced = {.is_edited = edited.has_value()};
     setup.input.text = edited.value_or("");
-    load_source(sourced, source.starts_with(kLessonPrefix) ? source : from_folder(source));
+    try {
+      load_source(sourced, source.starts_with(kLessonPrefix) ? source : from_folder(source));
+    } catch (const Error&) {
+      if (!sourced.lesson.empty()) throw;
+      setup.input.was_unreadable = true;
+    }
   }
   const auto is_set = [&](std::string_view key) { return top.has(key); };
   if (is_pinned(setup) && std::ranges::any_of(kChangingKeys, is_set)) forget_file_launch(setup);
@@ -273,6 +278,10 @@ Lesson parse_lesson(std::string_view text, const std::string& name, const fs::pa
     read_scene(step, lesson.steps.emplace_back(lesson.scene), folder);
     step.finish();
   }
+  // A file that is gone takes only its own slides with it.
+  const auto lacks_text = [](const Scene& scene) { return scene.setup.input.lacks_text(); };
+  if (std::ranges::all_of(lesson.steps, lacks_text)) check_readable(lesson.scene.setup.input);
+  if (lesson.steps.empty() && lesson.scene.compared) check_readable(lesson.scene.compared->setup.input);
   return lesson;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/scene/files.h"
 #include "app/scene/origin.h"
 
 namespace warplens::app {
@@ -50,6 +51,10 @@ void forget_file_launch(Setup& setup) {
 
 void pin_file_launch(Setup& setup) {
   if (setup.file_launch) setup.file_launch->pinned_to = hash_of(setup.input.text);
+}
+
+void check_readable(const source::Input& input) {
+  if (input.lacks_text()) read_file(input.path, source::kMaxSourceBytes);
 }
 
 void drop_stale_pin(Setup& setup) {

@@ -14,9 +14,9 @@ namespace warplens::app {
 
 struct BufferChoice {
   std::vector<std::string> shape;  // expressions; guessed if there are none
-  std::string fill;                // zeros, iota, random, random(N), ramp(N), a number or a file; empty for the default
-  std::string start;               // an expression for the element that the kernel's pointer points to; empty for 0
-  std::string sampling;            // of a texture, as parse_sampling() takes it; empty for the file's own
+  std::string fill;      // zeros, iota, random(N), formula(i*i), a number, a file and more; empty for the default
+  std::string start;     // an expression for the element that the kernel's pointer points to; empty for 0
+  std::string sampling;  // of a texture, as parse_sampling() takes it; empty for the file's own
 
   bool operator==(const BufferChoice&) const = default;
 };
@@ -68,6 +68,9 @@ struct Setup {
 
 // 48x64, or expressions with commas between them.
 std::vector<std::string> parse_shape(const std::string& text);
+
+// Throws Error, with the cause, for a source whose text could not be read.
+void check_readable(const source::Input& input);
 
 // Leaves out again what was taken from the file and has not been changed since.
 void forget_file_launch(Setup& setup);

@@ -133,6 +133,7 @@ Timing Session::time(Built& built, const analysis::Run& run, const Launch& launc
 void Session::work(const Request& request, Reply& reply, std::shared_ptr<const Arena>& arena) {
   Answer& answer = reply.answer;
   Setup setup = request.setup;
+  check_readable(setup.input);
   drop_stale_pin(setup);
   source::Unit& unit = builds_.open(setup.input, setup.recorded);
   answer.headers = unit.headers();

@@ -23,7 +23,9 @@ struct Input {
   std::string text;                       // the file's bytes
   std::vector<std::string> defines;       // NAME or NAME=VALUE
   std::vector<std::string> include_dirs;  // as for -I
+  bool was_unreadable = false;            // when a lecture that names it was opened
 
+  bool lacks_text() const { return was_unreadable && text.empty(); }
   bool operator==(const Input&) const = default;
 };
 

@@ -163,6 +163,42 @@ TEST(Lessons, ASlideMayHaveEditsWithMacrosButALectureKeepsItsComments) {
   EXPECT_EQ(app::read_file(lecture), noted);
 }
 
+TEST(Lessons, AMissingFileTakesOnlyItsOwnSlides) {
+  const TemporaryFolder folder;
+  const std::string text = R"(__global__ void gone(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = 1; }
+    int main() { int* a; cudaMalloc(&a, 80); gone<<<1, 24>>>(a, 20); })";
+  app::write_file(folder / "k.cu", text);
+  Robot robot(start_with(folder / "k.cu"));
+  const auto open = [&](const std::string& input) {
+    robot.window.drop(input);
+    robot.settle();
+  };
+  robot.click("Keep slide");
+  robot.enter("slide title", "Mine");
+  open("lesson:image-grid");
+  robot.click("Keep slide");
+  robot.enter("slide title", "Borrowed");
+  const std::string lecture = robot.folder / "lectures/My-lecture-1.toml";
+  const app::Setup kept = app::open_lesson(lecture).steps.at(0).setup;
+
+  std::filesystem::remove(folder / "k.cu");
+  open(lecture);
+  robot.press(ImGuiKey_PageDown);
+  EXPECT_THAT(robot.workspace.answer.refusal, HasSubstr("k.cu"));
+  EXPECT_FALSE(robot.workspace.insight);
+  robot.click("Edit");
+  robot.click("Save the slide");
+  EXPECT_THAT(robot.workspace.notice, HasSubstr("no picture"));
+  robot.click("Move later");
+  robot.press(ImGuiKey_PageUp);
+  EXPECT_EQ(run_of(robot).program->signature.kernel, "brighten");
+
+  app::write_file(folder / "k.cu", text);
+  robot.press(ImGuiKey_PageDown);
+  robot.frames_until([&] { return robot.workspace.insight && run_of(robot).geometry().block.x == 24; });
+  EXPECT_TRUE(app::open_lesson(lecture).steps.at(1).setup == kept);
+}
+
 TEST(Presenting, LooksTheSameOnAnyScreen) {
   const TemporaryFolder folder;
   std::vector<double> shares;
