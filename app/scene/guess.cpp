@@ -196,6 +196,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
   if (lacks_contents) guess_contents(setup, program, axes.usage, probe);
   if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
+  if (lacks_scalars) shorten_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);

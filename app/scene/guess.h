@@ -47,6 +47,7 @@ void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& 
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);

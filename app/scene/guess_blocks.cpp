@@ -113,6 +113,9 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   // __launch_bounds__ mostly names the very size.
   if (dimensions == 1 && program.code.max_threads != 0) blocks.push_back({most, 1, 1});
   if (dimensions == 2 && axes.usage.counts_warps && most >= 256) blocks.push_back({2 * kWarpSize, 4, 1});
+  // Shuffles mostly sum up a row that one warp has.
+  if (dimensions == 2 && axes.thread[0] && !uses_shared_memory(program) && mentions(program, {"__shfl"}) && most >= 128)
+    blocks.push_back({kWarpSize, 4, 1});
   // A tile that is a warp wide and not as high mostly has a thread an element.
   const auto tile = std::ranges::find(program.code.regions, Space::kShared, &Region::space);
   if (dimensions == 2 && axes.thread[0] && tile != program.code.regions.end() && tile->shape.size() == 2 &&

@@ -134,8 +134,11 @@ void limit_size(Setup& setup, const std::string& size) {
 bool is_row_of_threads(const std::string& name, const Axes& axes) {
   const auto ends_there = [&](const Usage::Guard& guard) { return names_in(guard.end) == std::vector{name}; };
   const auto is_matrix_row = [&](const Usage::Layout& layout) { return layout.size() == 2 && layout[1].side == name; };
+  // With a row for each blockIdx.x, blockIdx.y may count the parts of one.
+  const auto is_along_x = [&](const Usage::Guard& guard) { return ends_there(guard) && guard.step == "block.x"; };
   return axes.dimensions() < 3 && axes.thread[0] &&
          (std::ranges::any_of(axes.usage.guards[0], ends_there) ||
+          std::ranges::any_of(axes.usage.guards[1], is_along_x) ||
           (axes.usage.counts_warps && std::ranges::any_of(axes.usage.layouts | std::views::values, is_matrix_row)));
 }
 

@@ -1,4 +1,4 @@
-// Guessed sizes may be too small for the launch or the kernel's tiles, and nothing but a trial shows it.
+// Guessed sizes may not suit the launch or the kernel's tiles, and nothing but a trial shows it.
 
 #include <algorithm>
 #include <ranges>
@@ -38,16 +38,58 @@ std::optional<uint64_t> stores_of(const Setup& setup, const Probe& probe) {
   return is_sound(run) ? std::optional(stores_in(*run)) : std::nullopt;
 }
 
+// The elements that a sound trial does not write, though it writes some behind them.
+std::optional<uint64_t> gaps_in(const Setup& setup, const Probe& probe) {
+  const std::optional<analysis::Run> run = probe.trace_roomily(setup);
+  if (!is_sound(run)) return std::nullopt;
+  uint64_t gaps = 0;
+  for (const uint32_t region : run->buffers()) {
+    const TouchSurvey& writes = run->trace.buffers[region].survey.writes;
+    gaps += writes.end - writes.touched;
+  }
+  return gaps;
+}
+
+Setup without_guessed_shapes(Setup setup, const Signature& signature) {
+  for (auto& [name, buffer] : setup.buffers) {
+    if (setup.guessed.contains(name) && !is_texture(name, signature)) buffer.shape.clear();
+  }
+  return setup;
+}
+
 }  // namespace
+
+void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
+  const Geometry geometry = geometry_of(setup);
+  const Variables variables = variables_of(setup);
+  std::vector<std::string> free = free_scalars(setup, program.signature, usage);
+  std::erase_if(free, [&](const std::string& name) {
+    const Role role = role_of(name);
+    return variables.at(name) <= geometry.block.x || !is_size(role) || role == Role::kPitch ||
+           usage.idle.contains(name) || is_extent(name, usage);
+  });
+  free.resize(std::min(free.size(), kMostTried));
+  const Setup open = without_guessed_shapes(setup, program.signature);
+  if (free.empty() || geometry.block.y > 1 || gaps_in(open, probe).value_or(0) == 0) return;
+  const std::optional<uint64_t> stores = stores_of(open, probe);
+  for (const std::string& name : free) {
+    Setup trial = open;
+    trial.arguments[name] = std::to_string(geometry.block.x);
+    // The grid may have followed that size by chance.
+    if (geometry_of(trial) != geometry) trial.grid = geometry.grid;
+    if (gaps_in(trial, probe) != 0 || stores_of(trial, probe) != stores || has_rival_writers(trial, probe)) continue;
+    if (trial.grid != open.grid && !setup.guessed.contains("grid")) continue;
+    if (trial.grid != open.grid) trial.fit.clear();
+    setup = trial;
+    return;
+  }
+}
 
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   std::vector<std::string> free = free_scalars(setup, program.signature, usage);
   std::erase_if(free, [&](const std::string& name) { return is_extent(name, usage); });
   if (free.empty() || has_site(program, SiteKind::kAtomic)) return;
-  Setup open = setup;
-  for (auto& [name, buffer] : open.buffers) {
-    if (setup.guessed.contains(name) && !is_texture(name, program.signature)) buffer.shape.clear();
-  }
+  const Setup open = without_guessed_shapes(setup, program.signature);
   const std::optional<uint64_t> stores = stores_of(open, probe);
   if (!stores || !has_rival_writers(open, probe)) return;
   const Geometry geometry = geometry_of(setup);

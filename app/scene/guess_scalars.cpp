@@ -143,9 +143,11 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
 std::string float_for(const std::string& name) {
   const std::string word = lowercase(name.substr(name.rfind('.') + 1));
   if (word.starts_with("cos")) return "0.866";
-  if (word.starts_with("sin") || has_any(word, {"theta", "angle", "thresh", "prob"})) return "0.5";
-  if (word == "dt" || word.starts_with("eps") ||
-      has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
+  if (word.starts_with("sin") || word == "p" ||
+      has_any(word, {"theta", "angle", "thresh", "prob", "fraction", "dropout"}))
+    return "0.5";
+  if (word == "dt" || word == "lr" || word.starts_with("eps") || word.starts_with("tol") ||
+      word.starts_with("learning") || has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
     return "0.01";
   return has_any(word, {"min"}) ? "-2" : "2";
 }

@@ -47,23 +47,7 @@ const Rule kRules[] = {
      {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
 };
 
-}  // namespace
-
-Role role_of(std::string_view name) {
-  if (name.starts_with("(2*")) return Role::kFilter;
-  if (name.starts_with('(')) return role_of(name.substr(1, name.find('-') - 1));
-  // The last letter of dim.x, pixels_x, image_h and kernel.w names a side of what stands before it.
-  if (name.size() > 2 && (name[name.size() - 2] == '.' || name[name.size() - 2] == '_')) {
-    const std::string_view whole = name.substr(0, name.size() - 2);
-    const char side = lowercase(name).back();
-    const Role role = role_of(whole);
-    if ((side == 'w' || side == 'h') && (role == Role::kFilter || whole == "k" || whole == "m" || whole == "f"))
-      return Role::kFilter;
-    if ((side == 'w' || side == 'h') && role >= Role::kChannels && role != Role::kOther) return role;
-    if (side == 'w' || (side == 'x' && role == Role::kCount)) return Role::kWidth;
-    if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
-  }
-  name.remove_prefix(name.rfind('.') + 1);
+Role role_of_word(std::string_view name) {
   if (name.size() > 2 && name.starts_with("ui") && std::isupper(name[2]) != 0) name.remove_prefix(2);  // its type
   if (name == "T") return Role::kHeight;  // the tokens of a language model; t is a time
   std::string word = lowercase(name);
@@ -84,6 +68,31 @@ Role role_of(std::string_view name) {
   }
   if (names_columns) return Role::kWidth;
   return name.starts_with("n_") ? Role::kCount : Role::kOther;
+}
+
+}  // namespace
+
+Role role_of(std::string_view name) {
+  if (name.starts_with("(2*")) return Role::kFilter;
+  if (name.starts_with('(')) return role_of(name.substr(1, name.find('-') - 1));
+  // The last letter of dim.x, pixels_x, image_h and kernel.w names a side of what stands before it.
+  if (name.size() > 2 && (name[name.size() - 2] == '.' || name[name.size() - 2] == '_')) {
+    const std::string_view whole = name.substr(0, name.size() - 2);
+    const char side = lowercase(name).back();
+    const Role role = role_of(whole);
+    if ((side == 'w' || side == 'h') && (role == Role::kFilter || whole == "k" || whole == "m" || whole == "f"))
+      return Role::kFilter;
+    if ((side == 'w' || side == 'h') && role >= Role::kChannels && role != Role::kOther) return role;
+    if (side == 'w' || (side == 'x' && role == Role::kCount)) return Role::kWidth;
+    if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
+  }
+  // So does the member of mask.xDim or filter.width.
+  if (const size_t dot = name.rfind('.'); dot != std::string_view::npos) {
+    const Role side = role_of_word(name.substr(dot + 1));
+    const bool is_side = side == Role::kWidth || side == Role::kHeight || side == Role::kDepth;
+    return is_side && role_of(name.substr(0, dot)) == Role::kFilter ? Role::kFilter : side;
+  }
+  return role_of_word(name);
 }
 
 }  // namespace warplens::app

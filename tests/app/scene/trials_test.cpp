@@ -44,6 +44,14 @@ TEST(Trials, ARowOfTheWrongLengthStillShows) {
   }
 }
 
+TEST(Trials, AnUnguardedRowOfABlockIsAsLongAsTheBlock) {
+  const Traced traced = opened(R"(__global__ void k(float* a, const float* bias, int cols) {
+    a[blockIdx.x * cols + threadIdx.x] += bias[threadIdx.x];
+  })");
+  EXPECT_EQ(number(traced, "cols"), traced.run().geometry().block.x);
+  expect_exact_cover(traced);
+}
+
 TEST(Trials, ASideHoldsOneOfTheKernelsTiles) {
   expect_exact_cover(opened("__global__ void k(const float* a, float* sums, int n) {" + kPixel + R"(
     float sum = 0;

@@ -366,5 +366,47 @@ TEST(Usage, AnAssertHidesNoAxisOnItsLine) {
   EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
 }
 
+TEST(Usage, ARowThatShufflesSumUpIsAWarpWide) {
+  const Traced traced = opened(R"(__global__ void k(const float* a, float* sums, int rows, int cols) {
+    int row = blockIdx.x * blockDim.y + threadIdx.y;
+    if (row >= rows) return;
+    float sum = 0;
+    for (int i = threadIdx.x; i < cols; i += blockDim.x) sum += a[row * cols + i];
+    for (int far = 16; far > 0; far /= 2) sum += __shfl_down_sync(~0u, sum, far);
+    if (threadIdx.x == 0) sums[row] = sum;
+  })");
+  EXPECT_EQ(traced.run().geometry().block.x, 32);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, BlocksAlongYMayShareARow) {
+  const Traced traced = opened(R"(__global__ void k(const float* in, float* out, int B, int T, int D) {
+    int token = blockIdx.x, d = blockIdx.y * blockDim.x + threadIdx.x;
+    if (token < B * T && d < D) out[token * D + d] = 2 * in[token * D + d];
+  })");
+  EXPECT_GE(number(traced, "D"), 32);
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, TheMembersOfAMaskAreSidesOfAFilter) {
+  const Traced traced = opened(
+      "struct Plane { int width, height; float* at; };"
+      "__global__ void k(Plane image, Plane mask) {" +
+      kPixel + R"(
+    if (x >= image.width || y >= image.height) return;
+    for (int i = 0; i < mask.width * mask.height; ++i) image.at[y * image.width + x] += mask.at[i];
+  })");
+  for (const char* side : {"mask.width", "mask.height"}) EXPECT_THAT(number(traced, side), ::testing::AnyOf(3, 5, 7));
+}
+
+TEST(Usage, AProbabilityLetsSomeElementsThrough) {
+  const Traced traced = opened(R"(__global__ void k(const float* noise, float* a, float p, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n && noise[i] < p) a[i] = 0;
+  })");
+  const auto dropped = static_cast<double>(traced.run().trace.buffers[1].survey.writes.touched);
+  EXPECT_NEAR(dropped / static_cast<double>(number(traced, "n")), 0.5, 0.1);
+}
+
 }  // namespace
 }  // namespace warplens::testing
