@@ -1,4 +1,4 @@
-warplens_library(scene scene warplens_analysis warplens_ptx warplens_source PNG::PNG JPEG::JPEG)
+warplens_library(scene scene warplens_analysis warplens_ptx warplens_source PNG::PNG JPEG::JPEG TBB::tbb)
 warplens_library(worker worker warplens_scene warplens_cpu warplens_gpu)
 
 warplens_library(project project warplens_worker warplens_render tomlplusplus::tomlplusplus ZLIB::ZLIB)

@@ -68,7 +68,7 @@ void add_launch(CLI::App& command, Options& options, bool needs_input) {
   command.add_option("--shared", options.shared, "Dynamic shared memory")->type_name("BYTES");
   add_list(command, "--arg", options.arguments, "NAME=VALUE", "A scalar parameter");
   add_list(command, "--buffer", options.buffers, "NAME=SHAPE[:FILL]",
-           "A pointer parameter: 1000 or 48x64; zeros, iota, random, a number or a file");
+           "A pointer parameter: 1000 or 48x64; zeros, iota, random, a number, formula(i*i) or a file");
   add_list(command, "--sampling", options.samplings, "NAME=WORDS", "Of a texture: linear,wrap,normalized");
   command.add_option("--scale", options.scale, "Whether a large launch in the file is made smaller")
       ->type_name("auto|full|small");

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
+#include "app/scene/file_fills.h"
 #include "app/scene/from_file.h"
-#include "app/scene/indices.h"
-#include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
-#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -59,35 +57,9 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   return sides;
 }
 
-// As a histogram does, to find a bin.
-bool rounds_floats(const analysis::Program& program) {
-  return std::ranges::any_of(program.ptx, [](const analysis::PtxLine& line) {
-    return has_any(line.text, {"cvt.rzi.s", "cvt.rzi.u", "cvt.rmi.s", "cvt.rni.s"});
-  });
-}
-
-// Other floats are better off with the usual random fill, which is made on the device.
-bool suits_range(const std::string& fill, const DataType& type, const analysis::Program& program) {
-  if (!names_indices(fill)) return false;
-  if (is_float(type.fields[0].scalar) && !fill.starts_with("list") && !rounds_floats(program)) return false;
-  try {
-    return index_fill(fill, type, {1}, {}).bytes.size() == type.bytes;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-void take_fill(Setup& setup, const std::string& name, const std::string& fill, const DataType& type, bool is_single,
-               const analysis::Program& program) {
-  const auto number = parse_number(fill);
-  const bool is_one_struct =
-      fill.starts_with("list") && std::ranges::count(fill, ',') + 1 == std::ssize(type.fields) && is_single;
-  const bool suits =
-      number == 0 ||
-      ((type.fields.size() == 1 || is_one_struct) &&
-       (number ? fits(type.fields[0].scalar, *number) : fill == "iota" || suits_range(fill, type, program)));
-  if (!suits || !setup.buffers[name].fill.empty()) return;
-  setup.buffers[name].fill = number == 0 ? "zeros" : fill;
+void take_fill(Setup& setup, const std::string& name, const std::string& fill) {
+  if (fill.empty() || !setup.buffers[name].fill.empty()) return;
+  setup.buffers[name].fill = fill;
   note_taken(setup, contents_key(name));
 }
 
@@ -170,8 +142,11 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     if (has_shape && !setup.expected.contains(argument.name)) continue;
     const bool is_single = found->second.factors == Expressions{"1"};
     if (!is_single || !waits_for_host) {
-      take_fill(setup, argument.name, following_reduction(found->second.fill, setup, host), argument.type,
-                is_single && !holds_buffers(argument, signature) && is_full_size, program);
+      const auto count = try_evaluate(fmt::format("({})", fmt::join(found->second.factors, ")*(")), variables);
+      const Filled buffer{argument.type, static_cast<uint64_t>(count.value_or(0)),
+                          is_single && !holds_buffers(argument, signature) && is_full_size};
+      take_fill(setup, argument.name,
+                usable_fill(following_reduction(found->second.fill, setup, host), buffer, variables, program));
     }
     if (has_shape) continue;
     const Expressions factors = with_equal_scalars(found->second.factors, host);
@@ -183,9 +158,11 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     note_origin(setup, argument.name, rests_on_guess(setup, factors));
   }
   for (const Variable& variable : signature.variables) {
-    if (host.buffers.contains(variable.name))
-      take_fill(setup, variable.name, host.buffers.at(variable.name).fill, variable.type,
-                element_count(variable.shape) == 1 && is_full_size, program);
+    if (!host.buffers.contains(variable.name)) continue;
+    const uint64_t count = element_count(variable.shape);
+    take_fill(setup, variable.name,
+              usable_fill(host.buffers.at(variable.name).fill, {variable.type, count, count == 1 && is_full_size},
+                          variables, program));
   }
 }
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/scene/formula_fill.h"
 #include "app/scene/numbers.h"
 #include "cuda/trace/error.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
-
-constexpr uint64_t kMaxIndexBytes = uint64_t{1} << 30;
 
 Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
   if (type.fields.empty()) refuse("cannot fill a buffer of {} from a list: it holds no numbers.", type.name);
@@ -37,8 +36,11 @@ Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
 }  // namespace
 
 bool names_indices(const std::string& fill) {
-  return (fill.starts_with("random(") || fill.starts_with("ramp(") || fill.starts_with("list(")) && fill.ends_with(')');
+  const auto starts_with = [&](std::string_view start) { return fill.starts_with(start); };
+  return std::ranges::any_of(std::array{"random(", "ramp(", "list(", "formula("}, starts_with) && fill.ends_with(')');
 }
+
+bool draws_numbers(const std::string& fill) { return has_any(fill, {"random(", "rand(", "uniform(", "normal("}); }
 
 Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables,
                 uint64_t draw) {
@@ -47,6 +49,8 @@ Fill index_fill(const std::string& fill, const DataType& type, const Shape& shap
   const uint64_t count = element_count(shape);
   if (count > kMaxIndexBytes / type.bytes) refuse("{} fills at most {} GiB.", fill, kMaxIndexBytes >> 30);
   if (fill.starts_with("list")) return list_fill(range, type, count);
+  const uint64_t seed = mix_bits(count + 1 + (draw << 40));
+  if (fill.starts_with("formula")) return formula_fill(range, type, count, variables, seed);
   const size_t comma = range.find(',');
   const auto lowest = static_cast<double>(comma == std::string::npos ? 0 : evaluate(range.substr(0, comma), variables));
   const auto end = static_cast<double>(evaluate(range.substr(comma + 1), variables));
@@ -56,7 +60,6 @@ Fill index_fill(const std::string& fill, const DataType& type, const Shape& shap
     refuse("cannot fill a buffer of {} with {}, which runs from {} to {}.", type.name, fill, lowest, highest);
 
   Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
-  const uint64_t seed = mix_bits(count + 1 + (draw << 40));
   const auto steps = static_cast<double>(std::max<uint64_t>(count, 2) - 1);
   for (uint64_t element = 0; element < count; ++element) {
     for (const Field& field : type.fields) {

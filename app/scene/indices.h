@@ -2,6 +2,7 @@
 
 // Fills for buffers that hold indices: random(N) has whole numbers below N, and ramp(N) rises evenly from 0 to N. With
 // two numbers, the first takes the place of 0. list(A,B,C) has those numbers, and the last goes on to the end.
+// For formula(...), see formula_fill.h.
 
 #include <string>
 
@@ -11,7 +12,10 @@
 
 namespace warplens::app {
 
+inline constexpr uint64_t kMaxIndexBytes = uint64_t{1} << 30;
+
 bool names_indices(const std::string& fill);
+bool draws_numbers(const std::string& fill);
 
 // Throws Error.
 // Random numbers follow from the length and from `draw`.

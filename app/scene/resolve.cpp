@@ -67,8 +67,7 @@ Fill fill_of(const Region& region, const std::string& text, const Shape& shape, 
   if (text.empty() || text == "random") return {{Pattern::Kind::kRandom, 0, seed_of(region.name)}};
   if (text == "iota") return {{Pattern::Kind::kIota}};
   if (names_indices(text))
-    return index_fill(text, region.type, shape, variables,
-                      text.starts_with("random") ? draws[element_count(shape)]++ : 0);
+    return index_fill(text, region.type, shape, variables, draws_numbers(text) ? draws[element_count(shape)]++ : 0);
   if (names_data_file(text)) {
     BufferSetup loaded = load_data_file(text, region.type);
     if (element_count(loaded.shape) != element_count(shape)) {
@@ -93,6 +92,8 @@ BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables&
     refuse("{} is declared with {} elements, and {} are given.", region.name, element_count(region.shape),
            element_count(shape));
   }
+  if (choice.fill == source::kNullFill && !region.is_argument)
+    refuse("{} is no pointer, so it cannot be {}.", region.name, choice.fill);
   if (choice.fill == "unwritten") return {shape, {}, {{0, element_count(shape) * region.type.bytes}}};
   return {shape, fill_of(region, choice.fill, shape, variables, draws)};
 }
@@ -148,6 +149,7 @@ std::vector<uint8_t> value_of(const Argument& argument, uint64_t address, const 
     return bytes;
   }
   const auto chosen = setup.buffers.find(argument.name);
+  if (chosen != setup.buffers.end() && chosen->second.fill == source::kNullFill) return bytes;
   if (!argument.texture && chosen != setup.buffers.end() && !chosen->second.start.empty()) {
     address += static_cast<uint64_t>(evaluate(chosen->second.start, variables)) * argument.type.bytes;
   }

@@ -142,7 +142,7 @@ void buffer_row(Frame& frame, const Argument& argument) {
     setup.guessed.erase(contents_key(argument.name));
   }
   hint(frame, "What it holds at the start",
-       "zeros, iota, random, a number, list(3,1,4), or a .npy, .csv, .png or .jpg file.");
+       "zeros, iota, random, a number, list(3,1,4), formula(i*i), null, or a .npy, .csv, .png or .jpg file.");
 }
 
 void header(Frame& frame) {

@@ -11,11 +11,13 @@ namespace warplens::source {
 // What a pointer to a function may be given besides the file's own.
 inline constexpr const char* kNoFunction = "nullptr";
 
+inline constexpr const char* kNullFill = "null";  // the pointer leads nowhere
+
 struct HostBuffer {
   std::vector<std::string> factors;  // of its number of elements, in the file's order; none if that was not read
   std::vector<std::string> factors_by_value;  // see HostLaunch::grid_by_value
   std::string start;                          // the element that the kernel's pointer points to; empty for the first
-  std::string fill;            // a number, "iota", "random(0,10)" or "list(1,4,9)"; empty if it was not read
+  std::string fill;            // a number, iota, random(0,10), list(1,4,9) or formula(i*i); empty if it was not read
   bool is_worked_out = false;  // a list that loops made, which holds only for the file's sizes
   bool is_tallied = false;     // likewise for the numbers among its factors
 };

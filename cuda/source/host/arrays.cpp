@@ -120,6 +120,12 @@ void Reader::fill(const Value& to, const Term& bytes, const Term& number) {
   put(to, bytes, {number_text(stored_as(number, element_type(to)))}, [&](int64_t) { return Value{.number = number}; });
 }
 
+void Reader::fill_by_rounds(const Value& to, const Term& bytes, const Term& number) {
+  const std::string type = element_type(to);
+  const Contents contents = contents_from(stored_as(number, type), nullptr, *to.memory, type);
+  change_on_host(to, [&] { put(to, bytes, contents, [](int64_t) { return Value{.number = unknown()}; }); });
+}
+
 void Reader::copy(const Value& to, const Term& bytes, const Value& from) {
   const bool is_alike = element_type(to) == element_type(from);
   put(to, bytes, copied_from(from), [&](int64_t at) {
@@ -167,6 +173,15 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
   const Operand& last = arguments.back();
   if (is_one_of(name, {"fill", "fill_n"}) && last.value.memory == nullptr) {
     change_on_host(array, [&] { fill(array, bytes, number_of(last)); });
+  } else if (is_one_of(name, {"generate", "generate_n"})) {
+    const Store::Mark mark = store_.mark();
+    ++store_.loops;
+    const Term number = number_of({call(last.value, {})});
+    --store_.loops;
+    // It may count its calls.
+    const bool has_state = store_.mark().changes != mark.changes;
+    store_.forget_since(mark);
+    fill_by_rounds(array, bytes, has_state ? unknown() : number);
   } else if (is_one_of(name, {"copy", "copy_n"})) {
     change_on_host(last.value, [&] { copy(last.value, bytes, array); });
   } else if (name == "sequence" || (name == "iota" && number_of(last)->value == 0)) {

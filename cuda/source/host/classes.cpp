@@ -1,5 +1,6 @@
 // The file's classes: their fields, constructors and methods.
 
+#include "cuda/source/host/formulas.h"
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -212,6 +213,7 @@ Reader::Operands Reader::as_pointers(Operands arguments) {
 
 std::vector<std::string> Reader::member_names(const std::string& type) const {
   if (const Class* known = class_of(type)) return known->names;
+  if (is_distribution(type)) return {"first", "second"};
   if (type != "dim3" && (!bytes_of_type(type) || type.back() < '1' || type.back() > '4')) return {};
   std::vector<std::string> names{"x", "y", "z", "w"};
   names.resize(type.back() - '0');

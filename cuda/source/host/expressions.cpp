@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -265,7 +267,8 @@ Operand Reader::primary(Range& range) {
   if (accept(range, "true") || accept(range, "false"))
     return {{.number = whole(first == "true" ? 1 : 0), .type = "bool"}};
   if (is_one_of(first, {"NULL", "nullptr"}) && accept(range, first)) return number(whole(0));
-  if (accept(range, "INT_MAX")) return number(whole(INT32_MAX));
+  if (accept(range, "INT_MAX") || accept(range, "RAND_MAX")) return number(whole(INT32_MAX));
+  if (accept(range, "M_PI")) return number(number_from(fmt::format("{}", std::numbers::pi)));
   if (accept(range, "UINT_MAX") || accept(range, "UINT32_MAX")) return number(whole(UINT32_MAX));
   if (is_word(range) || first == "::") return named(range);
   if (first.empty() || tokens_[range.begin].kind == Token::Kind::kSymbol) return {};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cuda/source/host/calls.h"
+#include "cuda/source/host/formulas.h"
 
 namespace warplens::source::host {
 namespace {
@@ -151,11 +152,17 @@ Names with_axes(Names names, const std::string& name, const std::array<Term, 3>&
   return names;
 }
 
+// Only where the launch spells it out. A variable that holds 0 is mostly set by code that was not read.
+bool is_null(const Passed& passed) {
+  return !passed.bytes && passed.number && passed.number->kind == Kind::kLeaf && passed.number->value == 0;
+}
+
 void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
   const Names names = with_axes(scalars, "grid", call.grid, true);
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? passed_for(call, argument) : nullptr;
+    if (passed != nullptr && is_null(*passed) && !argument.texture) launch.buffers[argument.name].fill = kNullFill;
     if (passed == nullptr || !passed->bytes) continue;
     const Speller speller(names, &argument.type);
     const std::string start = passed->number ? speller.spell(passed->number) : "0";
@@ -164,10 +171,12 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     const bool is_of_type = contents.type.empty() || argument.type.fields.empty() ||
                             (bytes_of_type(contents.type) == argument.type.bytes &&
                              is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
+    const auto name_of = [&](const Term& term) { return Speller(scalars, nullptr).name_of(term); };
+    const std::string fill = contents.formula ? formula_text(contents.formula, name_of) : contents.fill;
     launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
                                      .factors_by_value = speller.by_value(call).factors(passed->bytes),
                                      .start = start == "0" ? "" : start,
-                                     .fill = is_of_type ? contents.fill : "",
+                                     .fill = is_of_type ? fill : "",
                                      .is_worked_out = contents.is_worked_out && contents.fill.starts_with("list"),
                                      .is_tallied = passed->bytes->is_tallied};
   }

@@ -1,5 +1,6 @@
 // What the host reader knows of the CUDA runtime and of the standard library.
 
+#include "cuda/source/host/formulas.h"
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -28,6 +29,13 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   if (std::optional<Value> result = standard_call(function, arguments)) return result;
   if (std::optional<Value> result = algorithm_call(name, arguments)) return result;
   if (name == "rand") return Value{.number = random_number()};
+  if (name == "drand48") return Value{.number = drawn("uniform", true)};
+  if (is_distribution(function.type) && arguments.size() == 1) {
+    const auto part = [&](const char* member) {
+      return function.members.contains(member) ? function.members.at(member)->number : nullptr;
+    };
+    return Value{.number = drawn_from(function.type, part("first"), part("second"))};
+  }
   if (is_one_of(name, {"exit", "abort"})) has_exited_ = true;
   if (name == "glutMainLoop") {
     for (const Value& callback : std::exchange(callbacks_, {})) call(callback, {});

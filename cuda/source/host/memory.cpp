@@ -35,6 +35,17 @@ std::vector<std::string> elements_of(const Memory& memory, const std::string& ty
   return elements.empty() || elements.back().empty() ? std::vector<std::string>() : elements;
 }
 
+// Elements that a loop has left alone then hold something else than its pattern.
+bool had_other_numbers(const Memory& memory) {
+  return memory.rest && memory.rest->value && number_text(memory.rest) != memory.pattern->fill;
+}
+
+// As a loop over every other element does, or over a diagonal.
+bool leaves_gaps(const Memory& memory) {
+  return had_other_numbers(memory) && memory.cells.size() > 1 &&
+         std::prev(memory.cells.end())->first >= std::ssize(memory.cells);
+}
+
 }  // namespace
 
 void Memory::overwrite(const Contents& contents) {
@@ -48,7 +59,9 @@ void Memory::overwrite(const Contents& contents) {
 void Memory::lose_pattern() { pattern = Contents{.is_worked_out = pattern && pattern->is_worked_out}; }
 
 void Memory::extend_pattern() {
-  overwrite(pattern ? Contents{.fill = pattern->fill, .type = pattern->type} : Contents{});
+  overwrite(pattern && !leaves_gaps(*this)
+                ? Contents{.fill = pattern->fill, .type = pattern->type, .formula = pattern->formula}
+                : Contents{});
 }
 
 void Memory::set_count(Term elements, const std::string& type) {
@@ -63,12 +76,13 @@ bool Memory::may_list(const Term& index, const std::string& type) const {
 
 Contents Memory::contents() const {
   if (!pattern) return {};
-  // A loop that has ended may have left some elements as they were.
-  const bool may_be_partial = rest && rest->value && number_text(rest) != pattern->fill;
   const std::string type = cells.empty() || has_unsure_cells ? "" : cells.begin()->second->type;
-  if ((!pattern->fill.empty() && !may_be_partial) || !bytes_of_type(type) || type.ends_with('*')) return *pattern;
+  const bool is_whole =
+      pattern->formula ? apply("/", bytes, size_of(type))->value == cells.size() : !had_other_numbers(*this);
+  if ((!pattern->fill.empty() && is_whole) || !bytes_of_type(type) || type.ends_with('*')) return *pattern;
   std::vector<std::string> elements = elements_of(*this, type);
   const auto is_index = [&](const std::string& text) { return text == std::to_string(&text - elements.data()); };
+  if (elements.empty() && leaves_gaps(*this)) return {};
   if (elements.empty() || (pattern->fill == "iota" && std::ranges::all_of(elements, is_index))) return *pattern;
   // The last number of a list goes on to the end.
   while (elements.size() > 1 && elements.back() == elements[elements.size() - 2]) elements.pop_back();

@@ -20,6 +20,7 @@ struct Contents {
   std::string fill;            // as in HostBuffer
   bool is_worked_out = false;  // likewise
   std::string type;            // of its numbers, where that is known and matters
+  Term formula;                // that the fill spells, if it is one
 };
 
 struct Memory {

@@ -113,6 +113,8 @@ class Reader {
   Flow loop(Range condition, Range step, Range body, bool runs_once);
   void abandon_loop(Range body, Store::Mark mark);
   Flow counted_loop(Range range);
+  void loop_over(Range variable, const Operand& container, Range body);
+  bool only_assigns(Range body, std::string_view name);
   void any_of(const std::vector<std::function<Flow()>>& branches);
 
   // declarations.cpp
@@ -134,6 +136,7 @@ class Reader {
   void change_vector(const Operand& vector, std::string_view method, const Operands& arguments);
   void put(const Value& to, const Term& bytes, const Contents& contents, const std::function<Value(int64_t)>& element);
   void fill(const Value& to, const Term& bytes, const Term& number);
+  void fill_by_rounds(const Value& to, const Term& bytes, const Term& number);  // which is worked out for each element
   void copy(const Value& to, const Term& bytes, const Value& from);
   Contents copied_from(const Value& pointer);
   void change_on_host(const Value& array, const std::function<void()>& change);

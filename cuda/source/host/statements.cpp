@@ -229,33 +229,49 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   return flow == Flow::kReturn && is_certain ? flow : Flow::kNext;
 }
 
+// As `name = ...;` does, where the name is not read.
+bool Reader::only_assigns(Range body, std::string_view name) {
+  if (peek(body) == "{") body = take_brackets(body);
+  if (!accept(body, name) || !accept(body, "=")) return false;
+  return !contains(tokens_in(tokens_, take_until(body, ";")), name) && body.begin == body.end;
+}
+
+void Reader::loop_over(Range variable, const Operand& container, Range body) {
+  const Store::Mark mark = store_.mark();
+  const Operand first = container.parts.empty() ? store_.element(container.value, whole(0)) : container.parts[0];
+  for (const Operand& part : container.parts) store_.spoil(part.value);
+  const std::string& name = tokens_[variable.end - 1].text;
+  const bool is_reference = contains(tokens_in(tokens_, variable), "&");
+  // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).
+  if (is_reference && first.cell != nullptr && first.value.type.ends_with('*')) {
+    frames_.back().scopes.back()[name] = first.cell;
+  } else {
+    store_.assign(declare(name, ""), first.value, true);
+    if (is_reference && !contains(tokens_in(tokens_, variable), "const")) store_.forget_objects(container.value);
+  }
+  const size_t changes = store_.mark().changes;
+  ++store_.loops;
+  const bool had_jumped = may_have_jumped_;
+  statement(body);
+  may_have_jumped_ = had_jumped;
+  --store_.loops;
+  // One round tells of all, if it changes nothing else.
+  const bool fills =
+      is_reference && is_at_start(container.value) && only_assigns(body, name) && store_.mark().changes == changes + 1;
+  const Term stored = fills ? find(name)->number : nullptr;
+  abandon_loop(body, mark);
+  if (stored && stored->kind == Node::Kind::kVariable)
+    fill_by_rounds(container.value, container.value.memory->bytes, stored->left);
+}
+
 Reader::Flow Reader::counted_loop(Range range) {
   Range head = take_brackets(range);
   const size_t end = head.end;
   Range start = take_until(head, ";");
-  const bool is_over_container = start.end == end;
-  const Store::Mark mark = store_.mark();
-  if (is_over_container) {
+  if (start.end == end) {
     const Range variable = take_until(start, ":");
     const Operand container = expression(start);
-    if (variable.begin == variable.end) return Flow::kNext;
-    const Operand first = container.parts.empty() ? store_.element(container.value, whole(0)) : container.parts[0];
-    for (const Operand& part : container.parts) store_.spoil(part.value);
-    const std::string& name = tokens_[variable.end - 1].text;
-    const bool is_reference = contains(tokens_in(tokens_, variable), "&");
-    // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).
-    if (is_reference && first.cell != nullptr && first.value.type.ends_with('*')) {
-      frames_.back().scopes.back()[name] = first.cell;
-    } else {
-      store_.assign(declare(name, ""), first.value, true);
-      if (is_reference && !contains(tokens_in(tokens_, variable), "const")) store_.forget_objects(container.value);
-    }
-    ++store_.loops;
-    const bool had_jumped = may_have_jumped_;
-    statement(range);
-    may_have_jumped_ = had_jumped;
-    --store_.loops;
-    abandon_loop(range, mark);
+    if (variable.begin < variable.end) loop_over(variable, container, range);
     return Flow::kNext;
   }
   ++store_.loops;  // so that the counter varies from the start

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "cuda/source/host/formulas.h"
+
 namespace warplens::source::host {
 namespace {
 
@@ -36,6 +38,18 @@ std::span<const Term> sides_behind(const Value& pointer) {
 }
 
 }  // namespace
+
+Contents contents_from(const Term& number, const Term& index, const Memory& memory, const std::string& type) {
+  const bool is_plain = is_integer_type(type) || is_float_type(type);
+  Contents contents{.fill = number->varies ? random_range(number) : number_text(number),
+                    .is_worked_out = number->varies || !number->value};
+  if (unconverted(number) == index && memory.sides.empty()) contents.fill = "iota";
+  if (contents.fill.empty() && is_plain)
+    contents.formula = formula_of(number, index, apply("/", memory.bytes, size_of(type)), type);
+  if (contents.formula) contents.fill = formula_text(contents.formula);
+  if (is_plain && contents.fill != "0") contents.type = type;
+  return contents;
+}
 
 Term in_elements(const Value& pointer, Term steps) {
   for (const Term& side : sides_behind(pointer)) steps = apply("*", steps, side);
@@ -87,7 +101,8 @@ Operand Store::element(const Value& pointer, const Term& index) {
   Term at = in_elements(pointer, index);
   if (pointer.number) at = apply("+", pointer.number, at);
   if (!sides_behind(pointer).empty())
-    return {{.number = index->value == 0 && !pointer.number ? index : at, .memory = &memory, .type = type}};
+    return {
+        {.number = index->value == 0 && !pointer.number && !at->value ? index : at, .memory = &memory, .type = type}};
   if (!memory.cells.empty() && are_unlike(type, memory.cells.begin()->second->type))
     return {.value = {.type = type}, .element_of = &memory, .index = unknown()};
   for (const auto& [place, other] : at->value || !type.ends_with('*') ? Memory::Cells() : memory.cells)
@@ -169,12 +184,9 @@ void Store::write(const Operand& place, const Value& value) {
     return;
   }
   listed += is_listed ? 1 : 0;
-  const bool counts = unconverted(number) == place.index && memory.sides.empty() && doubt == memory.doubt;
-  const std::string fill =
-      counts ? "iota" : (constant.empty() && doubt == memory.doubt ? random_range(number) : constant);
-  const bool fits = memory.pattern ? memory.pattern->fill == fill : place.index->value == 0;
-  const bool is_plain = is_integer_type(place.value.type) || is_float_type(place.value.type);
-  memory.pattern = {fits ? fill : "", !fits || constant.empty(), is_plain && fill != "0" ? place.value.type : ""};
+  const Contents left = contents_from(doubt > memory.doubt ? unknown() : number, place.index, memory, place.value.type);
+  const bool fits = memory.pattern ? memory.pattern->fill == left.fill : place.index->value == 0;
+  memory.pattern = fits ? left : Contents{.is_worked_out = true, .type = left.type};
 }
 
 void Store::append(const Value& vector, const Value& value) {

@@ -113,6 +113,9 @@ class Store {
   std::set<Memory*> untracked_;
 };
 
+// What a loop leaves in the array if each round stores as this one does. `index` may be null.
+Contents contents_from(const Term& number, const Term& index, const Memory& memory, const std::string& type);
+
 // How far so many steps take a pointer into memory, which may point to rows.
 Term in_elements(const Value& pointer, Term steps);
 

@@ -14,6 +14,7 @@ namespace {
 using Kind = Node::Kind;
 
 constexpr uint32_t kMaxNodes = 200;  // a larger term keeps only its value
+constexpr uint32_t kMostSteps = 4;
 constexpr long double kLargestWhole = 0x1p63L - 1;
 
 Term make(Node node) {
@@ -38,6 +39,13 @@ const Node* as_ratio(const Term& term) {
   const Node& inner = *unwrapped(term);
   return inner.is_float && inner.symbol == '/' && is_integral(inner.left) && is_integral(inner.right) ? &inner
                                                                                                       : nullptr;
+}
+
+// Of x + 1 + 1, where a variable that varies held each sum.
+uint32_t steps_in(const Term& term) {
+  const bool is_step = term->symbol == '+' && term->right->value == 1 && term->right->kind == Kind::kLeaf &&
+                       term->left->kind == Kind::kVariable && term->left->varies;
+  return is_step ? 1 + steps_in(term->left->left) : 0;
 }
 
 // Then a float's own rounding, which terms do not have, would decide.
@@ -91,6 +99,10 @@ Term unknown() { return make({}); }
 
 Term random_number() { return make({.kind = Kind::kRandom, .varies = true}); }
 
+Term drawn(const std::string& function, bool is_float) {
+  return make({.kind = Kind::kCall, .is_float = is_float, .varies = true, .type = function});
+}
+
 Term whole(int64_t value) { return make({.value = value}); }
 
 Term literal(const Token& token) {
@@ -106,6 +118,9 @@ Term size_of(const std::string& type) {
 }
 
 Term held(const Term& term, bool varies) {
+  // A counter sheds its past, which would crowd the formulas that it stands in.
+  if (varies && term->value && steps_in(term) > kMostSteps)
+    return held(make({.value = term->value, .is_float = term->is_float, .varies = true}), true);
   return make(
       {.kind = Kind::kVariable, .value = term->value, .is_float = term->is_float, .varies = varies, .left = term});
 }
@@ -177,7 +192,11 @@ std::optional<uint32_t> bytes_of_type(std::string_view type) {
 
 Term converted(const Term& term, std::string_view type) {
   if (type == "bool") return apply("!=", term, whole(0));
-  if (is_integer_type(type)) return as_integer(term);
+  if (is_integer_type(type)) {
+    const Term number = as_integer(term);
+    if (!number->varies || bytes_of_type(type).value_or(4) >= 4) return number;
+    return make({.kind = Kind::kConversion, .value = number->value, .left = number, .type = std::string(type)});
+  }
   if (!is_float_type(type) || term->is_float) return term;
   return make({.kind = Kind::kConversion, .value = term->value, .is_float = true, .left = term});
 }
@@ -229,6 +248,23 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
     return first->value ? make({.value = function(*first->value), .is_float = true, .varies = first->varies})
                         : unknown();
   };
+  // Those that a formula has.
+  static const std::map<std::string_view, long double (*)(long double)> kSmooth = {
+      {"sin", sinl}, {"cos", cosl}, {"exp", expl}, {"log", logl}, {"sqrt", sqrtl}};
+  if (const auto found = kSmooth.find(name.substr(0, name.size() - (name.ends_with('f') ? 1 : 0)));
+      found != kSmooth.end() && !second) {
+    const Term number = result(found->second);
+    if (!first->varies) return number;
+    return make({.kind = Kind::kCall,
+                 .value = number->value,
+                 .is_float = true,
+                 .left = first,
+                 .type = std::string(found->first)});
+  }
+  // Which of its forms such a function takes may change from round to round.
+  const auto chosen = [&](const Term& form) {
+    return first->varies || (second && second->varies) ? held(form, true) : form;
+  };
   if (is_one_of(name, {"ceil", "ceilf"})) {
     const Node* ratio = as_ratio(first);
     if (ratio == nullptr) return first->is_float ? result(ceill) : converted(first, "double");
@@ -237,14 +273,10 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   if (second && names_rounded_division(name)) return divided_up(as_integer(first), as_integer(second));
   if (is_one_of(name, {"floor", "floorf"}))
     return first->value < 0 ? result(floorl) : converted(as_integer(first), "double");
-  if (is_one_of(name, {"sqrt", "sqrtf"})) return result(sqrtl);
   if (is_one_of(name, {"log2", "log2f"})) return result(log2l);
-  if (is_one_of(name, {"sin", "sinf"})) return result(sinl);
-  if (is_one_of(name, {"cos", "cosf"})) return result(cosl);
-  if (is_one_of(name, {"exp", "expf"})) return result(expl);
   if (is_one_of(name, {"round", "roundf"})) return result(roundl);
-  if (name == "abs") return first->value >= 0 ? first : (first->value ? apply("-", whole(0), first) : unknown());
-  if (is_one_of(name, {"fabs", "fabsf"})) return first->value >= 0 ? converted(first, "double") : result(fabsl);
+  if (name == "abs") return first->value ? chosen(first->value >= 0 ? first : apply("-", whole(0), first)) : unknown();
+  if (is_one_of(name, {"fabs", "fabsf"})) return first->value >= 0 ? chosen(converted(first, "double")) : result(fabsl);
   if (!second || !is_one_of(name, {"min", "max", "MIN", "MAX", "fmin", "fmax", "pow", "powf"})) return nullptr;
   if (!first->value || !second->value) return unknown();
   if (name[0] == 'p') {
@@ -252,9 +284,8 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
                  .is_float = true,
                  .varies = first->varies || second->varies});
   }
-  Term chosen = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
-  if (name[0] == 'f') chosen = converted(chosen, "double");
-  return first->varies || second->varies ? held(chosen, true) : chosen;
+  const Term& one = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
+  return chosen(name[0] == 'f' ? converted(one, "double") : one);
 }
 
 bool is_same(const Term& a, const Term& b) {

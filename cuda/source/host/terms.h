@@ -23,6 +23,7 @@ struct Node {
     kVariable,    // `left`, as a variable held it
     kConversion,  // `left`, as a float or back as an integer
     kOperation,
+    kCall,  // a function of `left` that varies, or one that draws a number
   };
 
   Kind kind = Kind::kLeaf;
@@ -35,11 +36,12 @@ struct Node {
   uint32_t nodes = 1;       // in the whole term
   Term left;
   Term right;
-  std::string type;  // that sizeof was asked about
+  std::string type;  // that sizeof was asked about, or that is narrower than int and converted to; a call's function
 };
 
 Term unknown();
 Term random_number();
+Term drawn(const std::string& function, bool is_float);  // a new number at each call
 Term whole(int64_t value);
 Term literal(const Token& token);
 Term size_of(const std::string& type);

@@ -43,7 +43,7 @@ TEST(FromFile, IndicesThatTheFileWorksOutHoldOnlyForItsOwnSizes) {
       int n = 6, *places;
       float* a;
       cudaMallocManaged(&places, n * sizeof(int)), cudaMallocManaged(&a, n * sizeof(float));
-      for (int i = 0; i < n; ++i) places[i] = n - 1 - i;
+      for (int i = 0, left = n; i < n; ++i) places[i] = --left;
       scatter<<<1, 32>>>(places, a, n);
     })";
   const Traced own = opened(file);

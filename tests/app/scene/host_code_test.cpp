@@ -264,5 +264,24 @@ TEST(HostCode, AKernelThatNeedsAnEarlierOnesObjectsIsNotTheFirstChoice) {
             "clear");
 }
 
+TEST(HostCode, ANullPointerIsPassedAsOne) {
+  const auto file = [](const std::string& guard, const std::string& bias) {
+    return fmt::format(
+        R"(__global__ void k(float* a, const float* bias) {{ a[threadIdx.x] = {} ? bias[threadIdx.x] : 0; }}
+      int main() {{ float* a; cudaMalloc(&a, 128); k<<<1, 32>>>(a, {}); }})",
+        guard, bias);
+  };
+  const auto reads = [](const Traced& traced) { return traced.run().trace.buffers[1].survey.reads.touched; };
+  for (const char* none : {"NULL", "nullptr", "0"}) {
+    const Traced traced = opened(file("bias", none));
+    EXPECT_EQ(reads(traced), 0) << none;
+    EXPECT_THAT(traced.insight.found, ::testing::IsEmpty()) << none;
+  }
+  EXPECT_EQ(reads(opened(file("bias", "load()"))), 32);
+  EXPECT_EQ(reads(opened(file("bias", "NULL"), {.buffers = {"bias=32:zeros"}})), 32);
+  EXPECT_EQ(reads(opened(file("bias", "load()"), {.buffers = {"bias=:null"}})), 0);
+  EXPECT_THAT(opened(file("true", "NULL")).insight.found.at(0).message, ::testing::HasSubstr("null"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

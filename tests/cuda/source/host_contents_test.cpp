@@ -1,4 +1,4 @@
-// The numbers that host code puts in small arrays. Each list is what that code gives when it is worked through.
+// The numbers that host code puts in arrays. Each list is what that code gives when it is worked through.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -19,8 +19,10 @@ HostBuffer copied_after(const std::string& statements) {
 
 TEST(HostContents, SmallArraysHoldWhatTheCodeWorksOut) {
   const std::pair<const char*, const char*> cases[] = {
-      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i * i;", "list(0,1,4,9,16,25,36)"},
-      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i / 4;", "list(0,0,0,0,1)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = 1 << i;", "list(1,2,4,8,16,32,64)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = i > 3;", "list(0,0,0,0,1)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = std::min(i, 2);", "list(0,1,2)"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = abs(3 - i);", "list(3,2,1,0,1,2,3)"},
       {"float h[7]; for (int i = n - 1; i >= 0; i--) h[i] = 0.1f * i;", "list(0,0.1,0.2,0.3,0.4,0.5,0.6)"},
       {"float h[7]; for (int i = 0; i < n; i++) h[i] = i; h[3] = -2;", "list(0,1,2,-2,4,5,6)"},
       {"float h[7] = {1, 1}; for (int i = 2; i < n; i++) h[i] = h[i - 1] + h[i - 2];", "list(1,1,2,3,5,8,13)"},
@@ -28,8 +30,6 @@ TEST(HostContents, SmallArraysHoldWhatTheCodeWorksOut) {
       {"float h[2][3] = {{1, 2}, {4, 5, 6}};", "list(1,2,0,4,5,6)"},
       {"float h[][2] = {{1, 2}, {3, 4}};", "list(1,2,3,4)"},
       {"float h[2][2] = {1, 2, 3, 4};", "list(1,2,3,4)"},
-      {"float h[2][3]; for (int y = 0; y < 2; y++) for (int x = 0; x < 3; x++) h[y][x] = 10 * y + x;",
-       "list(0,1,2,10,11,12)"},
       {"float *h = new float[7]{3, 2}, *p = h + 2; while (p[-1] > 0 && n-- > 6) *p++ = 9;", "list(3,2,9,0)"},
       {"int m[7]; float h[3]; memset(m, 0xff, sizeof m); m[1] = 0; for (int i = 0; i < 3; i++) h[i] = m[i];",
        "list(-1,0,-1)"},
@@ -44,10 +44,60 @@ TEST(HostContents, SmallArraysHoldWhatTheCodeWorksOut) {
       {"float h[7] = {1, 2, 3, 4, 5}; std::fill(h + 1, h + 3, 9);", "list(1,9,9,4,5,0)"},
       {"float h[7] = {}, start[2] = {4, 5}; memcpy(h, start, sizeof start);", "list(4,5,0)"},
       {"float h[7]; int c = 5; for (int i = 0; i < n; i++) h[i] = i % 2 ? c++ : 0;", "list(0,5,0,6,0,7,0)"},
-      {"float h[7]; for (int i = 0; i < n; i++) h[i] = floor(i / 2.0) / 2;", "list(0,0,0.5,0.5,1,1,1.5)"},
       {"float h[7]; unsigned char c = 250; for (int i = 0; i < n; i++) h[i] = c += 3;", "list(253,0,3,6,9,12,15)"},
   };
   for (const auto& [statements, fill] : cases) EXPECT_EQ(copied_after(statements).fill, fill) << statements;
+}
+
+TEST(HostContents, ALoopOverAnArrayOfAnySizeGivesAFormula) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"float h[5000]; for (int i = 0; i < 5000; i++) h[i] = i * i;", "i*i"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = n - i;", "n-i"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = floor(i / 2.0) / 2;", "float(i/2)/2"},
+      {"float h[2][3]; for (int y = 0; y < 2; y++) for (int x = 0; x < 3; x++) h[y][x] = 10 * y + x;", "10*(i/3)+i%3"},
+      {"float h[9000]; for (int y = 0; y < 90; y++) for (int x = 0; x < 100; x++) h[y * 100 + x] = y - x;",
+       "i/100-i%100"},
+      {"float h[7]; for (int i = 0; i < n; i++) h[i] = rand() % 100 / 10.0;", "rand()%100/10.0"},
+      {"float h[7]; for (float& x : h) x = drand48();", "uniform()"},
+      {"std::vector<float> h(7); std::generate(h.begin(), h.end(), [] { return rand() / 4; });", "rand()/4"},
+      {"std::vector<float> h(7); std::mt19937 g; std::normal_distribution<float> d0(5, 2); for (auto& x : h) x = "
+       "d0(g);",
+       "5+2*normal()"},
+      {"float h[7]; std::mt19937 g; std::uniform_real_distribution<float> u(-1, 3);"
+       "for (int i = 0; i < n; i++) h[i] = u(g);",
+       "-1+4*uniform()"},
+  };
+  for (const auto& [statements, formula] : cases) {
+    const HostBuffer buffer = copied_after(statements);
+    EXPECT_EQ(buffer.fill, fmt::format("formula({})", formula)) << statements;
+    EXPECT_FALSE(buffer.is_worked_out) << statements;
+  }
+}
+
+TEST(HostContents, NoFormulaStandsForRoundsThatDiffer) {
+  for (const char* body :
+       {"h[i] = i < 4000 ? i * 2 : 0;", "h[i] = std::min(2 * i, 8000);", "h[i] = c += i;", "h[i] = i * 1000000 % 7;",
+        "{ int v = 2 * i; if (i > 4000) v = 0; h[i] = v; }", "if (i < 4000) h[i] = 2 * i;",
+        "h[i] = (unsigned char)(i * 2);", "h[i] = (i - 1) % 8u;", "h[4999 - i] = 2 * i;"}) {
+    EXPECT_THAT(copied_after(std::string("float h[5000]; int c = 0; for (int i = 0; i < 5000; i++)") + body).fill,
+                IsEmpty())
+        << body;
+  }
+  for (const char* all : {"for (float& x : h) x = c++;", "for (float& x : h) x = x + rand();",
+                          "std::generate(h.begin(), h.end(), [&] { return c++; });"})
+    EXPECT_THAT(copied_after(std::string("std::vector<float> h(5000); int c = 1;") + all).fill, IsEmpty()) << all;
+}
+
+TEST(HostContents, ALoopThatSkipsElementsDoesNotSpeakForThem) {
+  const std::string zeros = "std::vector<float> h(10000);";
+  for (const char* loop :
+       {"for (int i = 0; i < 10000; i += 2) h[i] = 3;", "for (int i = 0; i < 5000; i++) h[2 * i] = 3;",
+        "for (int i = 0; i < 10000; i += 2) h[i] = i * 3;", "for (int i = 0; i < 4; i++) h[i * 2000] = 1;",
+        "for (int i = 0; i < 100; i++) h[i * 100 + i] = 1;"})
+    EXPECT_THAT(copied_after(zeros + loop).fill, IsEmpty()) << loop;
+  const std::string rows = zeros + "for (int y = 0; y < 100; y++) for (int x = 0; x < 100; x++) h[y * 100 + x] = ";
+  EXPECT_EQ(copied_after(rows + "3;").fill, "3");
+  EXPECT_EQ(copied_after(rows + "x * x;").fill, "formula(i%100*(i%100))");
 }
 
 TEST(HostContents, OneElementThatIsNotKnownLeavesNoList) {
@@ -56,14 +106,14 @@ TEST(HostContents, OneElementThatIsNotKnownLeavesNoList) {
        {squares + "h[rand() % 7] = 1;", squares + "h[2] = rand();", squares + "if (rand()) h[2] = 1;",
         squares + "scanf(\"%f\", &h[2]);", squares + "for (int i = 0; i < rand(); i++) h[i] = -i;",
         squares + "for (int i = 0; i < n; i++) { if (rand()) break; h[i] = -i; }",
-        squares + "for (float& x : h) x = rand();", squares + "std::swap(h[0], h[rand() % 7]);",
+        squares + "for (float& x : h) x += rand();", squares + "std::swap(h[0], h[rand() % 7]);",
         squares + "for (int i = 0; i < n; i++) { float& x = h[i]; x += rand(); }",
         squares + "if (rand()) memset(h, 0, sizeof h);",
         squares + "for (int i = 0; i < 99999; i++) if (i == 9999) h[1] = 5;",
         squares + "for (unsigned i = 0; i < n; i++) h[i] = (i - 1) % 8;",
         squares + "for (int i = 0; i < n; i++) h[i] = int(i * 0.7f * 10);", std::string("int h[2] = {1, 2};"),
         std::string("float h[7]; h[0] = 1, h[2] = 3;"), std::string("double h[2] = {1, 2};"),
-        std::string("float h[5000]; for (int i = 0; i < 5000; i++) h[i] = i * i;")})
+        std::string("float h[5000]; for (int i = 0; i < 5000; i++) h[i] = i & 3;")})
     EXPECT_THAT(copied_after(statements).fill, IsEmpty()) << statements;
 }
 
@@ -80,7 +130,7 @@ TEST(HostContents, AFunctionThatMayHaveReturnedMayNotHaveStored) {
 }
 
 TEST(HostContents, OnlyWhatLoopsWorkOutIsTiedToTheSizes) {
-  EXPECT_TRUE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = n - i;").is_worked_out);
+  EXPECT_TRUE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = n >> i;").is_worked_out);
   EXPECT_FALSE(copied_after("float h[7] = {3, 1, 2};").is_worked_out);
   EXPECT_FALSE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = -1; h[0] = 0;").is_worked_out);
 }

@@ -109,7 +109,7 @@ TEST(HostLaunch, KnowsSimpleContents) {
   EXPECT_EQ(fill_after("for (int i = 0; i < n; i++) h[i] = (float)i;"), "iota");
   EXPECT_EQ(fill_after("memset(h, 0, sizeof h);"), "0");
   EXPECT_EQ(fill_after("for (int i = 0; i < n; i++) h[i] = 1; h[3] = 2;"), "list(1,1,1,2,1)");
-  for (const char* value : {"h[i] = rand();", "h[i] = 1; load(h);"})
+  for (const char* value : {"h[i] = getchar();", "h[i] = 1; load(h);"})
     EXPECT_THAT(fill_after(std::string("for (int i = 0; i < n; i++) ") + value), IsEmpty()) << value;
 }
 
