@@ -93,8 +93,11 @@ Timing time_kernel(const std::string& ptx, const Signature& signature, const Cod
   uint32_t region = 0;
   for (const Argument& argument : signature.arguments) {
     if (!argument.is_buffer) continue;
+    const uint64_t traced_start = region_address(region, Space::kGlobal, code.region_count);
     const RegionLayout& placed = layout.regions[region++];
-    store_as(&parameters[code.parameter_offsets[argument.parameter] + argument.offset], values.address + placed.values);
+    uint8_t* pointer = &parameters[code.parameter_offsets[argument.parameter] + argument.offset];
+    if (const auto traced = load_as<uint64_t>(pointer); traced != 0)
+      store_as(pointer, values.address + placed.values + (traced - traced_start));
     timing.bytes_to_device += placed.bytes;
     timing.bytes_to_host += argument.is_const ? 0 : placed.bytes;
   }

@@ -194,6 +194,15 @@ TEST_F(TimesOnGpu, AreMeasured) {
   EXPECT_EQ(answer.timing->bytes_to_host, 4 * 64);
 }
 
+TEST_F(TimesOnGpu, AreOfThePointersThatWereTraced) {
+  app::Setup setup = setup_of_text(
+      "__global__ void k(const int* middle, const int* none) { if (*middle != 5 || none != nullptr) __trap(); }",
+      "--block 1 --buffer middle=8:iota --buffer none=1:null");
+  setup.buffers.at("middle").start = "5";
+  const app::Answer answer = ask({app::Request::Kind::kTime, setup, app::EngineChoice::kGpu}).answer;
+  EXPECT_TRUE(answer.timing) << answer.refusal;
+}
+
 TEST_F(TimesOnGpu, AreRefusedAfterAFault) {
   const app::Reply reply = ask(timing_of("--block 64 --buffer in=64 --buffer out=64", app::EngineChoice::kGpu));
   EXPECT_THAT(reply.answer.refusal, HasSubstr("found a fault"));
