@@ -119,6 +119,14 @@ bool runs_along_one_axis(const std::string& length, const Usage& usage, const Va
          std::ranges::any_of(usage.guards[0], is_of_columns);
 }
 
+// As a vector is that a matrix is multiplied by.
+bool is_as_long_as_a_side(const Expressions& shape, const Setup& setup) {
+  return shape.size() == 1 && setup.arguments.contains(shape[0]) &&
+         std::ranges::any_of(setup.buffers | std::views::values, [&](const BufferChoice& other) {
+           return other.shape.size() > 1 && std::ranges::count(other.shape, shape[0]) > 0;
+         });
+}
+
 // Whether each row, or each column, belongs to one thread or to one block.
 bool is_tidy(const std::vector<analysis::Owners>& owners, uint64_t row, uint64_t block_threads) {
   const auto holds = [&](uint64_t group, bool by_rows) {
@@ -189,6 +197,7 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
     const auto vector = axes.usage.vectors.find(name);
     if (vector != axes.usage.vectors.end() && runs_along_one_axis(vector->second, axes.usage, variables)) continue;
     BufferChoice& buffer = setup.buffers[name];
+    if (is_as_long_as_a_side(buffer.shape, before)) continue;
     (is_flat ? turn_matrix : find_rows)(buffer.shape, shape_of(name, buffer, variables), region, before, probe);
     note_taken(setup, name);
   }

@@ -159,6 +159,12 @@ void note_null_pointers(Setup& setup, const analysis::Program& program, const Pr
 void size_constants(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Geometry geometry = geometry_of(setup);
   const std::vector<uint32_t> open = random_integers(setup, program);
+  // A flat launch that works out columns covers a whole image, which gets a row for each block.
+  const auto gives_columns = [&](const Region& region) {
+    return region.space == Space::kConstant && role_of(region.name) == Role::kWidth &&
+           mentions(program, {"% " + region.name, '%' + region.name});
+  };
+  const bool is_folded = dimensions_used(geometry) == 1 && std::ranges::any_of(program.code.regions, gives_columns);
   Setup trial = setup;
   for (uint32_t index = 0; index < program.code.buffer_count; ++index) {
     const Region& region = program.code.regions[index];
@@ -172,7 +178,9 @@ void size_constants(Setup& setup, const analysis::Program& program, const Usage&
       continue;
     const int named_axis = role == Role::kHeight && dimensions_used(geometry) > 1 ? 1 : 0;
     const int axis = is_end ? usage.loaded_ends.at(region.name) : named_axis;
-    const uint64_t size = uint64_t{role == Role::kTile && !is_end ? 1 : geometry.grid[axis]} * geometry.block[axis];
+    const bool is_one_block = !is_end && (role == Role::kTile || (is_folded && role == Role::kWidth));
+    const bool counts_blocks = !is_end && is_folded && role == Role::kHeight;
+    const uint64_t size = uint64_t{is_one_block ? 1 : geometry.grid[axis]} * (counts_blocks ? 1 : geometry.block[axis]);
     if (!trial.buffers[region.name].fill.empty() || !fits(region.type.fields[0].scalar, static_cast<double>(size)))
       continue;
     trial.buffers[region.name].fill = std::to_string(size);

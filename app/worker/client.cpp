@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "app/scene/origin.h"
 #include "cuda/gpu/device_arena.h"
 
 namespace warplens::app {
@@ -167,7 +168,8 @@ Outcome Worker::unpack(Reply reply, Descriptor descriptor) {
                                                       outcome.card,
                                                       {arguments.begin(), arguments.end()},
                                                       reply.watched,
-                                                      {outcome.setup->guessed.begin(), outcome.setup->guessed.end()}});
+                                                      {outcome.setup->guessed.begin(), outcome.setup->guessed.end()},
+                                                      origin_of(*outcome.setup, "grid") == Origin::kReduced});
   }
   if (reply.is_spoiled) stop();
   return outcome;

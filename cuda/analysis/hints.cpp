@@ -45,6 +45,7 @@ std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size) {
 }
 
 std::string gap_advice(const Run& run, uint32_t region) {
+  if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   const Geometry& geometry = run.geometry();
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const Extent extent = extent_of(run.shape_of(region));

@@ -49,6 +49,7 @@ struct Run {
   std::vector<std::pair<std::string, std::string>> scalars;  // names and values
   std::optional<ElementRef> watched;
   std::vector<std::string> guessed;  // "block", "grid", and names of scalars and buffers
+  bool has_fewer_blocks = false;     // than the file launches, so that it traces quickly
   uint64_t serial = next_serial();
 
   const Code& code() const { return program->code; }

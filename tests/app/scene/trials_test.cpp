@@ -87,6 +87,43 @@ TEST(Trials, ATileInConstantMemoryIsTheBlocks) {
   expect_exact_cover(traced);
 }
 
+TEST(Trials, AFlatLaunchCoversAnImageWhoseSidesAreInConstantMemory) {
+  const Traced traced = opened(R"(__constant__ int width, height;
+    __global__ void k(const float* in, float* out) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < width * height) out[i] = in[(height - 1 - i / width) * width + i % width];
+    })");
+  EXPECT_EQ(element_count(shape(traced, "in")), traced.run().threads());
+  expect_exact_cover(traced);
+}
+
+TEST(Trials, AVectorBesideAMatrixIsNotFolded) {
+  const Traced traced = opened("__global__ void k(float* a, float* v, float* sums, int n) {" + kPixel + R"(
+      if (y > 0 || x >= n) return;
+      for (int i = 0; i < n; ++i) sums[x] += a[x * n + i] * v[i];
+    }
+    int main() {
+      int n = 64;
+      float *a, *v, *sums;
+      cudaMalloc(&a, n * n * sizeof(float)), cudaMalloc(&v, n * sizeof(float)), cudaMalloc(&sums, n * sizeof(float));
+      k<<<dim3(2, 2), dim3(32, 32)>>>(a, v, sums, n);
+    })");
+  EXPECT_THAT(shape(traced, "a"), ElementsAre(64, 64));
+  for (const char* vector : {"v", "sums"}) EXPECT_THAT(shape(traced, vector), ElementsAre(64));
+}
+
+TEST(Trials, TheFileIsNotBlamedForAGridThatWasCut) {
+  const Traced traced = opened("__global__ void k(float* a, float* b) {" + kPixel + R"(
+      for (int i = 0; i < 1024; ++i) b[y * 1024 + x] += a[y * 1024 + i];
+    }
+    int main() {
+      float *a, *b;
+      cudaMalloc(&a, 4 << 20), cudaMalloc(&b, 4 << 20);
+      k<<<dim3(32, 32), dim3(32, 32)>>>(a, b);
+    })");
+  EXPECT_THAT(traced.insight.hints.at(0).message, ::testing::HasSubstr("never written. The grid was made smaller"));
+}
+
 TEST(Trials, AHugeBufferIsGuessedWhereOnlyItsStartIsUsed) {
   const Traced traced = opened(
       "__global__ void k(char* a) { a[threadIdx.x] = 1; }"
