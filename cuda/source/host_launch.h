@@ -18,7 +18,7 @@ struct HostBuffer {
   std::vector<std::string> factors_by_value;  // see HostLaunch::grid_by_value
   std::string start;                          // the element that the kernel's pointer points to; empty for the first
   std::string fill;            // a number, iota, random(0,10), list(1,4,9) or formula(i*i); empty if it was not read
-  bool is_worked_out = false;  // a list that loops made, which holds only for the file's sizes
+  bool is_worked_out = false;  // loops made it, and it holds only for the file's sizes
   bool is_tallied = false;     // likewise for the numbers among its factors
 };
 

@@ -128,16 +128,16 @@ void Reader::fill_by_rounds(const Value& to, const Term& bytes, const Term& numb
 
 void Reader::copy(const Value& to, const Term& bytes, const Value& from) {
   const bool is_alike = element_type(to) == element_type(from);
-  put(to, bytes, copied_from(from), [&](int64_t at) {
+  put(to, bytes, copied_from(from, bytes), [&](int64_t at) {
     const Term number = is_alike ? store_.element(from, whole(at)).value.number : nullptr;
     return Value{.number = number ? number : unknown()};
   });
 }
 
-Contents Reader::copied_from(const Value& pointer) {
+Contents Reader::copied_from(const Value& pointer, const Term& bytes) {
   const Value* object = pointed_struct(pointer);
   const std::string numbers = object != nullptr ? numbers_in(*object) : "";
-  return numbers.empty() ? contents_of(pointer) : Contents{fmt::format("list({})", numbers)};
+  return numbers.empty() ? contents_of(pointer, bytes) : Contents{fmt::format("list({})", numbers)};
 }
 
 // In a branch that may not be taken, the array may also stay as it was.

@@ -194,6 +194,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   Memory& memory = *(cell->memory = store_.allocate(apply("*", count, size_of(element))));
   memory.sides = sides;
   memory.stars = std::ranges::count(element, '*');
+  memory.began_as_zeros = frames_.size() == 1;
   if (is_braced) memory.overwrite({"0"});
   if (is_braced && !parts.empty()) set_elements(*cell, parts);
 }

@@ -66,7 +66,10 @@ Operand Reader::assignment(Range& range) {
       return number(rounded_quotient(number_of(yes), number_of(no)));
     }
     const Operand& chosen = *condition->value != 0 ? yes : no;
-    return condition->varies && chosen.value.memory == nullptr ? number(held(number_of(chosen), true)) : chosen;
+    if (!condition->varies || chosen.value.memory != nullptr) return chosen;
+    // A random number would pass for that of every round.
+    const Term taken = number_of(chosen);
+    return number(held(taken->varies && !taken->value ? unknown() : taken, true));
   }
   const std::string_view symbol = peek(range);
   if (!is_assignment(symbol)) return left;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace warplens::source::host {
@@ -13,7 +14,6 @@ using NameOf = std::function<std::string(const Term&)>;
 constexpr long double kUsualCount = 1 << 20;  // of an array whose length is not known
 
 bool is_constant(const Term& term) { return !term->varies && term->value; }
-bool is_negative(const Term& term) { return term->value.value_or(0) < 0; }
 
 Term with_parts(const Term& term, Term left, Term right) {
   Node node = *term;
@@ -47,7 +47,7 @@ class Generalizer {
     if (!left || (term->right && !right)) return nullptr;
     // Terms have no types, and here the width or the sign of one would decide.
     const bool divides = !term->is_float && (term->symbol == '/' || term->symbol == '%');
-    if (divides && (largest(left) > INT32_MAX || is_negative(term->left) || is_negative(term->right))) return nullptr;
+    if (divides && !(is_small(left) && is_small(right))) return nullptr;
     return with_parts(term, left, right);
   }
 
@@ -64,14 +64,26 @@ class Generalizer {
     counters_.emplace_back(column, apply("%", index, width));
   }
 
-  // In magnitude, of a formula for whole numbers.
-  long double largest(const Term& formula) const {
-    if (!formula->varies) return std::fabs(formula->value.value_or(0));
-    if (formula->kind != Kind::kOperation) return formula->kind == Kind::kRandom ? INT32_MAX : count_;
-    const long double left = largest(formula->left), right = largest(formula->right);
-    if (formula->symbol == '/') return formula->right->varies ? left : left / std::max(right, 1.0L);
-    if (formula->symbol == '%') return std::min(left, right);
-    return formula->symbol == '*' ? left * right : left + right;
+  struct Span {
+    long double low, high;
+  };
+
+  // Of a formula for whole numbers. What it divides, and by what, is not negative.
+  Span span_of(const Term& formula) const {
+    if (!formula->varies) return {formula->value.value_or(0), formula->value.value_or(0)};
+    if (formula->kind != Kind::kOperation) return {0, formula->kind == Kind::kRandom ? INT32_MAX : count_ - 1};
+    const Span a = span_of(formula->left), b = span_of(formula->right);
+    if (formula->symbol == '+') return {a.low + b.low, a.high + b.high};
+    if (formula->symbol == '-') return {a.low - b.high, a.high - b.low};
+    if (formula->symbol == '/') return {0, std::floor(a.high / std::max(b.low, 1.0L))};
+    if (formula->symbol == '%') return {0, std::min(a.high, b.high - 1)};
+    const auto [low, high] = std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+    return {low, high};
+  }
+
+  bool is_small(const Term& formula) const {
+    const Span span = span_of(formula);
+    return span.low >= 0 && span.high <= INT32_MAX;
   }
 
   long double count_;
@@ -140,7 +152,7 @@ bool is_distribution(std::string_view type) {
 Term drawn_from(std::string_view distribution, const Term& first, const Term& second) {
   const bool is_whole = distribution == "uniform_int_distribution", is_normal = distribution == "normal_distribution";
   const Term low = first ? first : whole(0), high = second ? second : whole(is_whole ? INT32_MAX - 1 : 1);
-  Term width = is_normal ? high : apply("-", high, low);
+  Term width = is_normal || low->value == 0 ? high : apply("-", high, low);
   if (is_whole) width = apply("+", width, whole(1));
   if (is_whole && !(width->value > 0 && width->value < INT32_MAX)) return unknown();
   const Term above =

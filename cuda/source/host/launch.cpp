@@ -157,6 +157,23 @@ bool is_null(const Passed& passed) {
   return !passed.bytes && passed.number && passed.number->kind == Kind::kLeaf && passed.number->value == 0;
 }
 
+// As the rows of n = rows * columns are, which the kernel is not given and which therefore cannot follow n.
+bool has_part_of_scalar(const Term& formula, const Names& scalars) {
+  if (!formula || !Speller(scalars, nullptr).name_of(formula).empty()) return false;
+  if (formula->kind == Kind::kOperation || formula->kind == Kind::kCall || formula->kind == Kind::kConversion)
+    return has_part_of_scalar(formula->left, scalars) || has_part_of_scalar(formula->right, scalars);
+  return !formula->varies && has_name(formula) &&
+         std::ranges::any_of(scalars, [&](const auto& scalar) { return is_part_of(formula, scalar.second); });
+}
+
+// A formula that follows the kernel's scalars is better than the same in numbers.
+std::string fill_of(const Contents& contents, const Names& scalars) {
+  if (!contents.formula) return contents.fill;
+  const std::string named =
+      formula_text(contents.formula, [&](const Term& term) { return Speller(scalars, nullptr).name_of(term); });
+  return named == formula_text(contents.formula) ? contents.fill : named;
+}
+
 void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
   const Names names = with_axes(scalars, "grid", call.grid, true);
@@ -171,13 +188,12 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     const bool is_of_type = contents.type.empty() || argument.type.fields.empty() ||
                             (bytes_of_type(contents.type) == argument.type.bytes &&
                              is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
-    const auto name_of = [&](const Term& term) { return Speller(scalars, nullptr).name_of(term); };
-    const std::string fill = contents.formula ? formula_text(contents.formula, name_of) : contents.fill;
     launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
                                      .factors_by_value = speller.by_value(call).factors(passed->bytes),
                                      .start = start == "0" ? "" : start,
-                                     .fill = is_of_type ? fill : "",
-                                     .is_worked_out = contents.is_worked_out && contents.fill.starts_with("list"),
+                                     .fill = is_of_type ? fill_of(contents, scalars) : "",
+                                     .is_worked_out = (contents.is_worked_out && contents.fill.starts_with("list")) ||
+                                                      has_part_of_scalar(contents.formula, scalars),
                                      .is_tallied = passed->bytes->is_tallied};
   }
   for (const Variable& variable : signature.variables) {

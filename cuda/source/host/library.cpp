@@ -152,7 +152,7 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
     point(arguments[1].value);
   } else if (name.starts_with("cudaMemcpyToSymbol")) {
     for (const auto& [variable, cell] : globals_) {
-      if (cell == arguments[0].cell) device_fills_[variable] = copied_from(arguments[1].value).fill;
+      if (cell == arguments[0].cell) device_fills_[variable] = copied_from(arguments[1].value, bytes).fill;
     }
   } else if (name.starts_with("cudaMemcpyFromSymbol") && !arguments[1].value.function.empty()) {
     point(function_behind(arguments[1]));

@@ -35,17 +35,6 @@ std::vector<std::string> elements_of(const Memory& memory, const std::string& ty
   return elements.empty() || elements.back().empty() ? std::vector<std::string>() : elements;
 }
 
-// Elements that a loop has left alone then hold something else than its pattern.
-bool had_other_numbers(const Memory& memory) {
-  return memory.rest && memory.rest->value && number_text(memory.rest) != memory.pattern->fill;
-}
-
-// As a loop over every other element does, or over a diagonal.
-bool leaves_gaps(const Memory& memory) {
-  return had_other_numbers(memory) && memory.cells.size() > 1 &&
-         std::prev(memory.cells.end())->first >= std::ssize(memory.cells);
-}
-
 }  // namespace
 
 void Memory::overwrite(const Contents& contents) {
@@ -59,9 +48,9 @@ void Memory::overwrite(const Contents& contents) {
 void Memory::lose_pattern() { pattern = Contents{.is_worked_out = pattern && pattern->is_worked_out}; }
 
 void Memory::extend_pattern() {
-  overwrite(pattern && !leaves_gaps(*this)
-                ? Contents{.fill = pattern->fill, .type = pattern->type, .formula = pattern->formula}
-                : Contents{});
+  Contents all = pattern.value_or(Contents{});
+  all.is_worked_out = false;
+  overwrite(all);
 }
 
 void Memory::set_count(Term elements, const std::string& type) {
@@ -74,16 +63,20 @@ bool Memory::may_list(const Term& index, const std::string& type) const {
   return !has_unsure_cells && index->value && *index->value < (is_large ? kListedOfLargeArray : kLongestList);
 }
 
-Contents Memory::contents() const {
+Contents Memory::contents(const Term& used) const {
   if (!pattern) return {};
+  const bool falls_short = apply("/", used ? used : bytes, size_of(pattern->type))->value > pattern->reach;
+  Contents patterned = falls_short ? Contents{} : *pattern;
+  patterned.reach = INFINITY;
+  // A loop that has ended may have left some elements as they were.
+  const bool may_be_partial = falls_short || (rest && rest->value && number_text(rest) != pattern->fill);
   const std::string type = cells.empty() || has_unsure_cells ? "" : cells.begin()->second->type;
   const bool is_whole =
-      pattern->formula ? apply("/", bytes, size_of(type))->value == cells.size() : !had_other_numbers(*this);
-  if ((!pattern->fill.empty() && is_whole) || !bytes_of_type(type) || type.ends_with('*')) return *pattern;
+      pattern->formula ? !falls_short && apply("/", bytes, size_of(type))->value == cells.size() : !may_be_partial;
+  if ((!pattern->fill.empty() && is_whole) || !bytes_of_type(type) || type.ends_with('*')) return patterned;
   std::vector<std::string> elements = elements_of(*this, type);
   const auto is_index = [&](const std::string& text) { return text == std::to_string(&text - elements.data()); };
-  if (elements.empty() && leaves_gaps(*this)) return {};
-  if (elements.empty() || (pattern->fill == "iota" && std::ranges::all_of(elements, is_index))) return *pattern;
+  if (elements.empty() || (pattern->fill == "iota" && std::ranges::all_of(elements, is_index))) return patterned;
   // The last number of a list goes on to the end.
   while (elements.size() > 1 && elements.back() == elements[elements.size() - 2]) elements.pop_back();
   if (elements.size() == 1) return {.fill = elements[0], .type = elements[0] == "0" ? "" : type};

@@ -110,6 +110,8 @@ class Reader {
   bool ends_in_exit(Range branch);
   Flow choice(Range range);
   Flow selection(Range range);
+  void note_branch(const Term& condition, Range branches);
+  long double rounds_of(Range condition, Range step);
   Flow loop(Range condition, Range step, Range body, bool runs_once);
   void abandon_loop(Range body, Store::Mark mark);
   Flow counted_loop(Range range);
@@ -138,7 +140,7 @@ class Reader {
   void fill(const Value& to, const Term& bytes, const Term& number);
   void fill_by_rounds(const Value& to, const Term& bytes, const Term& number);  // which is worked out for each element
   void copy(const Value& to, const Term& bytes, const Value& from);
-  Contents copied_from(const Value& pointer);
+  Contents copied_from(const Value& pointer, const Term& bytes);
   void change_on_host(const Value& array, const std::function<void()>& change);
   std::optional<Value> algorithm_call(const std::string& name, const Operands& arguments);
 

@@ -81,7 +81,9 @@ Reader::Flow Reader::statement(Range range) {
   const Value result = returned(code);
   std::optional<Value>& kept = frames_.back().result;
   // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error.
-  const bool differs = kept && result.memory == nullptr && number_text(kept->number) != number_text(result.number);
+  const bool is_drawn = result.number && result.number->varies && !result.number->value;
+  const bool differs =
+      kept && result.memory == nullptr && (is_drawn || number_text(kept->number) != number_text(result.number));
   const bool is_either =
       kept && kept->memory != nullptr && result.memory != nullptr && !result.is_vector && kept->memory != result.memory;
   if (is_either) store_.lose_track(*kept), store_.lose_track(result);
@@ -110,9 +112,18 @@ bool Reader::ends_in_exit(Range branch) {
   return is_one_of(peek(branch, peek(branch) == "std" ? 2 : 0), {"exit", "abort"});
 }
 
+void Reader::note_branch(const Term& condition, Range branches) {
+  const auto matters = [](const Token& token) {
+    return is_assignment(token.text) || is_one_of(token.text, {"++", "--", "break", "continue", "return"});
+  };
+  if (!condition->varies || !condition->value || std::ranges::none_of(tokens_in(tokens_, branches), matters)) return;
+  for (Store::OpenLoop& loop : store_.open_loops) loop.has_forked = true;
+}
+
 Reader::Flow Reader::choice(Range range) {
   accept(range, "constexpr");
   const Term condition = number_of(expression(take_brackets(range)));
+  note_branch(condition, range);
   const Range taken = take_statement(range);
   accept(range, "else");
   if (!condition->value) {
@@ -133,6 +144,7 @@ Reader::Flow Reader::choice(Range range) {
 
 Reader::Flow Reader::selection(Range range) {
   const Term chosen = number_of(expression(take_brackets(range)));
+  note_branch(chosen, range);
   std::vector<std::function<Flow()>> cases;
   std::optional<Range> matching, fallback;
   bool is_decided = chosen->value.has_value();
@@ -192,6 +204,18 @@ void Reader::abandon_loop(Range body, Store::Mark mark) {
   store_.forget_since(mark);
 }
 
+// Of a loop that counts up by ones, before its first round. Any other is known to make just one.
+long double Reader::rounds_of(Range condition, Range step) {
+  const std::string name(peek(condition)), spelled = spell(tokens_in(tokens_, take_until(step, ",")));
+  const Value* counter = is_word(condition) ? find(name) : nullptr;
+  const std::string_view symbol = peek(condition, 1);
+  const bool counts = spelled == name + "++" || spelled == "++" + name || spelled == name + "+=1" ||
+                      spelled == fmt::format("{0}={0}+1", name);
+  if (counter == nullptr || !counter->number || !counts || !is_one_of(symbol, {"<", "<=", "!="})) return 1;
+  const Term span = apply("-", number_of(expression(Range{condition.begin + 2, condition.end})), counter->number);
+  return span->value.value_or(INFINITY) + (symbol == "<=" ? 1 : 0);
+}
+
 Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_once) {
   const auto holds = [&] {
     return condition.begin == condition.end ? true : truth_of(number_of(expression(condition)));
@@ -205,6 +229,7 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   size_t listed = store_.listed, last_listing = steps;
   Flow flow = Flow::kNext;
   bool is_certain = true, has_ended = false;
+  store_.open_loops.push_back({rounds_of(condition, step)});
   ++store_.loops;
   for (int round = 0; !has_ended; ++round) {
     const std::optional<bool> goes_on = runs_once && round == 0 ? true : holds();
@@ -219,6 +244,7 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
     if (!has_ended) expression(step);
   }
   --store_.loops;
+  store_.open_loops.pop_back();
   is_listing_ = was_listing;
   may_have_jumped_ = had_jumped;
   if (!has_ended || !is_certain) {

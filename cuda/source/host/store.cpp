@@ -44,9 +44,9 @@ Contents contents_from(const Term& number, const Term& index, const Memory& memo
   Contents contents{.fill = number->varies ? random_range(number) : number_text(number),
                     .is_worked_out = number->varies || !number->value};
   if (unconverted(number) == index && memory.sides.empty()) contents.fill = "iota";
-  if (contents.fill.empty() && is_plain)
+  if (contents.fill != "iota" && is_plain)
     contents.formula = formula_of(number, index, apply("/", memory.bytes, size_of(type)), type);
-  if (contents.formula) contents.fill = formula_text(contents.formula);
+  if (contents.formula && contents.fill.empty()) contents.fill = formula_text(contents.formula);
   if (is_plain && contents.fill != "0") contents.type = type;
   return contents;
 }
@@ -73,7 +73,8 @@ Value* Store::make_cell(const std::string& type) { return &cells_.emplace_back(V
 
 Memory* Store::allocate(Term bytes) {
   ++effects;
-  return &memories_.emplace_back(Memory{.bytes = std::move(bytes), .doubt = doubt, .unsure = unsure});
+  return &memories_.emplace_back(
+      Memory{.bytes = std::move(bytes), .doubt = doubt, .unsure = unsure, .open_loops = open_loops.size()});
 }
 
 Memory* Store::copy_of(const Memory& memory) {
@@ -184,7 +185,21 @@ void Store::write(const Operand& place, const Value& value) {
     return;
   }
   listed += is_listed ? 1 : 0;
-  const Contents left = contents_from(doubt > memory.doubt ? unknown() : number, place.index, memory, place.value.type);
+  continue_pattern(place, number);
+}
+
+void Store::continue_pattern(const Operand& place, const Term& number) {
+  Memory& memory = *place.element_of;
+  const auto around = std::span(open_loops).subspan(std::min(memory.open_loops, open_loops.size()));
+  const bool may_differ = doubt > memory.doubt || std::ranges::any_of(around, &OpenLoop::has_forked);
+  Contents left = contents_from(may_differ ? unknown() : number, place.index, memory, place.value.type);
+  // Elsewhere, what a loop leaves out may hold anything, and so its pattern too.
+  memory.began_as_zeros |= !memory.pattern && memory.rest;
+  if (memory.began_as_zeros) {
+    left.reach = 1;
+    for (const OpenLoop& loop : around) left.reach *= loop.rounds;
+    if (memory.pattern) left.reach = std::min(left.reach, memory.pattern->reach);
+  }
   const bool fits = memory.pattern ? memory.pattern->fill == left.fill : place.index->value == 0;
   memory.pattern = fits ? left : Contents{.is_worked_out = true, .type = left.type};
 }
@@ -330,9 +345,9 @@ bool is_at_start(const Value& pointer) {
   return pointer.memory != nullptr && (!pointer.number || pointer.number->value == 0);
 }
 
-Contents contents_of(const Value& pointer) {
+Contents contents_of(const Value& pointer, const Term& bytes) {
   if (pointer.target != nullptr) return {pointer.target->memory == nullptr ? number_text(pointer.target->number) : ""};
-  return is_at_start(pointer) ? pointer.memory->contents() : Contents{};
+  return is_at_start(pointer) ? pointer.memory->contents(bytes) : Contents{};
 }
 
 std::string element_type(const Value& pointer) { return pointer.type.substr(0, pointer.type.rfind('*')); }

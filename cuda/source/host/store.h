@@ -50,6 +50,12 @@ class Store {
   size_t effects = 0;  // allocations, launches, and the stores to memory that no list can hold
   size_t listed = 0;   // the other stores, where their places change from round to round
 
+  struct OpenLoop {
+    long double rounds = 1;   // that it is known to make; infinite where its end is not known
+    bool has_forked = false;  // it has met a branch that later rounds may take otherwise
+  };
+  std::vector<OpenLoop> open_loops;
+
   struct Mark {
     size_t changes = 0;
     size_t stores = 0;
@@ -105,6 +111,7 @@ class Store {
   void set(Value* cell, Value value);
   void set_unknown(Value* cell, const Value& or_else);  // it holds what it does, or that
   void spoil_untracked();
+  void continue_pattern(const Operand& place, const Term& number);
 
   std::deque<Value> cells_;
   std::deque<Memory> memories_;
@@ -135,7 +142,7 @@ const Value* pointed_struct(const Value& pointer);
 bool is_at_start(const Value& pointer);
 
 // What a copy from here holds.
-Contents contents_of(const Value& pointer);
+Contents contents_of(const Value& pointer, const Term& bytes = nullptr);
 
 std::string element_type(const Value& pointer);
 

@@ -142,6 +142,29 @@ TEST(FormulasFromLoops, ReachTheKernelAndFollowASlider) {
   }
 }
 
+TEST(FormulasFromLoops, IndicesStayBelowASizeThatShrinks) {
+  for (const char* index : {"rand() % n", "rand() % (n - 1)", "pick(engine)", "i % columns * rows + i / columns"}) {
+    const std::string file = fmt::format(R"(
+      __global__ void k(const int* at, const float* a, float* b, int n) {{
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n) b[i] = a[at[i]];
+      }}
+      int main() {{
+        const int rows = 50, columns = 60;
+        int n = rows * columns, *at;
+        float *a, *b;
+        cudaMallocManaged(&at, n * sizeof(int)), cudaMalloc(&a, n * sizeof(float)), cudaMalloc(&b, n * sizeof(float));
+        std::mt19937 engine;
+        std::uniform_int_distribution<int> pick(1, n - 1);
+        for (int i = 0; i < n; ++i) at[i] = {};
+        k<<<(n + 127) / 128, 128>>>(at, a, b, n);
+      }})",
+                                         index);
+    EXPECT_THAT(opened(file).setup.buffers.at("at").fill, StartsWith("formula(")) << index;
+    EXPECT_THAT(opened(file, {.arguments = {"n=500"}}).insight.found, IsEmpty()) << index;
+  }
+}
+
 TEST(FormulasFromLoops, RandomFloatsKeepTheirRangeWhereTheKernelCanTell) {
   const std::string signed_numbers = "for (int i = 0; i < n; ++i) h[i] = 2.0f * rand() / RAND_MAX - 1;";
   const Traced clamped = filled_by("float", signed_numbers, "if (h[i] < 0) h[i] = 0;");

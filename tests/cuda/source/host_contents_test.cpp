@@ -78,7 +78,12 @@ TEST(HostContents, NoFormulaStandsForRoundsThatDiffer) {
   for (const char* body :
        {"h[i] = i < 4000 ? i * 2 : 0;", "h[i] = std::min(2 * i, 8000);", "h[i] = c += i;", "h[i] = i * 1000000 % 7;",
         "{ int v = 2 * i; if (i > 4000) v = 0; h[i] = v; }", "if (i < 4000) h[i] = 2 * i;",
-        "h[i] = (unsigned char)(i * 2);", "h[i] = (i - 1) % 8u;", "h[4999 - i] = 2 * i;"}) {
+        "h[i] = (unsigned char)(i * 2);", "h[i] = (i - 1) % 8u;", "h[4999 - i] = 2 * i;",
+        "{ h[i] = i + 1; if (i == 4999) h[i] = 0; }", "{ h[i] = i + 32; if (h[i] >= 5000) h[i] -= 5000; }",
+        "{ if (i == 4999) continue; h[i] = 2 * i; }", "{ int sign = 1; if (i > 99) sign = -1; h[i] = sign * i; }",
+        "switch (i / 99) { case 0: h[i] = 2 * i; break; default: h[i] = 0; }", "h[i] = i < 99 ? rand() % 10 : -1;",
+        "h[i] = (2500u - i) % 5000;", "h[i] = (100 - i) >> 1;",
+        "h[i] = [] { if (rand() % 2) return rand() % 5 * 2; return rand() % 7 * 3; }();"}) {
     EXPECT_THAT(copied_after(std::string("float h[5000]; int c = 0; for (int i = 0; i < 5000; i++)") + body).fill,
                 IsEmpty())
         << body;
@@ -89,15 +94,38 @@ TEST(HostContents, NoFormulaStandsForRoundsThatDiffer) {
 }
 
 TEST(HostContents, ALoopThatSkipsElementsDoesNotSpeakForThem) {
-  const std::string zeros = "std::vector<float> h(10000);";
+  const auto fill_after = [](const std::string& loop, int copied) {
+    return launch_after(fmt::format("std::vector<float> h(10000); {0} cudaMalloc(&d, 4 * {1});"
+                                    "cudaMemcpy(d, h.data(), 4 * {1}, cudaMemcpyHostToDevice);",
+                                    loop, copied))
+        .buffers.at("a")
+        .fill;
+  };
   for (const char* loop :
        {"for (int i = 0; i < 10000; i += 2) h[i] = 3;", "for (int i = 0; i < 5000; i++) h[2 * i] = 3;",
         "for (int i = 0; i < 10000; i += 2) h[i] = i * 3;", "for (int i = 0; i < 4; i++) h[i * 2000] = 1;",
-        "for (int i = 0; i < 100; i++) h[i * 100 + i] = 1;"})
-    EXPECT_THAT(copied_after(zeros + loop).fill, IsEmpty()) << loop;
-  const std::string rows = zeros + "for (int y = 0; y < 100; y++) for (int x = 0; x < 100; x++) h[y * 100 + x] = ";
-  EXPECT_EQ(copied_after(rows + "3;").fill, "3");
-  EXPECT_EQ(copied_after(rows + "x * x;").fill, "formula(i%100*(i%100))");
+        "for (int i = 0; i < 100; i++) h[i * 100 + i] = 1;", "for (int i = 0; i < 9999; i++) h[i] = i + 1;",
+        "for (int y = 0; y < 100; y++) for (int x = y; x < 100; x++) h[y * 100 + x] = 1;",
+        "for (int y = 0; y < 50; y++) for (int x = 0; x < 50; x++) h[y * 100 + x] = 1;"})
+    EXPECT_THAT(fill_after(loop, 10000), IsEmpty()) << loop;
+  EXPECT_EQ(fill_after("for (int i = 0; i <= 4999; ++i) h[i] = 2 * i;", 5000), "formula(2*i)");
+  EXPECT_EQ(copied_after("std::vector<float> h(7); for (int i = 0; i < 6; i++) h[i] = i + 1;"
+                         "for (int i = 0; i < 7; i++) printf(\"%f\", h[i]);")
+                .fill,
+            "list(1,2,3,4,5,6,0)");
+  const auto global_after = [](int end) {
+    return launch_in(
+               fmt::format(
+                   "float h[5000]; int main() {{ for (int i = 0; i < {}; i++) h[i] = i + 1; k<<<1, 1>>>(h, 0, 0); }}",
+                   end))
+        .buffers.at("a")
+        .fill;
+  };
+  EXPECT_EQ(global_after(5000), "formula(i+1)");
+  EXPECT_THAT(global_after(4999), IsEmpty());
+  const std::string rows = "for (int y = 0; y < 100; y++) for (int x = 0; x < 100; x++) h[y * 100 + x] = ";
+  EXPECT_EQ(fill_after(rows + "3;", 10000), "3");
+  EXPECT_EQ(fill_after(rows + "x * x;", 10000), "formula(i%100*(i%100))");
 }
 
 TEST(HostContents, OneElementThatIsNotKnownLeavesNoList) {
