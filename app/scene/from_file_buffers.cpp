@@ -149,6 +149,12 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
                 usable_fill(following_reduction(found->second.fill, setup, host), buffer, variables, program));
     }
     if (has_shape) continue;
+    // It has no size to guess.
+    if (setup.buffers[argument.name].fill == source::kNullFill) {
+      setup.buffers[argument.name].shape = {"1"};
+      note_taken(setup, argument.name);
+      continue;
+    }
     const Expressions factors = with_equal_scalars(found->second.factors, host);
     const auto is_size = [&](const std::string& factor) { return try_evaluate(factor, variables) > 0; };
     BufferChoice& buffer = setup.buffers[argument.name];

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "app/scene/indices.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -12,6 +13,7 @@
 #include "app/window/widgets/text.h"
 #include "cuda/analysis/headlines.h"
 #include "cuda/analysis/words.h"
+#include "cuda/source/host_launch.h"
 #include "render/views/views.h"
 
 namespace warplens::app {
@@ -128,7 +130,9 @@ void buffer_row(Frame& frame, const Argument& argument) {
   BufferChoice& buffer = setup.buffers[argument.name];
   name_column(frame, argument.name, argument.name);
   std::string shape = fmt::format("{}", fmt::join(buffer.shape, ", ")), fill = buffer.fill;
-  if (text_field(frame, argument.name + " shape", shape, ImGui::GetContentRegionAvail().x - kValueWidth - 5, "guess")) {
+  const float room = ImGui::GetContentRegionAvail().x - 5;
+  const float fill_width = names_indices(fill) ? std::max(0.62F * room, kValueWidth) : kValueWidth;
+  if (text_field(frame, argument.name + " shape", shape, room - fill_width, "guess")) {
     buffer.shape = parse_shape(shape);
     setup.guessed.erase(argument.name);
   }
@@ -137,7 +141,8 @@ void buffer_row(Frame& frame, const Argument& argument) {
   const bool is_recorded =
       !setup.recorded.empty() && fill.starts_with(std::filesystem::path(setup.recorded).parent_path().string());
   if (is_recorded) fill.clear();
-  if (text_field(frame, argument.name + " fill", fill, kValueWidth, is_recorded ? "recorded" : "random")) {
+  if (text_field(frame, argument.name + " fill", fill, fill_width, is_recorded ? "recorded" : "random")) {
+    if (buffer.fill == source::kNullFill && origin_of(setup, argument.name) == Origin::kFile) buffer.shape.clear();
     buffer.fill = fill;
     setup.guessed.erase(contents_key(argument.name));
   }

@@ -275,6 +275,7 @@ TEST(HostCode, ANullPointerIsPassedAsOne) {
   for (const char* none : {"NULL", "nullptr", "0"}) {
     const Traced traced = opened(file("bias", none));
     EXPECT_EQ(reads(traced), 0) << none;
+    EXPECT_THAT(traced.setup.guessed, ::testing::IsEmpty()) << none;
     EXPECT_THAT(traced.insight.found, ::testing::IsEmpty()) << none;
   }
   EXPECT_EQ(reads(opened(file("bias", "load()"))), 32);

@@ -86,6 +86,17 @@ TEST(Window, ALaunchTooSmallToTimeOffersAFullSizeOne) {
   EXPECT_EQ(timing().bytes_to_host, robot.workspace.insight->run->shape_of(2)[0] * sizeof(float));
 }
 
+TEST(Window, ANullPointerThatIsGivenContentsGetsASize) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu", R"(__global__ void k(float* a) { if (a) a[threadIdx.x] += 1; }
+                                      int main() { k<<<1, 24>>>(nullptr); })");
+  Robot robot(start_with(folder / "k.cu"));
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.writes.touched, 0);
+  robot.enter("a fill", "formula(i*i)");
+  EXPECT_THAT(run_of(robot).shape_of(0), ElementsAre(24));
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.writes.touched, 24);
+}
+
 TEST(Window, AnIllegalLaunchKeepsThePictureAndNamesTheLimit) {
   Robot robot(with_input("lesson:image-grid"));
   robot.enter("block.x value", "200");
