@@ -193,7 +193,7 @@ std::optional<uint32_t> bytes_of_type(std::string_view type) {
 Term converted(const Term& term, std::string_view type) {
   if (type == "bool") return apply("!=", term, whole(0));
   if (is_integer_type(type)) {
-    const Term number = as_integer(term);
+    Term number = as_integer(term);
     if (!number->varies || bytes_of_type(type).value_or(4) >= 4) return number;
     return make({.kind = Kind::kConversion, .value = number->value, .left = number, .type = std::string(type)});
   }
@@ -253,7 +253,7 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
       {"sin", sinl}, {"cos", cosl}, {"exp", expl}, {"log", logl}, {"sqrt", sqrtl}};
   if (const auto found = kSmooth.find(name.substr(0, name.size() - (name.ends_with('f') ? 1 : 0)));
       found != kSmooth.end() && !second) {
-    const Term number = result(found->second);
+    Term number = result(found->second);
     if (!first->varies) return number;
     return make({.kind = Kind::kCall,
                  .value = number->value,
