@@ -25,14 +25,7 @@ class Evaluator {
  private:
   [[noreturn]] void fail(std::string_view why) const { refuse("cannot work out \"{}\": {}.", text_, why); }
 
-  // Takes the next mark if it is one of these, and returns it; else 0.
-  char take(std::string_view marks) {
-    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-    if (rest_.empty() || marks.find(rest_[0]) == std::string_view::npos) return 0;
-    const char mark = rest_[0];
-    rest_.remove_prefix(1);
-    return mark;
-  }
+  char take(std::string_view marks) { return take_mark(rest_, marks); }
 
   int64_t apply(int64_t left, char mark, int64_t right) const {
     if ((mark == '/' || mark == '%') && right == 0) fail("it divides by zero");
@@ -95,6 +88,14 @@ std::optional<int64_t> try_evaluate(std::string_view expression, const Variables
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+char take_mark(std::string_view& rest, std::string_view marks) {
+  while (rest.starts_with(' ')) rest.remove_prefix(1);
+  if (rest.empty() || marks.find(rest[0]) == std::string_view::npos) return 0;
+  const char mark = rest[0];
+  rest.remove_prefix(1);
+  return mark;
 }
 
 std::vector<std::string> names_in(std::string_view expression) {

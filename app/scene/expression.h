@@ -17,6 +17,9 @@ int64_t evaluate(std::string_view expression, const Variables& variables);
 // Nothing where evaluate would throw.
 std::optional<int64_t> try_evaluate(std::string_view expression, const Variables& variables);
 
+// Passes over spaces, then takes the next mark if it is one of these, and returns it; else 0.
+char take_mark(std::string_view& rest, std::string_view marks);
+
 // Each once, in their order.
 std::vector<std::string> names_in(std::string_view expression);
 bool has_name(std::string_view expression, std::string_view name);

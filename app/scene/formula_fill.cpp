@@ -63,6 +63,16 @@ double whole_part(double number) {
   return std::fabs(number) < 0x1p63 ? static_cast<double>(static_cast<int64_t>(number)) : 0;
 }
 
+Part applied(Part left, char mark, Part right) {
+  const auto by = [&](auto combine) { return combined(std::move(left), std::move(right), combine); };
+  if (mark == '+') return by(std::plus());
+  if (mark == '-') return by(std::minus());
+  if (mark == '*') return by(std::multiplies());
+  if (mark == '%') return by([](double a, double b) { return a - b * whole_part(a / b); });
+  if (left.is_whole && right.is_whole) return by([](double a, double b) { return whole_part(a / b); });
+  return by(std::divides());
+}
+
 double share_at(uint64_t stream, uint64_t index) {
   return static_cast<double>(mix_bits(stream + index) >> 11) * 0x1p-53;
 }
@@ -82,47 +92,28 @@ class Parser {
  private:
   [[noreturn]] void fail(std::string_view why) const { refuse("cannot work out formula({}): {}.", text_, why); }
 
-  bool take(char mark) {
-    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-    const bool is_next = rest_.starts_with(mark);
-    rest_.remove_prefix(is_next ? 1 : 0);
-    return is_next;
-  }
+  char take(std::string_view marks) { return take_mark(rest_, marks); }
 
   Part closed(Part part) {
-    if (!take(')')) fail("a parenthesis is not closed");
+    if (take(")") == 0) fail("a parenthesis is not closed");
     return part;
   }
 
   Part sum() {
     Part part = product();
-    for (;;) {
-      const bool adds = take('+');
-      if (!adds && !take('-')) return part;
-      part =
-          adds ? combined(std::move(part), product(), std::plus()) : combined(std::move(part), product(), std::minus());
-    }
+    while (const char mark = take("+-")) part = applied(std::move(part), mark, product());
+    return part;
   }
 
   Part product() {
     Part part = factor();
-    for (;;) {
-      if (take('*')) {
-        part = combined(std::move(part), factor(), std::multiplies());
-      } else if (take('/')) {
-        part = combined(std::move(part), factor(), std::divides());
-        if (part.is_whole) part = changed(std::move(part), [](double x) { return whole_part(x); }, true);
-      } else if (take('%')) {
-        part = combined(std::move(part), factor(), [](double a, double b) { return a - b * whole_part(a / b); });
-      } else {
-        return part;
-      }
-    }
+    while (const char mark = take("*/%")) part = applied(std::move(part), mark, factor());
+    return part;
   }
 
   Part factor() {
-    if (take('-')) return combined(constant(0, true), factor(), std::minus());
-    if (take('(')) return closed(sum());
+    if (take("-") != 0) return applied(constant(0, true), '-', factor());
+    if (take("(") != 0) return closed(sum());
     if (rest_.find_first_of("0123456789.") == 0) return number();
     const auto is_letter = [](unsigned char letter) {
       return std::isalnum(letter) != 0 || letter == '_' || letter == '.' || letter >= 0x80;
@@ -130,7 +121,7 @@ class Parser {
     const std::string_view name(rest_.begin(), std::ranges::find_if_not(rest_, is_letter));
     rest_.remove_prefix(name.size());
     if (name.empty()) fail("a number or a name is missing");
-    if (take('(')) return closed(call(name));
+    if (take("(") != 0) return closed(call(name));
     if (name == "i") return from_index([](uint64_t index) { return static_cast<double>(index); }, true);
     const auto found = variables_.find(name);
     if (found == variables_.end()) fail(fmt::format("{} is neither i nor one of the kernel's integers", name));
@@ -143,7 +134,7 @@ class Parser {
     if (error != std::errc()) fail(fmt::format("\"{}\" does not start with a number that a double holds", rest_));
     const std::string_view digits(rest_.begin(), end);
     rest_.remove_prefix(digits.size());
-    const bool has_suffix = take('f');
+    const bool has_suffix = take("f") != 0;
     return constant(value, !has_suffix && digits.find_first_of(".eE") == std::string_view::npos);
   }
 

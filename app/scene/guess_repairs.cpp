@@ -69,16 +69,17 @@ void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& u
            usage.idle.contains(name) || is_extent(name, usage);
   });
   free.resize(std::min(free.size(), kMostTried));
+  if (free.empty() || geometry.block.y > 1) return;
   const Setup open = without_guessed_shapes(setup, program.signature);
-  if (free.empty() || geometry.block.y > 1 || gaps_in(open, probe).value_or(0) == 0) return;
+  if (gaps_in(open, probe).value_or(0) == 0) return;
   const std::optional<uint64_t> stores = stores_of(open, probe);
   for (const std::string& name : free) {
     Setup trial = open;
     trial.arguments[name] = std::to_string(geometry.block.x);
     // The grid may have followed that size by chance.
     if (geometry_of(trial) != geometry) trial.grid = geometry.grid;
-    if (gaps_in(trial, probe) != 0 || stores_of(trial, probe) != stores || has_rival_writers(trial, probe)) continue;
     if (trial.grid != open.grid && !setup.guessed.contains("grid")) continue;
+    if (gaps_in(trial, probe) != 0 || stores_of(trial, probe) != stores || has_rival_writers(trial, probe)) continue;
     if (trial.grid != open.grid) trial.fit.clear();
     setup = trial;
     return;

@@ -69,7 +69,7 @@ Operand Reader::assignment(Range& range) {
     if (!condition->varies || chosen.value.memory != nullptr) return chosen;
     // A random number would pass for that of every round.
     const Term taken = number_of(chosen);
-    return number(held(taken->varies && !taken->value ? unknown() : taken, true));
+    return number(held(is_drawn(taken) ? unknown() : taken, true));
   }
   const std::string_view symbol = peek(range);
   if (!is_assignment(symbol)) return left;

@@ -158,25 +158,25 @@ bool is_null(const Passed& passed) {
 }
 
 // As the rows of n = rows * columns are, which the kernel is not given and which therefore cannot follow n.
-bool has_part_of_scalar(const Term& formula, const Names& scalars) {
-  if (!formula || !Speller(scalars, nullptr).name_of(formula).empty()) return false;
+bool has_part_of_scalar(const Term& formula, const Names& scalars, const Speller& speller) {
+  if (!formula || !speller.name_of(formula).empty()) return false;
   if (formula->kind == Kind::kOperation || formula->kind == Kind::kCall || formula->kind == Kind::kConversion)
-    return has_part_of_scalar(formula->left, scalars) || has_part_of_scalar(formula->right, scalars);
+    return has_part_of_scalar(formula->left, scalars, speller) || has_part_of_scalar(formula->right, scalars, speller);
   return !formula->varies && has_name(formula) &&
          std::ranges::any_of(scalars, [&](const auto& scalar) { return is_part_of(formula, scalar.second); });
 }
 
 // A formula that follows the kernel's scalars is better than the same in numbers.
-std::string fill_of(const Contents& contents, const Names& scalars) {
+std::string fill_of(const Contents& contents, const Speller& speller) {
   if (!contents.formula) return contents.fill;
-  const std::string named =
-      formula_text(contents.formula, [&](const Term& term) { return Speller(scalars, nullptr).name_of(term); });
+  const std::string named = formula_text(contents.formula, [&](const Term& term) { return speller.name_of(term); });
   return named == formula_text(contents.formula) ? contents.fill : named;
 }
 
 void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
   const Names names = with_axes(scalars, "grid", call.grid, true);
+  const Speller of_scalars(scalars, nullptr);
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? passed_for(call, argument) : nullptr;
     if (passed != nullptr && is_null(*passed) && !argument.texture) launch.buffers[argument.name].fill = kNullFill;
@@ -191,9 +191,9 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
                                      .factors_by_value = speller.by_value(call).factors(passed->bytes),
                                      .start = start == "0" ? "" : start,
-                                     .fill = is_of_type ? fill_of(contents, scalars) : "",
+                                     .fill = is_of_type ? fill_of(contents, of_scalars) : "",
                                      .is_worked_out = (contents.is_worked_out && contents.fill.starts_with("list")) ||
-                                                      has_part_of_scalar(contents.formula, scalars),
+                                                      has_part_of_scalar(contents.formula, scalars, of_scalars),
                                      .is_tallied = passed->bytes->is_tallied};
   }
   for (const Variable& variable : signature.variables) {

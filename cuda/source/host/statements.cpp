@@ -81,9 +81,8 @@ Reader::Flow Reader::statement(Range range) {
   const Value result = returned(code);
   std::optional<Value>& kept = frames_.back().result;
   // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error.
-  const bool is_drawn = result.number && result.number->varies && !result.number->value;
-  const bool differs =
-      kept && result.memory == nullptr && (is_drawn || number_text(kept->number) != number_text(result.number));
+  const bool differs = kept && result.memory == nullptr &&
+                       (is_drawn(result.number) || number_text(kept->number) != number_text(result.number));
   const bool is_either =
       kept && kept->memory != nullptr && result.memory != nullptr && !result.is_vector && kept->memory != result.memory;
   if (is_either) store_.lose_track(*kept), store_.lose_track(result);

@@ -308,6 +308,8 @@ Term rounded_quotient(const Term& one, const Term& other) {
   return is_one_more ? divided_up(quotient->left, quotient->right) : nullptr;
 }
 
+bool is_drawn(const Term& term) { return term && term->varies && !term->value; }
+
 std::optional<bool> truth_of(const Term& term) { return term->value ? std::optional(*term->value != 0) : std::nullopt; }
 
 std::string random_range(const Term& term) {

@@ -83,6 +83,7 @@ bool is_same(const Term& a, const Term& b);
 // Whether `whole` was worked out from the variable or macro that `part` is, or is a copy of.
 bool is_part_of(const Term& part, const Term& whole);
 
+bool is_drawn(const Term& term);  // it varies and is not known, as a random number
 std::optional<bool> truth_of(const Term& term);
 
 // "random(97,123)" for 'a' + rand() % 26; empty for a term of any other form.
