@@ -93,6 +93,26 @@ void change_shown_step(Frame& frame, const std::function<size_t(std::vector<Scen
   if (!pages_of(frame.workspace.lesson).empty()) turn_to_page(frame, frame.workspace.page);
 }
 
+void save_slide(Frame& frame, bool is_opening) {
+  const SlideForm form = frame.state.slide;
+  const std::optional<Scene> shown = frame.workspace.insight ? std::optional(slide_of(frame)) : std::nullopt;
+  const auto save = [&](Scene& slide) {
+    if (shown) slide = *shown;
+    std::tie(slide.title, slide.about) = std::tie(form.title, form.text);
+  };
+  if (is_opening) {
+    show_lecture(frame, change_lecture(form.lecture, [&](Lesson& changed) { save(changed.scene); }), 0);
+    if (shown) note_kept(frame, *shown);
+    reset_page(frame);
+  } else {
+    change_shown_step(frame, [&](std::vector<Scene>& steps, size_t place) {
+      save(steps[place]);
+      return place;
+    });
+  }
+  if (!shown) frame.workspace.notify("There is no picture, so only the title and the explanation are saved.");
+}
+
 void lecture_fields(Frame& frame, SlideForm& form) {
   std::vector<std::string> titles;
   std::string shown(kNewLecture);
@@ -184,17 +204,7 @@ void slide_dialog(Frame& frame) {
   align_right(chip_width("Cancel") + chip_width(verb) + 5);
   if (closing_chip(frame, "Cancel##slide")) frame.state.dialog = PanelState::Dialog::kNone;
   if (!flowing_chip(frame, verb, true) && !is_entered) return;
-  if (form.is_new) return add_slide(frame);
-  const Scene slide = slide_of(frame);
-  if (is_opening) {
-    show_lecture(frame, change_lecture(form.lecture, [&](Lesson& changed) { changed.scene = slide; }), 0);
-    note_kept(frame, slide);
-    return reset_page(frame);
-  }
-  change_shown_step(frame, [&](std::vector<Scene>& steps, size_t place) {
-    steps[place] = slide;
-    return place;
-  });
+  form.is_new ? add_slide(frame) : save_slide(frame, is_opening);
 }
 
 }  // namespace warplens::app

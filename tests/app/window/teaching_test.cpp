@@ -187,8 +187,10 @@ TEST(Lessons, AMissingFileTakesOnlyItsOwnSlides) {
   EXPECT_THAT(robot.workspace.answer.refusal, HasSubstr("k.cu"));
   EXPECT_FALSE(robot.workspace.insight);
   robot.click("Edit");
-  robot.click("Save the slide");
+  robot.enter("slide title", "Renamed");
   EXPECT_THAT(robot.workspace.notice, HasSubstr("no picture"));
+  EXPECT_EQ(app::open_lesson(lecture).steps.at(0).title, "Renamed");
+  robot.click("Edit");
   robot.click("Move later");
   robot.press(ImGuiKey_PageUp);
   EXPECT_EQ(run_of(robot).program->signature.kernel, "brighten");
