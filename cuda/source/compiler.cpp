@@ -60,6 +60,8 @@ std::vector<std::string> options_for(Goal goal, uint32_t architecture) {
       "-std=c++20", "-device-int128", "-no-cache", "-frandom-seed=1",
       fmt::format("-arch={}_{}", goal >= Goal::kResources ? "sm" : "compute", architecture)};
   options.emplace_back("-diag-warn=2361");  // a narrowing in braces, as in dim3{n, n}, which nvcc lets pass
+  // What only C++20 deprecates, such as += on a volatile. nvcc takes C++17 and says nothing.
+  options.emplace_back("-diag-suppress=2908,3008,3010,3011,3012,3013,3014");
   switch (goal) {
     case Goal::kCheck:
       options.emplace_back("-fdevice-syntax-only");

@@ -29,6 +29,13 @@ inline constexpr Provider kTypes[] = {
     {"double_t cufftDoubleReal Npp64f GLdouble", "double"},
     {"cufftComplex", "float2"},
     {"cufftDoubleComplex", "double2"},
+    // From <windows.h>, where a long has 32 bits.
+    {"BYTE UCHAR UINT8", "unsigned char"},
+    {"WORD USHORT UINT16", "unsigned short"},
+    {"DWORD UINT ULONG UINT32 COLORREF", "unsigned int"},
+    {"BOOL LONG INT32", "int"},
+    {"LONGLONG INT64", "long long"},
+    {"ULONGLONG UINT64 DWORD64", "unsigned long long"},
     // A class that kernels use may hold these for the host's sake.
     {"FILE", "struct _IO_FILE"},
     {"cublasHandle_t cudnnHandle_t cusparseHandle_t cusolverDnHandle_t curandGenerator_t CUstream CUevent", "void*"},
@@ -108,6 +115,11 @@ inline constexpr Provider kMacros[] = {
     {"__builtin_memcpy", "memcpy"},
     {"__builtin_memset", "memset"},
     {"__restrict", "__restrict__"},
+    {"__forceinline", "__forceinline__"},
+    {"__int8", "char"},
+    {"__int16", "short"},
+    {"__int32", "int"},
+    {"__int64", "long long"},
 };
 
 // The headers after which a condition sees one of kMacros. With none, nvcc always includes it.
@@ -119,6 +131,12 @@ inline constexpr Provider kMacroHeaders[] = {
     {"INT* UINT* SIZE_MAX PTRDIFF_MAX", "stdint.h cstdint inttypes.h cinttypes"}};
 
 inline constexpr Provider kDefinitions[] = {
+    // Microsoft's headers have these.
+    {"TRUE", "constexpr int TRUE = 1;"},
+    {"FALSE", "constexpr int FALSE = 0;"},
+    {"__min", "#define __min(a, b) ((a) < (b) ? (a) : (b))"},
+    {"__max", "#define __max(a, b) ((a) > (b) ? (a) : (b))"},
+    {"_countof", "#define _countof(array) (sizeof(array) / sizeof((array)[0]))"},
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
     {"typeof __typeof __typeof__",
      "template <class T> struct __unreferenced { using type = T; };\n"

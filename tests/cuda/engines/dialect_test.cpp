@@ -87,6 +87,20 @@ TEST_P(Dialect, Int64IsLongWhereThatIsNeeded) {
   expect_stores("#include <algorithm>\n#include <cstdint>", "out[0] = std::max(size_t(t), uint64_t(6));", {6});
 }
 
+// The sizes are those of Microsoft's list of Windows data types.
+TEST_P(Dialect, MicrosoftsNames) {
+  expect_stores("#include <windows.h>\n__device__ __forceinline BOOL is_set(DWORD d) { return d ? TRUE : FALSE; }",
+                R"(const BYTE three[3] = {};
+                   out[0] = __min(t + 4, 2), out[1] = __max(t + 4, 2), out[2] = _countof(three), out[3] = is_set(t + 9);
+                   out[4] = sizeof(WORD), out[5] = sizeof(LONG), out[6] = sizeof(unsigned __int64), out[7] = BYTE(t - 1);)",
+                {2, 4, 3, 1, 2, 4, 8, 255});
+}
+
+TEST_P(Dialect, AFilesOwnNamesComeBeforeMicrosofts) {
+  expect_stores("typedef unsigned long long WORD;\nenum BOOL { FALSE = 5, TRUE };\n#define LONG long",
+                "out[0] = sizeof(WORD), out[1] = TRUE, out[2] = sizeof(LONG);", {8, 6, 8});
+}
+
 TEST_P(Dialect, NamesHaveAnyLetters) {
   const char* text = R"(template <class Число> __global__ void 复制(Число* ρ, int año, int a$) {
     __shared__ int Δ[2];

@@ -389,6 +389,14 @@ TEST(Diagnostics, ComeForAKernelThatIsCutShort) {
   }
 }
 
+// nvcc 13 compiles this without a word.
+TEST(Diagnostics, LeaveOutWhatOnlyCpp20Deprecates) {
+  EXPECT_THAT(compiled(R"(struct S { int a; __device__ int get(volatile int b) { return [=] { return a + b; }(); } };
+                          __global__ void k(volatile int* v) { v[0] += S{}.get(1); v[1]++; v[2] = v[3] = 4; })")
+                  .warnings,
+              IsEmpty());
+}
+
 TEST(Diagnostics, IncludeWarnings) {
   EXPECT_THAT(compiled("__global__ void k() {\nint unused; }").warnings, ElementsAre(is_at("test.cu", 2, "unused")));
   EXPECT_THAT(
