@@ -79,8 +79,9 @@ inline constexpr int kRefusals = 3;
 // `bytes` is a power of two. Forbidden: writing constant memory, or an atomic on local memory.
 WARPLENS_SHARED Verdict judge_access(const RegionLayout& region, uint64_t canonical, uint32_t bytes, SiteKind kind) {
   const uint64_t offset = canonical - region.address;
-  if (offset >= region.bytes || bytes > region.bytes - offset) return Verdict::kOutOfBounds;
+  if (offset >= region.bytes) return Verdict::kOutOfBounds;
   if (((region.values + offset) & (bytes - 1)) != 0) return Verdict::kMisaligned;
+  if (bytes > region.bytes - offset) return Verdict::kOutOfBounds;
   if (region.space == Space::kConstant && kind != SiteKind::kLoad) return Verdict::kForbidden;
   if (region.space == Space::kLocal && kind == SiteKind::kAtomic) return Verdict::kForbidden;
   return Verdict::kAllowed;

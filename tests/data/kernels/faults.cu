@@ -74,6 +74,12 @@ __global__ void stray_atomic(int* bins, unsigned long long address) {
 //!   values bytes = i < 8 ? 1 : 0
 __global__ void misaligned(char* bytes) { *reinterpret_cast<int*>(bytes + threadIdx.x) = 0x01010101; }
 
+// It also runs over the end, but a GPU stops at the alignment.
+//! misaligned_at_end --block 1 --buffer word=1:0
+//!   finding misaligned 1 0 reinterpret_cast<char*>(word)
+//!   values word = 0
+__global__ void misaligned_at_end(int* word) { *reinterpret_cast<int*>(reinterpret_cast<char*>(word) + 1) = -1; }
+
 //! asserts --grid 2 --block 40 --buffer out=80:0
 //!   finding assert 7 19 assert(i % 20 != 19
 //!   values out = i % 20 != 19 && i % 20 != 18 || i == 18
