@@ -250,11 +250,11 @@ class Binder {
                          ? region.shape
                          : (allocation != nullptr ? shape_of(*allocation, arguments_[index]) : Shape{0});
       if (allocation == nullptr) {
-        buffer.fill.bytes = region.initial;
+        buffer.fill.bytes = SharedBytes(region.initial);
         continue;
       }
       const uint64_t bytes = std::min(element_count(buffer.shape) * region.type.bytes, allocation->bytes);
-      buffer.fill.bytes.assign(allocation->contents, allocation->contents + bytes);
+      buffer.fill.bytes.to_change().assign(allocation->contents, allocation->contents + bytes);
       buffer.unwritten = allocation->unwritten;
     }
     wire_launch(binding.launch, binding.wiring, code);
@@ -310,7 +310,7 @@ void write_back(const Binding& binding, const analysis::Run& run) {
     const Bound& bound = binding.buffers[region];
     const bool is_written = run.trace.buffers[region].survey.writes.accesses > 0;
     if (bound.allocation == nullptr || (!is_written && run.code().regions[region].symbol != kHeapSymbol)) continue;
-    const std::vector<uint8_t>& before = binding.launch.buffers[region].fill.bytes;
+    const std::vector<uint8_t>& before = *binding.launch.buffers[region].fill.bytes;
     uint8_t* const contents = bound.allocation->contents;
     run.arena->read(regions[region].values, contents, before.size());
     is_copied[region] = true;

@@ -95,7 +95,7 @@ std::string LaunchKeeper::save_bytes(const std::vector<uint8_t>& bytes) {
 void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Binding& binding, const analysis::Run& run,
                          bool has_error) {
   uint64_t total = bytes_;
-  for (const BufferSetup& buffer : binding.launch.buffers) total += buffer.fill.bytes.size() + kFileOverhead;
+  for (const BufferSetup& buffer : binding.launch.buffers) total += buffer.fill.bytes->size() + kFileOverhead;
   const bool is_notable = !kernel_files_.contains(&kernel) || (has_error && errors_++ < kMostErrors);
   const bool fits = is_notable ? total <= kBudgetForNotable : total <= kBudget && record_.kept.size() < kMostLaunches;
   if (record_.request.only_until ? launch != *record_.request.only_until : !fits) return;
@@ -115,10 +115,10 @@ void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Bin
     if (region.is_users) {
       const Shape shape = region.is_argument ? folded_shape(run, index, setup) : buffer.shape;
       setup.buffers[region.name] = {as_expressions(shape),
-                                    buffer.fill.bytes.empty() ? "zeros" : save_bytes(buffer.fill.bytes)};
+                                    buffer.fill.bytes->empty() ? "zeros" : save_bytes(*buffer.fill.bytes)};
     } else if (!region.holds_addresses && binding.buffers[index].holds_pointers) {
-      recorded.regions.back().hidden = buffer.fill.bytes;
-      bytes_ += buffer.fill.bytes.size();
+      recorded.regions.back().hidden = *buffer.fill.bytes;
+      bytes_ += buffer.fill.bytes->size();
     }
   }
   setup.recorded = folder / fmt::format("launch-{}", launch);

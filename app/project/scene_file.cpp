@@ -62,6 +62,7 @@ void buffer_keys(auto& io, BufferChoice& buffer) {
   io("fill", buffer.fill);
   io("start", buffer.start);
   io("sampling", buffer.sampling);
+  io("type", buffer.type);
 }
 
 void view_keys(auto& io, View& view) {

@@ -26,7 +26,7 @@ BufferSetup load_data_file(const std::string& path, const DataType& type) {
     const std::string file = read_file(path);
     if (file.size() % type.bytes != 0)
       refuse("{} has {} bytes, and each {} takes {}.", path, file.size(), type.name, type.bytes);
-    return {{file.size() / type.bytes}, {.bytes = {file.begin(), file.end()}}};
+    return {{file.size() / type.bytes}, {.bytes = SharedBytes({file.begin(), file.end()})}};
   }
   if (extension != ".npy" && extension != ".csv" && extension != ".png" && extension != ".jpg" &&
       extension != ".jpeg") {
@@ -46,11 +46,12 @@ BufferSetup load_data_file(const std::string& path, const DataType& type) {
   BufferSetup buffer{array.shape};
   if (fields > 1 && buffer.shape.back() == fields) buffer.shape.pop_back();
   if (buffer.shape.empty() || element_count(buffer.shape) != numbers / fields) buffer.shape = {numbers / fields};
-  buffer.fill.bytes.resize(numbers / fields * type.bytes);
+  std::vector<uint8_t>& bytes = buffer.fill.bytes.to_change();
+  bytes.resize(numbers / fields * type.bytes);
   for (uint64_t index = 0; index < numbers; ++index) {
     const Field& field = type.fields[index % fields];
     const char* from = &array.bytes[index * bytes_of(array.scalar)];
-    uint8_t* to = &buffer.fill.bytes[index / fields * type.bytes + field.offset];
+    uint8_t* to = &bytes[index / fields * type.bytes + field.offset];
     const double number = load_number(from, array.scalar);
     if (field.scalar == array.scalar) {
       std::copy_n(from, bytes_of(array.scalar), to);

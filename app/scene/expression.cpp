@@ -10,7 +10,12 @@ namespace warplens::app {
 namespace {
 
 constexpr int kMaxNesting = 64;
-constexpr std::string_view kMarks = " +-*/%()";
+constexpr std::string_view kMarks = " +-*/%(),";
+
+// A scalar may be named min or max too.
+bool is_call(std::string_view word, std::string_view rest) {
+  return (word == "min" || word == "max") && take_mark(rest, "(") != 0;
+}
 
 class Evaluator {
  public:
@@ -52,17 +57,27 @@ class Evaluator {
     return value;
   }
 
+  int64_t closed(int64_t value) {
+    if (take(")") == 0) fail("a parenthesis is not closed");
+    return value;
+  }
+
+  int64_t extreme(std::string_view name, int depth) {
+    take("(");
+    const int64_t first = sum(depth);
+    if (take(",") == 0) fail(fmt::format("{} takes two numbers", name));
+    const int64_t second = closed(sum(depth));
+    return name == "min" ? std::min(first, second) : std::max(first, second);
+  }
+
   int64_t term(int depth) {
     if (depth > kMaxNesting) fail("it is nested too deeply");
     if (take("-") != 0) return apply(0, '-', term(depth + 1));
-    if (take("(") != 0) {
-      const int64_t value = sum(depth + 1);
-      if (take(")") == 0) fail("a parenthesis is not closed");
-      return value;
-    }
+    if (take("(") != 0) return closed(sum(depth + 1));
     const std::string_view word = rest_.substr(0, rest_.find_first_of(kMarks));
     rest_.remove_prefix(word.size());
     if (word.empty()) fail("a number or a name is missing");
+    if (is_call(word, rest_)) return extreme(word, depth + 1);
     if (const auto found = variables_.find(word); found != variables_.end()) return found->second;
     int64_t value = 0;
     const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
@@ -102,9 +117,10 @@ std::vector<std::string> names_in(std::string_view expression) {
   std::vector<std::string> names;
   while (!expression.empty()) {
     const std::string_view word = expression.substr(0, expression.find_first_of(kMarks));
+    const bool is_name =
+        !word.empty() && (word[0] < '0' || word[0] > '9') && !is_call(word, expression.substr(word.size()));
     expression.remove_prefix(std::min(word.size() + 1, expression.size()));
-    if (!word.empty() && (word[0] < '0' || word[0] > '9') && std::ranges::count(names, word) == 0)
-      names.emplace_back(word);
+    if (is_name && std::ranges::count(names, word) == 0) names.emplace_back(word);
   }
   return names;
 }
@@ -113,15 +129,20 @@ bool has_name(std::string_view expression, std::string_view name) {
   return std::ranges::count(names_in(expression), name) > 0;
 }
 
-std::vector<std::string> factors_of(const std::string& size) {
-  std::vector<std::string> factors(1);
+std::vector<std::string> split_outside_parentheses(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
   int depth = 0;
-  for (const char letter : size) {
+  for (const char letter : text) {
     depth += letter == '(' ? 1 : (letter == ')' ? -1 : 0);
-    if (depth == 0 && std::string_view("+-/%").find(letter) != std::string_view::npos) return {size};
-    depth == 0 && letter == '*' ? factors.emplace_back() : factors.back() += letter;
+    depth == 0 && letter == separator ? parts.emplace_back() : parts.back() += letter;
   }
-  return factors;
+  return parts;
+}
+
+std::vector<std::string> factors_of(const std::string& size) {
+  const auto has_outside = [&](char mark) { return split_outside_parentheses(size, mark).size() > 1; };
+  if (std::ranges::any_of(std::string_view("+-/%"), has_outside)) return {size};
+  return split_outside_parentheses(size, '*');
 }
 
 std::string quotient_up(const std::string& size, const std::string& part) {

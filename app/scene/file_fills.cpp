@@ -24,9 +24,10 @@ bool depends_on_floats(const analysis::Program& program) {
 
 bool spans_unit_range(const Fill& sample, const DataType& type) {
   double lowest = 1, highest = 0;
-  for (size_t at = type.fields[0].offset; at < sample.bytes.size(); at += type.bytes) {
-    lowest = std::min(lowest, load_number(&sample.bytes[at], type.fields[0].scalar));
-    highest = std::max(highest, load_number(&sample.bytes[at], type.fields[0].scalar));
+  for (size_t at = type.fields[0].offset; at < sample.bytes->size(); at += type.bytes) {
+    const double number = load_number(&(*sample.bytes)[at], type.fields[0].scalar);
+    lowest = std::min(lowest, number);
+    highest = std::max(highest, number);
   }
   return lowest >= 0 && lowest < kMargin && highest > 1 - kMargin && highest <= 1;
 }

@@ -170,7 +170,7 @@ Fill formula_fill(std::string_view formula, const DataType& type, uint64_t count
                   uint64_t seed) {
   if (type.fields.empty()) refuse("cannot fill a buffer of {} from a formula: it holds no numbers.", type.name);
   const Part part = Parser(formula, variables, seed).all();
-  Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
+  std::vector<uint8_t> bytes(count * type.bytes);
   const uint64_t fields = type.fields.size(), total = count * fields;
   using Range = tbb::blocked_range<uint64_t>;
   tbb::parallel_for(Range(0, ceil_div(total, kBatch), kBatchesPerTask), [&](const Range& batches) {
@@ -181,13 +181,12 @@ Fill formula_fill(std::string_view formula, const DataType& type, uint64_t count
       for (const double number : std::span(numbers).first(std::min(kBatch, total - first))) {
         const Field& field = type.fields[member];
         const bool is_kept = is_float(field.scalar) || field.scalar == Scalar::kBool;
-        store_number(&filled.bytes[element * type.bytes + field.offset], field.scalar,
-                     is_kept ? number : whole_part(number));
+        store_number(&bytes[element * type.bytes + field.offset], field.scalar, is_kept ? number : whole_part(number));
         if (++member == fields) member = 0, ++element;
       }
     }
   });
-  return filled;
+  return {.bytes = SharedBytes(std::move(bytes))};
 }
 
 }  // namespace warplens::app

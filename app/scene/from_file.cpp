@@ -10,6 +10,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -191,11 +192,13 @@ void take_grid(Setup& setup, const HostLaunch& host) {
       if (const int64_t share = then.contains(threads) ? share_of_block(expression, threads, then) : 0;
           share != 0 && share != side)
         continue;
-      is_short |= is_known && blocks != ceil_div(count, side);
       // With other scalars than the file's, its expression may not give what fitting does.
       const int64_t fitted =
           ceil_div<int64_t>(try_evaluate(threads, now).value_or(0), std::max<int64_t>(now.at(block), 1));
-      is_guess |= blocks == ceil_div(count, side) && try_evaluate(expression, now) != fitted;
+      const bool differs = try_evaluate(expression, now) != fitted;
+      if (differs && has_any(expression, {"min(", "max("})) continue;
+      is_short |= is_known && blocks != ceil_div(count, side);
+      is_guess |= blocks == ceil_div(count, side) && differs;
       fit.back() = threads;
       break;
     }

@@ -108,6 +108,13 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   std::vector<Dim3> blocks;
   if (const auto spelled = spelled_block(setup, program, axes); spelled && spelled->volume() <= most)
     blocks.push_back(*spelled);
+  // One block for a float a[N][N] has a thread an element.
+  for (const Argument& argument : program.signature.arguments) {
+    const Shape& row = argument.inner_shape;
+    if (dimensions == 2 && !axes.has_grid() && axes.thread[0] && argument.holder.empty() && row.size() == 1 &&
+        row[0] > 1 && row[0] <= kWarpSize && row[0] * row[0] <= most && blocks.empty())
+      blocks.push_back({static_cast<uint32_t>(row[0]), static_cast<uint32_t>(row[0]), 1});
+  }
   if (dimensions == 1 && axes.usage.threads >= kWarpSize && axes.usage.threads <= most)
     blocks.push_back({static_cast<uint32_t>(axes.usage.threads), 1, 1});
   // __launch_bounds__ mostly names the very size.

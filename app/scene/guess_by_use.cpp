@@ -20,6 +20,12 @@ bool is_among(const std::string& name, const std::string& size) {
   return std::ranges::count(factors_of(without_margin(size)), name) > 0;
 }
 
+// The a*b of a*b-b, where a flat stencil ends.
+std::string without_last_row(const std::string& size) {
+  const std::vector<std::string> parts = split_outside_parentheses(size, '-');
+  return parts.size() > 1 && parts[0] != parts[1] && is_among(parts[1], parts[0]) ? parts[0] : size;
+}
+
 bool is_row_length(const std::string& name, const Usage& usage) {
   return std::ranges::any_of(usage.layouts,
                              [&](const auto& entry) { return is_among(name, entry.second.back().side); });
@@ -54,16 +60,16 @@ bool has_own_axis(const std::string& name, Role named, const Axes& axes) {
   });
 }
 
-// As in x < width - size / 2: guards only take it off another size, and no row is that long.
-bool is_margin(const std::string& name, const Usage& usage) {
-  bool is_taken_off = false;
+// As in x < width - size / 2: guards only take it off another size.
+bool is_taken_off(const std::string& name, const Usage& usage) {
+  bool is_found = false;
   for (const Usage::Guard& guard : usage.guards | std::views::join) {
     const size_t minus = std::min(guard.end.find('-'), guard.end.size());
     const std::vector<std::string> whole = names_in(guard.end.substr(0, minus));
     if (std::ranges::count(whole, name) > 0 && !guard.step.empty()) return false;
-    is_taken_off |= !whole.empty() && names_in(guard.end.substr(minus)) == std::vector{name};
+    is_found |= !whole.empty() && names_in(guard.end.substr(minus)) == std::vector{name};
   }
-  return is_taken_off && !is_row_length(name, usage);
+  return is_found;
 }
 
 // Whether the launch or a buffer has a size that follows no scalar, so that a guessed total was taken from it.
@@ -145,14 +151,17 @@ bool is_row_of_threads(const std::string& name, const Axes& axes) {
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
   if (axes.usage.places.contains(name) && names_one_line(name)) return Role::kOne;
-  if ((named == Role::kCount || named == Role::kOther) && is_margin(name, axes.usage)) return Role::kFilter;
+  const bool is_vague = (named == Role::kCount || named == Role::kOther) && !is_row_length(name, axes.usage);
+  if ((is_vague || (is_size(named) && axes.usage.has_square(name))) && is_taken_off(name, axes.usage))
+    return Role::kFilter;
   const bool is_letter = name.size() == 1 && (named == Role::kRadius || named == Role::kBatch);
   const bool is_spread = has_own_axis(name, named, axes);
   if (is_spread && named == Role::kBatch && axes.dimensions() == 1) return Role::kHeight;
   if (named != Role::kOther && !is_letter && !is_spread) return named;
   for (int axis = 0; axis < 3; ++axis) {
     for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
-      if (!is_among(name, guard.end) || (is_letter && (guard.step.empty() || !axes.thread.at(axis)))) continue;
+      if (!is_among(name, without_last_row(guard.end)) || (is_letter && (guard.step.empty() || !axes.thread.at(axis))))
+        continue;
       const std::vector<std::string> sides = names_in(guard.end);
       if (sides.size() == 2 && axis == 0) {
         const bool is_other_the_row = is_row_length(sides[sides[0] == name ? 1 : 0], axes.usage);

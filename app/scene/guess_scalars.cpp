@@ -127,9 +127,7 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   const Role role = role_by_use(name, axes);
   const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
   if (is_vague && mentions(program, {"=-" + name + ';', "= -" + name + ';'})) return Role::kRadius;
-  const bool is_square = std::ranges::any_of(axes.usage.layouts, [&](const auto& entry) {
-    return entry.second.size() == 2 && entry.second[0].extent == name && entry.second[1].side == name;
-  });
+  const bool is_square = axes.usage.has_square(name);
   const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
                                             [&](const Usage::Guard& guard) { return guard.end == name; });
   if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;

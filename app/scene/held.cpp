@@ -15,13 +15,14 @@ std::vector<uint8_t>& bytes_of(BufferSetup& buffer, const Region& region) {
   if (layout.elements > kMaxHolderBytes / layout.element_bytes) {
     refuse("{} holds pointers, and such a buffer can have at most {} GiB.", region.name, kMaxHolderBytes >> 30);
   }
-  std::vector<uint8_t> bytes = buffer.fill.bytes;
+  std::vector<uint8_t> bytes = *buffer.fill.bytes;
   bytes.resize(layout.elements * layout.element_bytes);
   for (const FillJob& job : fill_jobs(region, layout, buffer.fill, bytes.data())) {
     for (uint64_t element = 0; element < job.elements; ++element) fill_element(job, element);
   }
   buffer.unwritten.clear();
-  return buffer.fill.bytes = std::move(bytes);
+  buffer.fill.bytes = SharedBytes(std::move(bytes));
+  return buffer.fill.bytes.to_change();
 }
 
 }  // namespace

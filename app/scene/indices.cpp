@@ -13,7 +13,7 @@ namespace {
 
 Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
   if (type.fields.empty()) refuse("cannot fill a buffer of {} from a list: it holds no numbers.", type.name);
-  Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
+  std::vector<uint8_t> bytes(count * type.bytes);
   std::vector<uint8_t> value(type.bytes);
   bool has_more = true;
   for (uint64_t element = 0; element < count || has_more; ++element) {
@@ -28,9 +28,9 @@ Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
       has_more = comma != std::string_view::npos;
       numbers.remove_prefix(has_more ? comma + 1 : 0);
     }
-    if (element < count) std::ranges::copy(value, &filled.bytes[element * type.bytes]);
+    if (element < count) std::ranges::copy(value, &bytes[element * type.bytes]);
   }
-  return filled;
+  return {.bytes = SharedBytes(std::move(bytes))};
 }
 
 }  // namespace
@@ -51,25 +51,26 @@ Fill index_fill(const std::string& fill, const DataType& type, const Shape& shap
   if (fill.starts_with("list")) return list_fill(range, type, count);
   const uint64_t seed = mix_bits(count + 1 + (draw << 40));
   if (fill.starts_with("formula")) return formula_fill(range, type, count, variables, seed);
-  const size_t comma = range.find(',');
-  const auto lowest = static_cast<double>(comma == std::string::npos ? 0 : evaluate(range.substr(0, comma), variables));
-  const auto end = static_cast<double>(evaluate(range.substr(comma + 1), variables));
+  const std::vector<std::string> ends = split_outside_parentheses(range, ',');
+  if (ends.size() > 2) refuse("cannot fill a buffer with {}: it takes one number or two.", fill);
+  const auto lowest = static_cast<double>(ends.size() == 1 ? 0 : evaluate(ends[0], variables));
+  const auto end = static_cast<double>(evaluate(ends.back(), variables));
   const double highest = rises || end == lowest ? end : end - 1;
   const auto holds_both = [&](const Field& field) { return fits(field.scalar, lowest) && fits(field.scalar, highest); };
   if (end < lowest || !std::ranges::all_of(type.fields, holds_both))
     refuse("cannot fill a buffer of {} with {}, which runs from {} to {}.", type.name, fill, lowest, highest);
 
-  Fill filled{.bytes = std::vector<uint8_t>(count * type.bytes)};
+  std::vector<uint8_t> bytes(count * type.bytes);
   const auto steps = static_cast<double>(std::max<uint64_t>(count, 2) - 1);
   for (uint64_t element = 0; element < count; ++element) {
     for (const Field& field : type.fields) {
       const uint64_t at = element * type.bytes + field.offset;
       const double above = rises ? (highest - lowest) * static_cast<double>(element) / steps
                                  : (highest - lowest + 1) * static_cast<double>(mix_bits(seed + at) >> 12) * 0x1p-52;
-      store_number(&filled.bytes[at], field.scalar, lowest + std::floor(above));
+      store_number(&bytes[at], field.scalar, lowest + std::floor(above));
     }
   }
-  return filled;
+  return {.bytes = SharedBytes(std::move(bytes))};
 }
 
 }  // namespace warplens::app

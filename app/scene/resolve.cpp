@@ -54,22 +54,27 @@ uint64_t seed_of(std::string_view name) {
   return hash;
 }
 
-// How many buffers of each length have random indices so far. Each must get others.
-using Draws = std::map<uint64_t, uint64_t>;
+// What the fills of one launch have in common.
+struct Filling {
+  const Variables& variables;
+  KeptFills& kept;
+  std::map<uint64_t, uint64_t> draws;  // how many buffers of each length have random numbers: each must get others
+};
 
-Fill fill_of(const Region& region, const std::string& text, const Shape& shape, const Variables& variables,
-             Draws& draws) {
+Fill fill_of(const Region& region, const std::string& text, const Shape& shape, Filling& filling) {
   if (text.empty() && !region.is_argument && (!region.initial.empty() || region.space == Space::kGlobal)) {
-    return {.bytes = region.initial};
+    return {.bytes = SharedBytes(region.initial)};
   }
   // The host's part in filling __constant__ memory is not run, so it is filled like a buffer.
   if (text.empty() && !region.is_users) return {};
   if (text.empty() || text == "random") return {{Pattern::Kind::kRandom, 0, seed_of(region.name)}};
   if (text == "iota") return {{Pattern::Kind::kIota}};
-  if (names_indices(text))
-    return index_fill(text, region.type, shape, variables, draws_numbers(text) ? draws[element_count(shape)]++ : 0);
+  if (names_indices(text)) {
+    const uint64_t draw = draws_numbers(text) ? filling.draws[element_count(shape)]++ : 0;
+    return filling.kept.worked_out(text, region.type, shape, filling.variables, draw);
+  }
   if (names_data_file(text)) {
-    BufferSetup loaded = load_data_file(text, region.type);
+    BufferSetup loaded = filling.kept.loaded(text, region.type);
     if (element_count(loaded.shape) != element_count(shape)) {
       refuse("{} has {} elements, and {} has {}.", text, element_count(loaded.shape), region.name,
              element_count(shape));
@@ -84,10 +89,10 @@ Fill fill_of(const Region& region, const std::string& text, const Shape& shape, 
   return {{Pattern::Kind::kNumber, number}};
 }
 
-BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables& variables, Draws& draws) {
+BufferSetup buffer_of(const Region& region, const Setup& setup, Filling& filling) {
   const auto chosen = region.is_users ? setup.buffers.find(region.name) : setup.buffers.end();
   const BufferChoice choice = chosen == setup.buffers.end() ? BufferChoice{} : chosen->second;
-  const Shape shape = choice.shape.empty() ? region.shape : shape_of(region.name, choice, variables);
+  const Shape shape = choice.shape.empty() ? region.shape : shape_of(region.name, choice, filling.variables);
   if (!region.is_argument && element_count(shape) != element_count(region.shape)) {
     refuse("{} is declared with {} elements, and {} are given.", region.name, element_count(region.shape),
            element_count(shape));
@@ -95,7 +100,7 @@ BufferSetup buffer_of(const Region& region, const Setup& setup, const Variables&
   if (choice.fill == source::kNullFill && !region.is_argument)
     refuse("{} is no pointer, so it cannot be {}.", region.name, choice.fill);
   if (choice.fill == "unwritten") return {shape, {}, {{0, element_count(shape) * region.type.bytes}}};
-  return {shape, fill_of(region, choice.fill, shape, variables, draws)};
+  return {shape, fill_of(region, choice.fill, shape, filling)};
 }
 
 template <class Map>
@@ -244,15 +249,15 @@ void check_given(Setup& setup, const Signature& signature, bool is_lenient) {
   }
 }
 
-Launch launch_of(const Setup& setup, const Signature& signature, const Code& code) {
+Launch launch_of(const Setup& setup, const Signature& signature, const Code& code, KeptFills& kept) {
   Launch launch{.geometry = geometry_of(setup),
                 .parameters = std::vector<uint8_t>(code.parameter_bytes),
                 .timeout_seconds = setup.timeout_seconds};
   const Variables variables = variables_of(setup);
   if (!setup.only_blocks.empty()) launch.only = chosen_blocks(setup.only_blocks, variables, launch.geometry.grid);
-  Draws draws;
+  Filling filling{variables, kept};
   for (uint32_t region = 0; region < code.buffer_count; ++region)
-    launch.buffers.push_back(buffer_of(code.regions[region], setup, variables, draws));
+    launch.buffers.push_back(buffer_of(code.regions[region], setup, filling));
   uint32_t buffers = 0, textures = 0, holder = 0;
   for (const Argument& argument : signature.arguments) {
     const uint32_t region = argument.is_buffer ? buffers++ : kNoRegion;

@@ -3,6 +3,7 @@
 // From a complete Setup to the numbers and bytes of a launch. Everything here throws Error for what does not fit.
 
 #include "app/scene/expression.h"
+#include "app/scene/kept_fills.h"
 #include "app/scene/setup.h"
 #include "cuda/trace/code.h"
 #include "cuda/trace/launch.h"
@@ -19,6 +20,6 @@ Shape shape_of(const std::string& name, const BufferChoice& buffer, const Variab
 // Refuses names that the kernel does not have, or drops them if `is_lenient`; and refuses values that do not fit.
 void check_given(Setup& setup, const Signature& signature, bool is_lenient);
 
-Launch launch_of(const Setup& setup, const Signature& signature, const Code& code);
+Launch launch_of(const Setup& setup, const Signature& signature, const Code& code, KeptFills& kept);
 
 }  // namespace warplens::app

@@ -22,6 +22,7 @@ constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
 
 constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 constexpr int64_t kSmallestSideOfVolume = 32;
+constexpr int64_t kSmallestSideInTiles = 8;
 constexpr int64_t kLongRow = 16;  // elements for each thread of the grid; fewer are its own share
 constexpr int64_t kFewestPlanes = 4;
 constexpr double kMostKept = 16, kMostKeptIfSlow = 64;
@@ -47,9 +48,15 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
     if (std::ranges::count(names, name) > 0 || role <= Role::kPitch || role == Role::kRepeats) extents.insert(size);
   }
   // One size may be passed under several names, as a width and a stride are.
+  const Variables all = sizes;
   std::erase_if(sizes, [&](const auto& entry) {
     const bool sizes_shared = has_any(lowercase(entry.first), {"shared", "smem", "cache"});
-    const bool sizes_block = has_name(host.block[0], entry.first);
+    // In min(n, 1024), a large n does not.
+    Variables doubled = all;
+    doubled[entry.first] = 2 * std::min(entry.second, INT64_MAX / 2);
+    const auto block = try_evaluate(host.block[0], all);
+    const bool sizes_block =
+        has_name(host.block[0], entry.first) && (!block || block != try_evaluate(host.block[0], doubled));
     return sizes_block || !extents.contains(entry.second) || host.derived.contains(entry.first) || sizes_shared ||
            origin_of(setup, entry.first) != Origin::kFile;
   });
@@ -81,6 +88,13 @@ bool halve_counts(Variables& sizes) {
   return sizes != before;
 }
 
+// Small blocks make even a small matrix costly, and still have many tiles in half of it.
+bool halve_for_small_blocks(Variables& sizes, const Setup& setup) {
+  const Dim3 block = setup.block.value_or(Dim3{kWarpSize});
+  return block.y > 1 && block.volume() < kWarpSize && !setup.fit.empty() &&
+         halve(sizes, block, kSmallestSideInTiles * std::max(block.x, block.y));
+}
+
 // The launch with those of its numbers shrunk that stand for sizes. Nothing if there are none, or some cannot be.
 std::optional<source::HostLaunch> with_equal_sizes(source::HostLaunch host, const Variables& sizes) {
   const Variables full = variables_of({.arguments = host.arguments});
@@ -108,11 +122,30 @@ std::optional<source::HostLaunch> with_equal_sizes(source::HostLaunch host, cons
   return has_changed && is_whole ? std::optional(std::move(host)) : std::nullopt;
 }
 
+// For the blocks of a flat launch that stand in rows, with a thread for each element of a size. Nothing for others.
+std::optional<Dim3> shrunk_rows_of_blocks(const Dim3& grid, const Dim3& block, const Variables& before,
+                                          const Variables& after) {
+  const int64_t row = int64_t{grid.x} * block.x;
+  const auto is_side = [&](const auto& size) {
+    return size.second == grid.y || ceil_div<int64_t>(size.second, block.x) == grid.x;
+  };
+  if (row == 0 || grid.y < 2 || grid.z != 1 || block.volume() != block.x || std::ranges::any_of(before, is_side))
+    return std::nullopt;
+  for (const auto& [name, was] : before) {
+    if (ceil_div(was, row) != grid.y) continue;
+    const int64_t blocks = ceil_div<int64_t>(after.at(name), block.x), across = std::min<int64_t>(blocks, grid.x);
+    return Dim3{static_cast<uint32_t>(across), static_cast<uint32_t>(ceil_div(blocks, across))};
+  }
+  return std::nullopt;
+}
+
 // A grid of constants that the file chose for its sizes shrinks as they do, and covers them as well or as badly.
 void shrink_fixed_grid(Setup& setup, const Variables& before, const Variables& after) {
   if (!setup.grid || !setup.block || !setup.fit.empty() || origin_of(setup, "grid") != Origin::kFile) return;
   const Dim3 full = *setup.grid;
-  for (int axis = 0; axis < 3; ++axis) {
+  const std::optional<Dim3> in_rows = shrunk_rows_of_blocks(full, *setup.block, before, after);
+  if (in_rows) setup.grid = in_rows;
+  for (int axis = 0; axis < 3 && !in_rows; ++axis) {
     const int64_t side = std::max<int64_t>((*setup.block)[axis], 1), blocks = full[axis];
     std::optional<std::pair<int64_t, int64_t>> size;  // the least that the grid does not outgrow, and what it is now
     for (const auto& [name, was] : before) {
@@ -293,7 +326,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const auto halved = [&] {
     const int64_t smallest = cost.times(largest) > 1 ? kSmallestSize / 2 : kSmallestSize;
     return halve(sizes, setup.block.value_or(Dim3{}), axes.dimensions() == 3 ? kSmallestSideOfVolume : smallest) ||
-           (cost.times(largest) > 1 && halve_counts(sizes));
+           (cost.times(largest) > 1 && (halve_counts(sizes) || halve_for_small_blocks(sizes, setup)));
   };
   while (cost.times(small) > 1 && halved()) {
     for (int extra = 0; extra < 5 && std::isinf(cost.instructions); ++extra) halved();
@@ -326,6 +359,14 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
     if (!smaller.block) {
       guess_block(smaller, program, axes, probe);
       cost = cost_of(smaller, program, axes, probe, largest.elements);
+    }
+    // Fewer blocks would not make up for buffers that have room for the largest input.
+    Setup snug = smaller;
+    open_large_buffers(snug, small);
+    if (cost.elements > largest.elements && snug.buffers != smaller.buffers && fits_trial(snug, program, axes, probe) &&
+        cost_of(snug, program, axes, probe, largest.elements).times(largest) <= 1) {
+      setup = snug;
+      return;
     }
     if (!cost.counts_loops) cost = cost_of(smaller, program, axes, probe, INFINITY);
     const bool ends_at_full_size = full_cost.counts_loops && std::isfinite(full_cost.instructions);

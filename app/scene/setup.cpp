@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/scene/expression.h"
 #include "app/scene/files.h"
 #include "app/scene/origin.h"
 
@@ -33,13 +34,9 @@ std::string hash_of(const std::string& text) { return fmt::format("{:x}", std::h
 
 std::vector<std::string> parse_shape(const std::string& text) {
   const char separator = text.find_first_not_of("0123456789x ") == std::string::npos ? 'x' : ',';
-  std::vector<std::string> sizes;
-  for (const char letter : text) {
-    if (letter == ' ') continue;
-    if (sizes.empty()) sizes.emplace_back();
-    letter == separator ? sizes.emplace_back() : sizes.back() += letter;
-  }
-  return sizes;
+  std::string joined = text;
+  std::erase(joined, ' ');
+  return joined.empty() ? std::vector<std::string>() : split_outside_parentheses(joined, separator);
 }
 
 void forget_file_launch(Setup& setup) {

@@ -17,6 +17,7 @@ struct BufferChoice {
   std::string fill;      // zeros, iota, random(N), formula(i*i), a number, a file and more; empty for the default
   std::string start;     // an expression for the element that the kernel's pointer points to; empty for 0
   std::string sampling;  // of a texture, as parse_sampling() takes it; empty for the file's own
+  std::string type;      // of the elements behind a void*; empty for bytes
 
   bool operator==(const BufferChoice&) const = default;
 };

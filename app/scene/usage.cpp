@@ -19,6 +19,17 @@ using ptx::Polynomial;
 using ptx::Symbol;
 using Kind = Symbol::Kind;
 
+// Floats are copied as words too.
+std::optional<Scalar> common_scalar(const std::vector<ptx::Type>& types) {
+  const auto are_of = [&](uint32_t bits) {
+    return !types.empty() &&
+           std::ranges::all_of(types, [&](const ptx::Type& type) { return type.bits == bits && type.packed == 1; });
+  };
+  const bool has_floats = std::ranges::any_of(types, &ptx::Type::is_float);
+  if (are_of(32)) return has_floats ? Scalar::kF32 : Scalar::kI32;
+  return are_of(64) && has_floats ? std::optional(Scalar::kF64) : std::nullopt;
+}
+
 class Reader {
  public:
   Reader(const ptx::Kernel& kernel, const Signature& signature)
@@ -47,6 +58,10 @@ class Reader {
     }
     for (const auto& [region, row] : ptx::constant_rows(indexing_, code_))
       usage.constant_rows[code_.regions[region].name] = {{}, {std::to_string(row)}};
+    for (const auto& [region, types] : indexing_.types) {
+      if (const std::optional<Scalar> scalar = common_scalar(types))
+        usage.accessed_as[code_.regions[region].name] = *scalar;
+    }
     usage.counters = counters();
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
     usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;
@@ -296,6 +311,12 @@ class Reader {
 const Usage::Layout* Usage::layout_of(const std::string& buffer) const {
   if (layouts.contains(buffer)) return &layouts.at(buffer);
   return constant_rows.contains(buffer) ? &constant_rows.at(buffer) : nullptr;
+}
+
+bool Usage::has_square(const std::string& side) const {
+  return std::ranges::any_of(layouts, [&](const auto& entry) {
+    return entry.second.size() == 2 && entry.second[0].extent == side && entry.second[1].side == side;
+  });
 }
 
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature) { return Reader(kernel, signature).usage(); }

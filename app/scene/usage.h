@@ -30,6 +30,7 @@ struct Usage {
   std::map<std::string, std::string> vectors;   // the buffers that have one dimension, and its extent
   std::map<std::string, std::string> ranges;    // by buffer: how many rows its numbers pick from
   std::map<std::string, Layout> constant_rows;  // the same, of matrices whose rows no scalar measures
+  std::map<std::string, Scalar> accessed_as;    // the buffers that are used as floats, doubles or ints alone
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
   std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
   std::array<std::vector<Guard>, 3> guards;  // by axis
@@ -40,6 +41,7 @@ struct Usage {
   bool counts_warps = false;                 // it divides its index along x by the size of a warp
 
   const Layout* layout_of(const std::string& buffer) const;  // of either kind; null if it has none
+  bool has_square(const std::string& side) const;            // a matrix with that many rows, each that long
 };
 
 inline bool is_integer(const Argument& argument) {

@@ -140,11 +140,12 @@ source::Unit& Builds::open(const source::Input& input, const std::string& record
 }
 
 Built Builds::compile(const std::string& kernel, Build build, uint32_t architecture,
-                      const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, bool as_numbers) {
+                      const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, const Forms& forms) {
   const Compile compile = [&](Build wanted) {
     source::Compiled compiled = unit_->compile(kernel, wanted);
-    for (const Argument& argument : as_numbers ? unit_->structs_as_numbers(kernel) : std::vector<Argument>())
+    for (const Argument& argument : forms.as_numbers ? unit_->structs_as_numbers(kernel) : std::vector<Argument>())
       *std::ranges::find(compiled.signature.arguments, argument.name, &Argument::name) = argument;
+    apply_element_types(forms.types, compiled.signature);
     if (recorded != nullptr) {
       // The program's own pointers stand in for those that a scene would lay in a struct, or pick by name.
       std::erase_if(compiled.signature.arguments, [](const Argument& argument) { return !argument.holder.empty(); });
@@ -187,8 +188,8 @@ std::optional<Built> Builds::reuse(const RecordedLaunch& recorded, Build build, 
 }
 
 Built& Builds::get(const std::string& kernel, Build build, uint32_t architecture,
-                   const std::vector<source::Kernel>& listed, bool as_numbers) {
-  const auto key = std::tuple(kernel, build, architecture, as_numbers);
+                   const std::vector<source::Kernel>& listed, const Forms& forms) {
+  const auto key = std::tuple(kernel, build, architecture, forms);
   if (const auto found = built_.find(key); found != built_.end()) return found->second;
   std::optional<RecordedLaunch> launch;
   std::optional<Built> built;
@@ -196,9 +197,9 @@ Built& Builds::get(const std::string& kernel, Build build, uint32_t architecture
     launch = load_recorded_launch(recorded_);
     if (launch->kernel == kernel) built = reuse(*launch, build, architecture);
   }
-  if (!built) built = compile(kernel, build, architecture, listed, launch ? &*launch : nullptr, as_numbers);
+  if (!built) built = compile(kernel, build, architecture, listed, launch ? &*launch : nullptr, forms);
   built->id = ++last_id_;
-  built->as_numbers = as_numbers;
+  built->forms = forms;
   built->recorded = std::move(launch);
   return built_.emplace(key, std::move(*built)).first->second;
 }

@@ -4,11 +4,20 @@
 #include <memory>
 
 #include "app/scene/guess.h"
+#include "app/worker/element_types.h"
 #include "app/worker/recorded.h"
 #include "cuda/ptx/engine.h"
 #include "cuda/source/source.h"
 
 namespace warplens::app {
+
+// What the elements of a kernel's buffers are taken to be.
+struct Forms {
+  bool as_numbers = false;  // applies Unit::structs_as_numbers
+  ElementTypes types;
+
+  auto operator<=>(const Forms&) const = default;
+};
 
 // One build of one kernel, ready to run.
 struct Built {
@@ -19,7 +28,7 @@ struct Built {
   Axes axes;
   std::optional<RecordedLaunch> recorded;
   uint32_t texture_slots = 0;
-  bool as_numbers = false;
+  Forms forms;
 
   Executable& executable(Engine& engine);
 
@@ -44,14 +53,13 @@ class Builds {
   // With Setup::recorded, its kernel is the program's own build for as long as the source is unchanged.
   source::Unit& open(const source::Input& input, const std::string& recorded = {});
 
-  // Of the source that was opened last. `listed` gives the kernel's lines, if it is known. `as_numbers` applies
-  // Unit::structs_as_numbers.
+  // Of the source that was opened last. `listed` gives the kernel's lines, if it is known.
   Built& get(const std::string& kernel, Build build, uint32_t architecture, const std::vector<source::Kernel>& listed,
-             bool as_numbers = false);
+             const Forms& forms = {});
 
  private:
   Built compile(const std::string& kernel, Build build, uint32_t architecture,
-                const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, bool as_numbers);
+                const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, const Forms& forms);
   std::optional<Built> reuse(const RecordedLaunch& recorded, Build build, uint32_t architecture);
   std::vector<std::string> header_stamps() const;
 
@@ -59,7 +67,7 @@ class Builds {
   double opening_seconds_ = 0;  // which count as compiling the first kernel
   std::vector<std::string> stamps_;
   std::unique_ptr<source::Unit> unit_;
-  std::map<std::tuple<std::string, Build, uint32_t, bool>, Built> built_;
+  std::map<std::tuple<std::string, Build, uint32_t, Forms>, Built> built_;
   std::string recorded_;
   uint64_t last_id_ = 0;
 };

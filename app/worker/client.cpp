@@ -41,6 +41,15 @@ Outcome refused(std::string why) {
   return outcome;
 }
 
+void describe_launch(analysis::Run& run, const Setup& setup) {
+  run.scalars = {setup.arguments.begin(), setup.arguments.end()};
+  run.guessed = {setup.guessed.begin(), setup.guessed.end()};
+  run.has_fewer_blocks = origin_of(setup, "grid") == Origin::kReduced;
+  for (const auto& [name, buffer] : setup.buffers) {
+    if (buffer.fill == source::kNullFill) run.null_pointers.push_back(name);
+  }
+}
+
 }  // namespace
 
 void Worker::start() {
@@ -160,16 +169,10 @@ Outcome Worker::unpack(Reply reply, Descriptor descriptor) {
     if (!arena)
       arena =
           (reply.arena.on_device ? gpu::map_device_arena : map_host_arena)(std::move(descriptor), reply.arena.bytes);
-    const auto& arguments = outcome.setup->arguments;
-    outcome.run =
-        std::make_shared<analysis::Run>(analysis::Run{program_,
-                                                      std::move(*reply.trace),
-                                                      arena,
-                                                      outcome.card,
-                                                      {arguments.begin(), arguments.end()},
-                                                      reply.watched,
-                                                      {outcome.setup->guessed.begin(), outcome.setup->guessed.end()},
-                                                      origin_of(*outcome.setup, "grid") == Origin::kReduced});
+    analysis::Run run{program_, std::move(*reply.trace), arena, outcome.card};
+    run.watched = reply.watched;
+    describe_launch(run, *outcome.setup);
+    outcome.run = std::make_shared<analysis::Run>(std::move(run));
   }
   if (reply.is_spoiled) stop();
   return outcome;

@@ -37,9 +37,9 @@ double default_tolerance(Scalar scalar) {
 // Errors are relative to the expected value or to this, whichever is larger: 1, unless all the values are smaller.
 double smallest_scale(const Expected& expected, const DataType& type) {
   double largest = 0;
-  for (size_t at = 0; at < expected.bytes.size() && largest < 1; at += type.bytes) {
+  for (size_t at = 0; at < expected.bytes->size() && largest < 1; at += type.bytes) {
     for (const Field& field : type.fields)
-      largest = std::max(largest, std::fabs(load_number(&expected.bytes[at + field.offset], field.scalar)));
+      largest = std::max(largest, std::fabs(load_number(&(*expected.bytes)[at + field.offset], field.scalar)));
   }
   return largest > 0 ? std::min(largest, 1.0) : 1;
 }
@@ -84,15 +84,14 @@ void check_expected(Setup& setup, const Code& code, bool is_lenient) {
   }
 }
 
-std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, const Launch& launch) {
+std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, const Launch& launch, KeptFills& kept) {
   std::vector<Expected> all;
   for (const auto& [name, path] : setup.expected) {
     const uint32_t region = buffer_named(code, name).value();
-    BufferSetup loaded = load_data_file(path, code.regions[region].type);
+    BufferSetup loaded = kept.loaded(path, code.regions[region].type);
     const uint64_t elements = element_count(launch.buffers[region].shape);
     if (element_count(loaded.shape) != elements)
       refuse("{} has {} elements, and {} has {}.", path, element_count(loaded.shape), name, elements);
-    loaded.fill.bytes.resize(elements * code.regions[region].type.bytes);
     all.push_back({region, path.substr(path.rfind('/') + 1), std::move(loaded.fill.bytes)});
   }
   return all;
@@ -162,7 +161,7 @@ void Reference::add_results(std::vector<Expected>& expected, const analysis::Run
     has_written = true;
     const RegionLayout& layout = run.trace.layout.regions[region];
     if (std::ranges::count(expected, *ours, &Expected::region) == 0)
-      expected.push_back({*ours, name, run.arena->read_array<uint8_t>(layout.values, layout.bytes)});
+      expected.push_back({*ours, name, SharedBytes(run.arena->read_array<uint8_t>(layout.values, layout.bytes))});
   }
   if (!has_written)
     refuse("the reference kernel {} writes none of the buffers in this launch, so there is nothing to compare.", name);
@@ -188,7 +187,7 @@ void compare(Comparison& comparison, const Expected& expected, const DataType& t
   for (uint64_t first = 0; first < buffer.elements; first += kElementsAtOnce) {
     std::vector<uint8_t> marks(std::min(kElementsAtOnce, buffer.elements - first));
     const auto found = arena.read_array<uint8_t>(buffer.values + first * type.bytes, marks.size() * type.bytes);
-    const uint8_t* const wanted = &expected.bytes[first * type.bytes];
+    const uint8_t* const wanted = &(*expected.bytes)[first * type.bytes];
     for (uint64_t at = 0; at < marks.size(); ++at) {
       const auto error = error_in(&found[at * type.bytes], wanted + at * type.bytes, type, tolerance, scale);
       if (!error) continue;

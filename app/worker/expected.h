@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/scene/kept_fills.h"
 #include "app/scene/setup.h"
 #include "cuda/analysis/run.h"
 
@@ -14,7 +15,7 @@ namespace warplens::app {
 struct Expected {
   uint32_t region = 0;
   std::string source;
-  std::vector<uint8_t> bytes;
+  SharedBytes bytes;
 };
 
 // A shape as a Setup holds it.
@@ -23,7 +24,7 @@ std::vector<std::string> as_expressions(const Shape& shape);
 // Refuses a file for no buffer, or drops it if `is_lenient`. A buffer with no shape yet takes its file's.
 void check_expected(Setup& setup, const Code& code, bool is_lenient);
 
-std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, const Launch& launch);
+std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, const Launch& launch, KeptFills& kept);
 
 // How a reference kernel gets the inputs of the kernel that it stands for: by their names, or else in their order.
 class Reference {

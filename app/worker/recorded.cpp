@@ -11,7 +11,7 @@ void wire_launch(Launch& launch, const Wiring& wiring, const Code& code) {
   };
   for (const Link& link : wiring.links) {
     std::vector<uint8_t>& bytes =
-        link.holder == kNoRegion ? launch.parameters : launch.buffers.at(link.holder).fill.bytes;
+        link.holder == kNoRegion ? launch.parameters : launch.buffers.at(link.holder).fill.bytes.to_change();
     if (link.at + sizeof(uint64_t) <= bytes.size()) store_as(&bytes[link.at], address_of(link.target) + link.offset);
   }
   for (uint32_t slot = 0; slot < std::min<size_t>(wiring.textures.size(), code.texture_slots); ++slot) {
@@ -40,8 +40,8 @@ void apply_recorded(Launch& launch, const RecordedLaunch& recorded, const Code& 
   for (uint32_t then = 0; then < recorded.regions.size(); ++then) {
     if (now(then) == kNoRegion) continue;
     BufferSetup& buffer = launch.buffers[now(then)];
-    if (!buffer.fill.bytes.empty()) buffer.unwritten = recorded.regions[then].unwritten;
-    if (!recorded.regions[then].hidden.empty()) buffer.fill.bytes = recorded.regions[then].hidden;
+    if (!buffer.fill.bytes->empty()) buffer.unwritten = recorded.regions[then].unwritten;
+    if (!recorded.regions[then].hidden.empty()) buffer.fill.bytes = SharedBytes(recorded.regions[then].hidden);
   }
   // An edit may have moved the parameters, and then those keep the addresses that any scene gives them.
   const auto is_pointer_parameter = [&](const Link& link) {

@@ -57,7 +57,17 @@ Engine& Session::choose_engine(EngineChoice choice, uint32_t architecture, Answe
   return chosen.engine;
 }
 
-Launch Session::plan(const Setup& setup, const Built& built, const hardware::Card& card) const {
+Built& Session::build(const Setup& setup, source::Unit& unit, const Answer& answer, bool is_lenient) {
+  Forms forms{setup.recorded.empty() && counts_numbers(setup, unit.structs_as_numbers(setup.kernel))};
+  const auto get = [&]() -> Built& {
+    return builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, forms);
+  };
+  const Built& plain = get();
+  forms.types = element_types(setup, plain.program->signature, plain.axes.usage, is_lenient);
+  return get();
+}
+
+Launch Session::plan(const Setup& setup, const Built& built, const hardware::Card& card) {
   const analysis::Program& program = *built.program;
   const Geometry geometry = geometry_of(setup);
   if (const auto refusal = hardware::launch_refusal(card, geometry, program.resources)) throw Error(*refusal);
@@ -65,7 +75,7 @@ Launch Session::plan(const Setup& setup, const Built& built, const hardware::Car
     refuse("{} threads a block is over the {} that the kernel's __launch_bounds__ allows.", geometry.block.volume(),
            program.code.max_threads);
   }
-  Launch launch = launch_of(setup, program.signature, program.code);
+  Launch launch = launch_of(setup, program.signature, program.code, fills_);
   if (built.recorded) apply_recorded(launch, *built.recorded, program.code);
   model_residence(launch, card, program.resources);
   return launch;
@@ -96,11 +106,11 @@ analysis::Run Session::trace(Built& built, Engine& engine, const Launch& launch,
 
 std::vector<Expected> Session::expect(const Setup& setup, const Built& built, Engine& engine, const Launch& launch,
                                       const Answer& answer) {
-  std::vector<Expected> expected = expected_from_files(setup, built.kernel->code, launch);
+  std::vector<Expected> expected = expected_from_files(setup, built.kernel->code, launch, fills_);
   if (launch.traced().count < launch.geometry.grid.volume() && !(expected.empty() && setup.reference.empty()))
     refuse("results cannot be compared while only some of the blocks are traced.");
   if (setup.reference.empty()) return expected;
-  Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.as_numbers);
+  Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.forms);
   const Reference reference(*built.program, *other.program);
   Launch same = plan(reference.setup(setup, launch), other, answer.card);
   reference.give_buffers(same, launch);
@@ -155,8 +165,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
 
   choose_engine(request.engine, 0, answer);
   answer.card = card_for(setup.gpu, !answer.device.empty());
-  const bool as_numbers = setup.recorded.empty() && counts_numbers(setup, unit.structs_as_numbers(setup.kernel));
-  Built& built = builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, as_numbers);
+  Built& built = build(setup, unit, answer, request.is_lenient);
   Engine& engine = choose_engine(request.engine, built.kernel->architecture, answer);
   answer.diagnostics = built.compiled->warnings;
   reply.program_id = built.id;
@@ -182,6 +191,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   const auto complete = [&] {
     complete_setup(setup, *built.program, built.axes, probe, unit.host_launch(built.program->signature, answer.card),
                    answer.device.empty() ? EngineKind::kCpu : EngineKind::kGpu);
+    apply_element_types(built.forms.types, setup);
     answer.setup = setup;
     Launch planned = plan(setup, built, answer.card);
     reply.watched = planned.watched = find_element(built.kernel->code, request.pinned);
@@ -207,6 +217,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     run = trace_in_earnest();
   }
   if (checks) check(built, launch, run.trace);
+  fills_.drop_unused();
   if (run.arena->descriptor() < 0) {
     run.arena = copy_to_host(*run.arena, run.trace.layout.arena_bytes);
     reply.arena = {0, run.arena->bytes(), false};

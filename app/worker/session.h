@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "app/scene/kept_fills.h"
 #include "app/worker/arena_pool.h"
 #include "app/worker/builds.h"
 #include "app/worker/engines.h"
@@ -24,7 +25,8 @@ class Session {
  private:
   Engine& choose_engine(EngineChoice choice, uint32_t architecture, Answer& answer);
   void work(const Request& request, Reply& reply, std::shared_ptr<const Arena>& arena);
-  Launch plan(const Setup& setup, const Built& built, const hardware::Card& card) const;
+  Built& build(const Setup& setup, source::Unit& unit, const Answer& answer, bool is_lenient);
+  Launch plan(const Setup& setup, const Built& built, const hardware::Card& card);
   analysis::Run trace(Built& built, Engine& engine, const Launch& launch, const hardware::Card& card, ArenaName& name,
                       const std::vector<Expected>& expected = {}, std::optional<double> tolerance = {});
   std::vector<Expected> expect(const Setup& setup, const Built& built, Engine& engine, const Launch& launch,
@@ -35,6 +37,7 @@ class Session {
   Engines engines_;
   ArenaPool arenas_;
   Builds builds_;
+  KeptFills fills_;
 };
 
 // The worker process: serves the socket that it was started with until that closes.

@@ -47,8 +47,9 @@ std::vector<ArrayInfo> arrays_of(const Run& run) {
   const std::vector<Region>& regions = run.code().regions;
   for (uint32_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
-    if (region.is_users && region.space != Space::kLocal)
-      arrays.push_back({region.name, region.space, region.type, run.shape_of(index), index});
+    if (!region.is_users || region.space == Space::kLocal) continue;
+    const bool is_null = region.is_argument && std::ranges::count(run.null_pointers, region.name) > 0;
+    arrays.push_back({region.name, region.space, region.type, run.shape_of(index), index, 0, is_null});
   }
   for (uint32_t index = 0; index < regions.size(); ++index) {
     if (regions[index].space == Space::kLocal) add_local_arrays(arrays, run, index);

@@ -50,6 +50,7 @@ struct Run {
   std::optional<ElementRef> watched;
   std::vector<std::string> guessed;  // "block", "grid", and names of scalars and buffers
   bool has_fewer_blocks = false;     // than the file launches, so that it traces quickly
+  std::vector<std::string> null_pointers;
   uint64_t serial = next_serial();
 
   const Code& code() const { return program->code; }

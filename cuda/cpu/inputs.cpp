@@ -43,7 +43,7 @@ void fill_buffers(const Code& code, const Launch& launch, const Layout& layout, 
       clear_pages(arena + placed.values + range.begin() * placed.element_bytes, range.size() * placed.element_bytes);
       for (const FillJob& job : jobs) fill_range(job, range.begin(), range.end());
     });
-    std::copy_n(fill.bytes.begin(), std::min<uint64_t>(fill.bytes.size(), placed.bytes), arena + placed.values);
+    std::copy_n(fill.bytes->begin(), std::min<uint64_t>(fill.bytes->size(), placed.bytes), arena + placed.values);
   }
 }
 

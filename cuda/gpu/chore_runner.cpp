@@ -29,7 +29,7 @@ void ChoreRunner::fill_buffers(const Code& code, const Launch& launch, const Lay
     const std::vector<FillJob> jobs = fill_jobs(code.regions[region], placed, fill, arena);
     if (!fills_every_byte(jobs)) clear(arena + placed.values, placed.bytes);
     for (const FillJob& job : jobs) launch_with(module_.function("fill"), geometry_for(job.elements), job);
-    upload(arena + placed.values, fill.bytes.data(), std::min<uint64_t>(fill.bytes.size(), placed.bytes));
+    upload(arena + placed.values, fill.bytes->data(), std::min<uint64_t>(fill.bytes->size(), placed.bytes));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 
 #include "cuda/gpu/chore_runner.h"
 #include "cuda/ptx/passes.h"
@@ -63,6 +64,33 @@ double time_copy(uint8_t* on_device, uint64_t bytes, bool to_device) {
   return best.count();
 }
 
+// Contents from the host cross to the GPU once, and every run gets them from there.
+class Inputs {
+ public:
+  Inputs(Launch launch, const Layout& layout) : launch_(std::move(launch)), layout_(layout) {
+    for (uint32_t region = 0; region < launch_.buffers.size(); ++region) {
+      Fill& fill = launch_.buffers[region].fill;
+      const uint64_t bytes = std::min<uint64_t>(fill.bytes->size(), layout.regions[region].bytes);
+      if (bytes == 0) continue;
+      upload(uploaded_.emplace(region, Memory(bytes)).first->second.as(), fill.bytes->data(), bytes);
+      fill = {};
+    }
+  }
+
+  void restore(const ChoreRunner& chores, const Code& code, const Memory& values) const {
+    chores.fill_buffers(code, launch_, layout_, values.as());
+    for (const auto& [region, contents] : uploaded_) {
+      check(driver().cuMemcpyDtoD(values.address + layout_.regions[region].values, contents.address, contents.bytes),
+            "setting " + code.regions[region].name);
+    }
+  }
+
+ private:
+  Launch launch_;  // with zeros for what is uploaded
+  const Layout& layout_;
+  std::map<uint32_t, Memory> uploaded_;
+};
+
 // Untouched, these would fault: the pointers are those of a trace (cuda/trace/address.h), and no launch is cooperative.
 void refuse_what_needs_a_trace(const Signature& signature, const Code& code) {
   for (const Argument& argument : signature.arguments) {
@@ -105,8 +133,9 @@ Timing time_kernel(const std::string& ptx, const Signature& signature, const Cod
   pointers.reserve(code.parameter_offsets.size());
   for (const uint32_t offset : code.parameter_offsets) pointers.push_back(&parameters[offset]);
 
+  const Inputs inputs(launch, layout);
   const auto restore_inputs = [&] {
-    chores.fill_buffers(code, launch, layout, values.as());
+    inputs.restore(chores, code, values);
     for (uint32_t index = region; index < code.buffer_count; ++index) {
       const Region& variable = code.regions[index];
       if (!variable.is_users || variable.holds_addresses) continue;

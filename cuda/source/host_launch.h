@@ -22,13 +22,14 @@ struct HostBuffer {
   bool is_tallied = false;     // likewise for the numbers among its factors
 };
 
-// A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, over the kernel's scalars and
-// block.x, block.y and block.z, so that they follow a slider as they would in the program. What was not read is empty.
+// A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, min and max, over the kernel's
+// scalars and block.x, block.y and block.z, so that they follow a slider as they would in the program. What was not
+// read is empty.
 struct HostLaunch {
   std::string file;
   uint32_t line = 0;
   std::array<std::string, 3> grid;
-  // The same, where a host variable that the kernel cannot see stands for a scalar of its value, as a count of rows
+  // The same, where a variable or macro of the host alone stands for a scalar of its value, as a count of rows
   // may for the columns of a square. That only holds while scalars of one value change as one.
   std::array<std::string, 3> grid_by_value;
   std::array<std::string, 3> block;  // over the scalars alone

@@ -3,9 +3,9 @@
 // What a buffer holds before the launch. Both engines fill with this code, so they start from the same bytes.
 
 #include <cstdint>
-#include <vector>
 
 #include "cuda/trace/scalar.h"
+#include "cuda/trace/shared_bytes.h"
 
 namespace warplens {
 
@@ -20,7 +20,7 @@ struct Pattern {
 
 struct Fill {
   Pattern pattern;
-  std::vector<uint8_t> bytes;  // if there are any they stand in for the pattern, and zeros follow them
+  SharedBytes bytes;  // if there are any they stand in for the pattern, and zeros follow them
 
   bool operator==(const Fill&) const = default;
 };

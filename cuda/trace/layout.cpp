@@ -90,7 +90,7 @@ uint64_t extend_arena(Layout& layout, uint64_t bytes) {
 
 std::vector<FillJob> fill_jobs(const Region& region, const RegionLayout& layout, const Fill& fill, uint8_t* arena) {
   std::vector<FillJob> jobs;
-  if (!fill.bytes.empty() || (fill.pattern.kind == Pattern::Kind::kNumber && fill.pattern.number == 0)) return jobs;
+  if (!fill.bytes->empty() || (fill.pattern.kind == Pattern::Kind::kNumber && fill.pattern.number == 0)) return jobs;
   for (const Field& field : region.type.fields) {
     jobs.push_back({arena + layout.values + field.offset, layout.elements, layout.element_bytes,
                     static_cast<uint32_t>(jobs.size()), field.scalar, fill.pattern});

@@ -109,7 +109,12 @@ Indexing read_indexing(const Kernel& kernel, const Signature& signature) {
         values.of(instruction.operands[0], {});
       if (effect_of(instruction) != Effect::kAccess || instruction.origin == Origin::kTexture) continue;
       const std::optional<Indexing::Access> access = values.access_of(instruction);
-      if (access && kernel.code.regions[access->region].is_users) accesses.insert(*access);
+      if (!access || !kernel.code.regions[access->region].is_users) continue;
+      accesses.insert(*access);
+      std::vector<Type>& types = indexing.types[access->region];
+      for (const Type& type : instruction.types()) {
+        if (std::ranges::count(types, type) == 0) types.push_back(type);
+      }
     }
   }
   if (values.gave_up()) return {};

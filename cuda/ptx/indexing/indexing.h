@@ -5,6 +5,7 @@
 // This serves guesses, and proves nothing: it ignores overflow and which paths are taken, and of several values that
 // may reach a place it keeps the one that varies most.
 
+#include <map>
 #include <vector>
 
 #include "cuda/ptx/indexing/polynomial.h"
@@ -54,7 +55,8 @@ struct Indexing {
   std::vector<Symbol> symbols;  // the factors of a Product are places in this list
   std::vector<Access> accesses;
   std::vector<Bound> bounds;
-  bool later_blocks_loop_longer = false;  // as in for (j = 0; j <= i; j++)
+  std::map<uint32_t, std::vector<Type>> types;  // by region: of the numbers that are accessed, each once
+  bool later_blocks_loop_longer = false;        // as in for (j = 0; j <= i; j++)
 
   bool varies(const Product& product) const;
   bool follows_arguments(uint32_t symbol) const;  // and nothing else

@@ -7,6 +7,29 @@ namespace {
 
 Operand number(Term term) { return {{.number = std::move(term)}}; }
 
+TokenSpan without_parentheses(TokenSpan tokens) {
+  while (text_at(tokens, 0) == "(" && closing(tokens, 0) + 1 == tokens.size())
+    tokens = tokens.subspan(1, tokens.size() - 2);
+  return tokens;
+}
+
+// < for `a < b ? a : b` and its like, > where the greater is picked, and else 0.
+char extreme_picked(TokenSpan condition, TokenSpan yes, TokenSpan no) {
+  const auto is_alike = [](TokenSpan a, TokenSpan b) {
+    return std::ranges::equal(without_parentheses(a), without_parentheses(b), {}, &Token::text, &Token::text);
+  };
+  condition = without_parentheses(condition);
+  if (std::ranges::any_of(condition, [](const Token& token) { return is_one_of(token.text, {"++", "--"}); })) return 0;
+  for (size_t at = 0; at < condition.size(); ++at) {
+    if (!is_one_of(condition[at].text, {"<", "<=", ">", ">="})) continue;
+    const TokenSpan before = condition.first(at), after = condition.subspan(at + 1);
+    const char symbol = condition[at].text[0];
+    if (is_alike(before, yes) && is_alike(after, no)) return symbol;
+    if (is_alike(before, no) && is_alike(after, yes)) return symbol == '<' ? '>' : '<';
+  }
+  return 0;
+}
+
 }  // namespace
 
 Operand Reader::expression(Range range) {
@@ -49,28 +72,38 @@ void Reader::write(const Operand& place, const Value& value) {
   if (!skips_effects_) store_.write(place, value);
 }
 
+// `range` starts after the ?.
+Operand Reader::conditional(const Operand& question, Range asked, Range& range) {
+  const Term condition = number_of(question);
+  const auto side = [&](bool when) {
+    const size_t start = range.begin;
+    Operand read = unless_passed_over(truth_of(condition) == !when, [&] { return assignment(range); });
+    return std::pair(std::move(read), tokens_in(tokens_, {start, range.begin}));
+  };
+  const auto [yes, yes_text] = side(true);
+  accept(range, ":");
+  const auto [no, no_text] = side(false);
+  const auto is_number = [](const Operand& one) { return one.value.number && one.value.memory == nullptr; };
+  const char picks = extreme_picked(tokens_in(tokens_, asked), yes_text, no_text);
+  if (picks != 0 && is_number(yes) && is_number(no) && !condition->varies)
+    return number(extreme(picks, number_of(yes), number_of(no)));
+  if (!condition->value) {
+    store_.lose_track(start_of(yes.value)), store_.lose_track(start_of(no.value));
+    if (yes.value.memory != nullptr) return {{.type = yes.value.type}};
+    return number(rounded_quotient(number_of(yes), number_of(no)));
+  }
+  const Operand& chosen = *condition->value != 0 ? yes : no;
+  if (!condition->varies || chosen.value.memory != nullptr) return chosen;
+  // A random number would pass for that of every round.
+  const Term taken = number_of(chosen);
+  return number(held(is_drawn(taken) ? unknown() : taken, true));
+}
+
 Operand Reader::assignment(Range& range) {
   const Step step(*this);
+  const size_t start = range.begin;
   Operand left = binary(range, 1);
-  if (accept(range, "?")) {
-    const Term condition = number_of(left);
-    const auto side = [&](bool when) {
-      return unless_passed_over(truth_of(condition) == !when, [&] { return assignment(range); });
-    };
-    const Operand yes = side(true);
-    accept(range, ":");
-    const Operand no = side(false);
-    if (!condition->value) {
-      store_.lose_track(start_of(yes.value)), store_.lose_track(start_of(no.value));
-      if (yes.value.memory != nullptr) return {{.type = yes.value.type}};
-      return number(rounded_quotient(number_of(yes), number_of(no)));
-    }
-    const Operand& chosen = *condition->value != 0 ? yes : no;
-    if (!condition->varies || chosen.value.memory != nullptr) return chosen;
-    // A random number would pass for that of every round.
-    const Term taken = number_of(chosen);
-    return number(held(is_drawn(taken) ? unknown() : taken, true));
-  }
+  if (accept(range, "?")) return conditional(left, {start, range.begin - 1}, range);
   const std::string_view symbol = peek(range);
   if (!is_assignment(symbol)) return left;
   ++range.begin;

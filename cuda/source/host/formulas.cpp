@@ -153,7 +153,7 @@ Term drawn_from(std::string_view distribution, const Term& first, const Term& se
   const bool is_whole = distribution == "uniform_int_distribution", is_normal = distribution == "normal_distribution";
   const Term low = first ? first : whole(0), high = second ? second : whole(is_whole ? INT32_MAX - 1 : 1);
   Term width = is_normal || low->value == 0 ? high : apply("-", high, low);
-  if (is_whole) width = apply("+", width, whole(1));
+  if (is_whole) width = low->value == 1 ? high : apply("+", width, whole(1));
   if (is_whole && !(width->value > 0 && width->value < INT32_MAX)) return unknown();
   const Term above =
       is_whole ? apply("%", random_number(), width) : apply("*", width, drawn(is_normal ? "normal" : "uniform", true));

@@ -1,6 +1,7 @@
 // From a call that was read to a HostLaunch: its terms as expressions over the kernel's scalars.
 
 #include <cmath>
+#include <set>
 
 #include "cuda/source/host/calls.h"
 #include "cuda/source/host/formulas.h"
@@ -15,19 +16,42 @@ constexpr int kFewElements = 16;
 
 bool is_wrapper(const Term& term) { return term->kind == Kind::kVariable || term->kind == Kind::kConversion; }
 
+bool is_number(const std::string& text) { return text.find_first_not_of("-0123456789") == std::string::npos; }
+
 bool has_name(const Term& term) {
   return term->kind == Kind::kVariable || (term->kind == Kind::kLeaf && term->constant != 0) || !term->value ||
          (term->left && has_name(term->left)) || (term->right && has_name(term->right));
 }
+
+// What the host and the kernel may both have, so that it cannot change for one of them.
+class Common {
+ public:
+  Common(const Call& call, const Program& program) : globals_(call.constants) {
+    for (const Declaration& declaration : program.outline.declarations) {
+      if (declaration.kind == Declaration::Kind::kHost) continue;
+      for (const Token& token : tokens_in(program.text.tokens, declaration.range)) macros_.insert(token.constant);
+    }
+    macros_.erase(0);
+  }
+
+  bool is_in(const Term& term) const {
+    return term && (macros_.contains(term->constant) || std::ranges::count(globals_, term) > 0 || is_in(term->left) ||
+                    is_in(term->right));
+  }
+
+ private:
+  std::vector<Term> globals_;
+  std::set<uint16_t> macros_;
+};
 
 class Speller {
  public:
   Speller(Names names, const DataType* element) : names_(std::move(names)), element_(element) {}
 
   // As for HostLaunch::grid_by_value.
-  Speller by_value(const Call& call) const {
+  Speller by_value(const Common& common) const {
     Speller other = *this;
-    other.call_ = &call;
+    other.common_ = &common;
     return other;
   }
 
@@ -41,8 +65,8 @@ class Speller {
       for (; !is_same(from, term) && is_wrapper(from); from = from->left) ++steps;
       if (is_same(from, term) && has_name(term) && steps < fewest) std::tie(best, fewest) = std::tie(name, steps);
     }
-    if (!best.empty() || call_ == nullptr || term->kind != Kind::kVariable || !term->value || is_shared(term))
-      return best;
+    const bool is_named = term->kind == Kind::kVariable || (term->kind == Kind::kLeaf && term->constant != 0);
+    if (!best.empty() || common_ == nullptr || !is_named || !term->value || common_->is_in(term)) return best;
     const auto equal = std::ranges::find_if(names_, [&](const auto& named) {
       return named.second->value == term->value && named.first.find("block.") != 0 && named.first.find("grid.") != 0;
     });
@@ -52,14 +76,15 @@ class Speller {
   // Empty if a part is neither known nor named.
   std::string spell(const Term& term, bool is_operand = false) const {
     if (std::string name = name_of(term); !name.empty()) return name;
+    if (follows_both(term))
+      return fmt::format("{}({},{})", term->symbol == '<' ? "min" : "max", spell(term->left), spell(term->right));
     if (is_wrapper(term)) return spell(term->left, is_operand);
     if (is_element_size(term)) return std::to_string(element_->bytes);
     const bool is_whole = term->value && *term->value == std::trunc(*term->value) && std::fabs(*term->value) < 0x1p62L;
     std::string number = is_whole ? std::to_string(static_cast<int64_t>(*term->value)) : "";
     if (term->kind != Kind::kOperation || (term->is_float && term->symbol == '/')) return number;
     const std::string left = spell(term->left, true), right = spell(term->right, true);
-    const bool is_constant = (left + right).find_first_not_of("-0123456789") == std::string::npos;
-    if (left.empty() || right.empty() || (is_constant && is_whole)) return number;
+    if (left.empty() || right.empty() || (is_number(left + right) && is_whole)) return number;
     return is_operand ? fmt::format("({}{}{})", left, term->symbol, right) : left + term->symbol + right;
   }
 
@@ -83,17 +108,17 @@ class Speller {
     if (factors.empty()) return {"1"};
     if (has_unit || element_->bytes == 1) return factors;
     const std::string all = spell(bytes, true);
-    const bool is_number = all.find_first_not_of("0123456789") == std::string::npos;
     if (all.empty()) return {};
-    return {is_number ? std::to_string(std::stoull(all) / element_->bytes)
-                      : fmt::format("{}/{}", all, element_->bytes)};
+    return {is_number(all) ? std::to_string(std::stoll(all) / element_->bytes)
+                           : fmt::format("{}/{}", all, element_->bytes)};
   }
 
  private:
-  // It follows from a macro or a global, which the kernel may have too.
-  bool is_shared(const Term& term) const {
-    return term && (term->constant != 0 || std::ranges::count(call_->constants, term) > 0 || is_shared(term->left) ||
-                    is_shared(term->right));
+  // A minimum or a maximum that a slider may turn from one side to the other.
+  bool follows_both(const Term& term) const {
+    if (!is_extreme(term)) return false;
+    const std::string left = spell(term->left), right = spell(term->right);
+    return !left.empty() && !right.empty() && left != right && !is_number(left + right);
   }
 
   // The size of a struct is not worked out, nor that of a template's open type.
@@ -106,7 +131,7 @@ class Speller {
   // With `keeps_macros`, a product of numbers that one macro makes stays whole.
   void split(const Term& term, std::vector<Term>& factors, bool keeps_macros) const {
     Term inner = term;
-    while (is_wrapper(inner) && name_of(inner).empty()) inner = inner->left;
+    while (is_wrapper(inner) && name_of(inner).empty() && !follows_both(inner)) inner = inner->left;
     if (inner->symbol != '*' || inner->is_float || !name_of(inner).empty()) return factors.push_back(inner);
     // The parts of 1024 * 1024 or 32 * 4 are no dimensions, but those of N * N are.
     const auto is_literal = [&](const Term& part) {
@@ -121,7 +146,7 @@ class Speller {
 
   Names names_;
   const DataType* element_;
-  const Call* call_ = nullptr;  // where it goes by value
+  const Common* common_ = nullptr;  // where it goes by value
 };
 
 const Passed* passed_for(const Call& call, const Argument& argument) {
@@ -173,7 +198,8 @@ std::string fill_of(const Contents& contents, const Speller& speller) {
   return named == formula_text(contents.formula) ? contents.fill : named;
 }
 
-void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars) {
+void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars,
+                 const Common& common) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
   const Names names = with_axes(scalars, "grid", call.grid, true);
   const Speller of_scalars(scalars, nullptr);
@@ -189,7 +215,7 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
                             (bytes_of_type(contents.type) == argument.type.bytes &&
                              is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
     launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
-                                     .factors_by_value = speller.by_value(call).factors(passed->bytes),
+                                     .factors_by_value = speller.by_value(common).factors(passed->bytes),
                                      .start = start == "0" ? "" : start,
                                      .fill = is_of_type ? fill_of(contents, of_scalars) : "",
                                      .is_worked_out = (contents.is_worked_out && contents.fill.starts_with("list")) ||
@@ -274,13 +300,15 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (is_whole && argument.name.find_first_of("[ ") == std::string::npos) scalars.emplace_back(argument.name, number);
   }
   for (const auto& [name, term] : scalars) {
-    const Term inner = unwrapped(term);
+    Term inner = term;
+    while (is_wrapper(inner) && !is_extreme(inner)) inner = inner->left;
     Names others = scalars;
     std::erase_if(others, [&](const auto& other) {
       return other.second->nodes >= term->nodes || (term->value && other.second->value == term->value);
     });
-    const std::string text = inner->kind == Kind::kOperation ? Speller(others, nullptr).spell(inner) : "";
-    if (text.find_first_not_of("-0123456789") != std::string::npos) launch.derived[name] = text;
+    const std::string text =
+        inner->kind == Kind::kOperation || is_extreme(inner) ? Speller(others, nullptr).spell(inner) : "";
+    if (!is_number(text)) launch.derived[name] = text;
   }
   // One unknown that is passed twice, as a width and a pitch may be.
   for (auto later = scalars.begin(); later != scalars.end(); ++later) {
@@ -288,6 +316,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
         later->second->value ? "" : Speller({scalars.begin(), later}, nullptr).name_of(unwrapped(later->second));
     if (!first.empty()) launch.derived.emplace(later->first, first);
   }
+  const Common common(*call, program);
   const Names with_block = with_axes(scalars, "block", call->block, false);
   for (int axis = 0; axis < 3; ++axis) {
     launch.block.at(axis) = Speller(scalars, nullptr).spell(call->block.at(axis));
@@ -295,7 +324,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     const Speller plain(scalars, nullptr), full(with_block, nullptr);
     const std::string text = full.spell(call->grid.at(axis));
     launch.grid.at(axis) = text.find('/') == std::string::npos ? plain.spell(call->grid.at(axis)) : text;
-    launch.grid_by_value.at(axis) = plain.by_value(*call).spell(call->grid.at(axis));
+    launch.grid_by_value.at(axis) = plain.by_value(common).spell(call->grid.at(axis));
   }
   // A count of tiles may follow a block whose size is not known.
   for (const auto& [name, term] : scalars) {
@@ -308,7 +337,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (text.find("block.") != std::string::npos) launch.derived.emplace(name, text);
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
-  add_buffers(launch, *call, signature, scalars);
+  add_buffers(launch, *call, signature, scalars, common);
   forget_first_sizes(launch, scalars);
   return launch;
 }

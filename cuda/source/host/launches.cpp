@@ -109,7 +109,9 @@ std::optional<HostLaunch> Launches::launch_of(const Signature& signature, const 
     counts[argument.name] = element_count(argument.inner_shape);
     argument.type = {.bytes = static_cast<uint32_t>(argument.type.bytes * counts[argument.name])};
   }
-  const auto [entry, is_new] = known_.try_emplace({signature.kernel, device.card.title});
+  std::string key = signature.kernel;
+  for (const Argument& argument : written.arguments) key += ' ' + argument.type.name;
+  const auto [entry, is_new] = known_.try_emplace({key, device.card.title});
   if (is_new && has_caller()) {
     entry->second =
         host::launch_of(asks_about_device(joined_.text.tokens) ? read_joined(device) : joined_calls_, written, joined_);

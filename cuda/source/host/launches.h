@@ -35,7 +35,7 @@ class Launches {
   std::set<std::string> functions_;  // of the program's own file, where it is read with another
   std::vector<Call> joined_calls_;   // those that its main makes
   std::vector<std::string> other_files_;
-  std::map<std::pair<std::string, std::string>, std::optional<HostLaunch>> known_;  // by kernel and card
+  std::map<std::pair<std::string, std::string>, std::optional<HostLaunch>> known_;  // by kernel, types and card
 };
 
 }  // namespace warplens::source::host

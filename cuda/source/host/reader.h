@@ -175,6 +175,7 @@ class Reader {
   Operand expression(Range range);
   Operands operands(Range list);
   Operand assignment(Range& range);
+  Operand conditional(const Operand& question, Range asked, Range& range);
   Operand unless_passed_over(bool is_passed_over, const std::function<Operand()>& read);
   void write(const Operand& place, const Value& value);
   Operand binary(Range& range, int lowest);

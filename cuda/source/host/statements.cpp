@@ -80,7 +80,9 @@ Reader::Flow Reader::statement(Range range) {
   }
   const Value result = returned(code);
   std::optional<Value>& kept = frames_.back().result;
-  // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error.
+  // An earlier return was in a branch that may have been taken. For a pointer, that was the handling of an error, and
+  // so was a -1.
+  if (kept && kept->number && kept->number->value == -1 && result.number && result.number->value > 0) kept.reset();
   const bool differs = kept && result.memory == nullptr &&
                        (is_drawn(result.number) || number_text(kept->number) != number_text(result.number));
   const bool is_either =

@@ -11,7 +11,11 @@ namespace {
 constexpr int kMaxStructDepth = 3;
 constexpr size_t kMaxMembers = 64;
 
-Term unconverted(const Term& term) { return term->kind == Node::Kind::kConversion ? unconverted(term->left) : term; }
+// Without the conversions that lose no more than one to `type` does.
+Term unconverted(const Term& term, const std::string& type) {
+  const bool is_narrower = bytes_of_type(term->type).value_or(UINT32_MAX) < bytes_of_type(type);
+  return term->kind == Node::Kind::kConversion && !is_narrower ? unconverted(term->left, type) : term;
+}
 
 bool is_same(const Value& a, const Value& b) {
   const bool has_same_number =
@@ -43,7 +47,7 @@ Contents contents_from(const Term& number, const Term& index, const Memory& memo
   const bool is_plain = is_integer_type(type) || is_float_type(type);
   Contents contents{.fill = number->varies ? random_range(number) : number_text(number),
                     .is_worked_out = number->varies || !number->value};
-  if (unconverted(number) == index && memory.sides.empty()) contents.fill = "iota";
+  if (unconverted(number, type) == index && memory.sides.empty()) contents.fill = "iota";
   if (contents.fill != "iota" && is_plain)
     contents.formula = formula_of(number, index, apply("/", memory.bytes, size_of(type)), type);
   if (contents.formula && contents.fill.empty()) contents.fill = formula_text(contents.formula);
@@ -146,6 +150,8 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   stored.is_array = cell->is_array;
   if (!is_one_of(cell->type, {"", "auto", "auto*"})) stored.type = cell->type;
   const bool is_narrow = bytes_of_type(stored.type).value_or(4) < 4;
+  // Drawn once, it is the same in every round of a later loop.
+  if (loops == 0 && is_drawn(stored.number)) stored.number = unknown();
   if (stored.memory == nullptr && stored.number)
     stored.number = held((is_narrow ? stored_as : converted)(stored.number, stored.type), varies);
   if (depth > 0 && value.is_array && stored.memory != nullptr) {

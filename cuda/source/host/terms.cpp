@@ -136,7 +136,9 @@ Term tallied(const Term& term) {
   return std::make_shared<const Node>(std::move(node));
 }
 
-bool is_float_type(std::string_view type) { return is_one_of(type, {"float", "double", "long double"}); }
+bool is_float_type(std::string_view type) {
+  return is_one_of(type, {"float", "double", "long double", "float_t", "double_t"});
+}
 
 bool is_integer_type(std::string_view type) {
   const std::string_view last = type.substr(type.rfind(' ') + 1);
@@ -161,6 +163,8 @@ std::optional<uint32_t> bytes_of_type(std::string_view type) {
                                                               {"uint", 4},
                                                               {"unsigned", 4},
                                                               {"float", 4},
+                                                              {"float_t", 4},
+                                                              {"double_t", 8},
                                                               {"int32_t", 4},
                                                               {"uint32_t", 4},
                                                               {"long", 8},
@@ -243,6 +247,17 @@ Term written_with(const Token& symbol, const Term& term) {
   return std::make_shared<const Node>(std::move(node));
 }
 
+Term extreme(char symbol, const Term& one, const Term& other) {
+  const bool is_whole = !one->is_float && !other->is_float, varies = one->varies || other->varies;
+  if (!one->value || !other->value)
+    return is_whole && !varies ? make({.kind = Kind::kExtreme, .symbol = symbol, .left = one, .right = other})
+                               : unknown();
+  const bool is_first = (*one->value < *other->value) == (symbol == '<');
+  const Term &taken = is_first ? one : other, &left_out = is_first ? other : one;
+  if (!is_whole) return varies ? held(taken, true) : taken;
+  return make({.kind = Kind::kVariable, .value = taken->value, .symbol = symbol, .left = taken, .right = left_out});
+}
+
 Term apply_function(std::string_view name, const Term& first, const Term& second) {
   const auto result = [&](long double (*function)(long double)) {
     return first->value ? make({.value = function(*first->value), .is_float = true, .varies = first->varies})
@@ -277,21 +292,22 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   if (is_one_of(name, {"round", "roundf"})) return result(roundl);
   if (name == "abs") return first->value ? chosen(first->value >= 0 ? first : apply("-", whole(0), first)) : unknown();
   if (is_one_of(name, {"fabs", "fabsf"})) return first->value >= 0 ? chosen(converted(first, "double")) : result(fabsl);
-  if (!second || !is_one_of(name, {"min", "max", "MIN", "MAX", "fmin", "fmax", "pow", "powf"})) return nullptr;
-  if (!first->value || !second->value) return unknown();
-  if (name[0] == 'p') {
-    return make({.value = std::pow(*first->value, *second->value),
-                 .is_float = true,
-                 .varies = first->varies || second->varies});
+  if (!second) return nullptr;
+  const bool is_least = is_one_of(name, {"min", "MIN", "__min", "fmin"});
+  if (is_least || is_one_of(name, {"max", "MAX", "__max", "fmax"})) {
+    const Term one = extreme(is_least ? '<' : '>', first, second);
+    return name[0] == 'f' ? converted(one, "double") : one;
   }
-  const Term& one = (*first->value < *second->value) == is_one_of(name, {"min", "MIN", "fmin"}) ? first : second;
-  return chosen(name[0] == 'f' ? converted(one, "double") : one);
+  if (!is_one_of(name, {"pow", "powf"})) return nullptr;
+  if (!first->value || !second->value) return unknown();
+  return make(
+      {.value = std::pow(*first->value, *second->value), .is_float = true, .varies = first->varies || second->varies});
 }
 
 bool is_same(const Term& a, const Term& b) {
   if (a == b) return true;
   if (a->kind != b->kind || a->value != b->value) return false;
-  if (a->kind == Kind::kOperation)
+  if (a->kind == Kind::kOperation || is_extreme(a))
     return a->symbol == b->symbol && is_same(a->left, b->left) && is_same(a->right, b->right);
   return a->kind == Kind::kLeaf && a->value && a->constant == b->constant;
 }

@@ -23,7 +23,8 @@ struct Node {
     kVariable,    // `left`, as a variable held it
     kConversion,  // `left`, as a float or back as an integer
     kOperation,
-    kCall,  // a function of `left` that varies, or one that draws a number
+    kExtreme,  // the lesser or the greater of two, where it is not known which
+    kCall,     // a function of `left` that varies, or one that draws a number
   };
 
   Kind kind = Kind::kLeaf;
@@ -31,7 +32,7 @@ struct Node {
   bool is_float = false;
   bool varies = false;      // from one round of a loop to the next
   bool is_tallied = false;  // by a loop that has ended
-  char symbol = 0;          // + - * / or %
+  char symbol = 0;          // + - * / or %; < or > for the lesser or the greater of `left` and `right`
   uint16_t constant = 0;    // as in Token; for an operation, of its symbol
   uint32_t nodes = 1;       // in the whole term
   Term left;
@@ -70,6 +71,11 @@ Term apply(std::string_view symbol, const Term& left, const Term& right);
 
 // The same operation, noting which macro has made its symbol.
 Term written_with(const Token& symbol, const Term& term);
+
+// The lesser for <, and the greater for >. Where it is known which, it is held as by a variable, with the other as
+// `right`.
+Term extreme(char symbol, const Term& one, const Term& other);
+inline bool is_extreme(const Term& term) { return term->symbol == '<' || term->symbol == '>'; }
 
 // ceil, min, sqrt and the like; null for another name. `second` may be null.
 Term apply_function(std::string_view name, const Term& first, const Term& second);

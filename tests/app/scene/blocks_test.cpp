@@ -200,5 +200,62 @@ TEST(LargeLaunch, ASizeStaysWhereTheKernelAlsoSpellsItAsAConstant) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(LargeLaunch, AMatrixForTinyBlocksShrinksFurtherAndIsStillCovered) {
+  const Traced traced = opened("__global__ void product(const float* a, float* c, int n) {" + kPixel + R"(
+      if (x >= n || y >= n) return;
+      for (int k = 0; k < n; ++k) {
+        c[y * n + x] += a[k * n + x];
+        __syncthreads();
+      }
+    }
+    int main() {
+      int n = 4096;
+      float *a, *c;
+      cudaMalloc(&a, n * n * sizeof(float));
+      cudaMalloc(&c, n * n * sizeof(float));
+      product<<<dim3(n / 2, n / 2), dim3(2, 2)>>>(a, c, n);
+    })");
+  EXPECT_LE(number(traced, "n"), 128);
+  expect_exact_cover(traced);
+}
+
+TEST(LargeLaunch, RowsOfBlocksOverAVectorShrinkWithIt) {
+  const Traced traced = opened(R"(
+    __global__ void twice(float* a, int n) {
+      int i = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+      if (i < n) a[i] *= 2;
+    }
+    int main() { int n = 1 << 28; float* a; cudaMalloc(&a, n * sizeof(float)); twice<<<dim3(32768, 32), 256>>>(a, n); })");
+  EXPECT_LT(number(traced, "n"), 1 << 28);
+  EXPECT_EQ(traced.run().threads(), number(traced, "n"));
+  expect_exact_cover(traced);
+}
+
+TEST(LargeLaunch, BuffersThatAreTooLargeOnlyTogetherCostNoBlocks) {
+  const Traced traced = opened("__global__ void k(const float* a, const float* b, float* c, int n) {" + kPixel + R"(
+      c[y * n + x] = a[y * n + x] + b[y * n + x];
+    }
+    int main() {
+      const int most = 5000 * 5000 * sizeof(float);
+      float *a, *b, *c;
+      cudaMalloc(&a, most), cudaMalloc(&b, most), cudaMalloc(&c, most);
+      k<<<dim3(8, 8), dim3(16, 16)>>>(a, b, c, 128);
+    })");
+  EXPECT_EQ(traced.run().geometry().grid, (Dim3{8, 8}));
+  expect_exact_cover(traced);
+}
+
+TEST(LargeLaunch, AMacroThatOnlyTheHostHasShrinksWithAScalarOfItsValue) {
+  const Traced traced =
+      opened("#define W 16384\n#define H 16384\n__global__ void k(float* a, int side) {" + kPixel + R"(
+      if (x < side && y < side) a[y * side + x] = 1;
+    }
+    int main() { float* a; cudaMalloc(&a, W * H * sizeof(float)); k<<<dim3(W / 16, H / 16), dim3(16, 16)>>>(a, W); })");
+  const int64_t side = number(traced, "side");
+  EXPECT_LT(side, 16384);
+  EXPECT_EQ(traced.run().threads(), side * side);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

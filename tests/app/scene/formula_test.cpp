@@ -22,8 +22,8 @@ const DataType kInt{"int", 4, {{"", 0, Scalar::kI32}}};
 template <class T>
 std::vector<T> numbers_of(const std::string& formula, const DataType& type, uint64_t count, int64_t n = 0) {
   const Fill filled = app::formula_fill(formula, type, count, {{"n", n}}, 1);
-  std::vector<T> numbers(filled.bytes.size() / sizeof(T));
-  std::memcpy(numbers.data(), filled.bytes.data(), filled.bytes.size());
+  std::vector<T> numbers(filled.bytes->size() / sizeof(T));
+  std::memcpy(numbers.data(), filled.bytes->data(), filled.bytes->size());
   return numbers;
 }
 
@@ -131,6 +131,15 @@ TEST(FormulasFromLoops, GiveWhatTheLoopGivesAtAnySize) {
     ASSERT_THAT(fill, StartsWith("formula(")) << one.text;
     for (const int n : {3000, 77}) expect_values(fill.substr(8, fill.size() - 9), one, n);
   }
+}
+
+TEST(FormulasFromLoops, AreNotTakenWhereTheLoopGivesSomethingElse) {
+  for (const char* loop :
+       {"int r = rand() % 10; for (int i = 0; i < n; ++i) h[i] = r;", "for (int i = 0; i < n; ++i) h[i] = (char)i;"})
+    EXPECT_THAT(filled_by("int", loop).setup.buffers.at("h").fill, IsEmpty()) << loop;
+  const Traced shares =
+      filled_by("float", "for (int i = 0; i < n; ++i) h[i] = (float_t)i / n;", "if (h[i] < 0.5f) h[i] = 1;");
+  EXPECT_EQ(shares.run().trace.buffers[0].survey.writes.touched, 1500);
 }
 
 TEST(FormulasFromLoops, ReachTheKernelAndFollowASlider) {

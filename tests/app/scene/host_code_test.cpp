@@ -1,6 +1,7 @@
 // Launches that rest on the card, on objects, or on an earlier kernel.
 
 #include "app/scene/origin.h"
+#include "cuda/analysis/explain.h"
 #include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
@@ -43,7 +44,7 @@ TEST(HostCode, AVolumeHasThePitchThatCudaMalloc3DGives) {
       k<<<1, dim3(6, 5, 4)>>>(v);
     })");
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
-  EXPECT_EQ(element_count(traced.run().shape_of(0)), 4 * 5 * 512);
+  EXPECT_EQ(element_count(traced.run().shape_of(0)), 4 * 5 * 512 / sizeof(float));
   EXPECT_THAT(traced.run().trace.faults, IsEmpty());
 }
 
@@ -277,11 +278,22 @@ TEST(HostCode, ANullPointerIsPassedAsOne) {
     EXPECT_EQ(reads(traced), 0) << none;
     EXPECT_THAT(traced.setup.guessed, ::testing::IsEmpty()) << none;
     EXPECT_THAT(traced.insight.found, ::testing::IsEmpty()) << none;
+    const analysis::ArrayMap map = analysis::launch_map(traced.run(), *traced.insight.array_named("bias"));
+    EXPECT_EQ(analysis::array_caption(map, Direction::kRead), "a null pointer");
   }
   EXPECT_EQ(reads(opened(file("bias", "load()"))), 32);
   EXPECT_EQ(reads(opened(file("bias", "NULL"), {.buffers = {"bias=32:zeros"}})), 32);
   EXPECT_EQ(reads(opened(file("bias", "load()"), {.buffers = {"bias=:null"}})), 0);
   EXPECT_THAT(opened(file("true", "NULL")).insight.found.at(0).message, ::testing::HasSubstr("null"));
+}
+
+TEST(HostCode, AMinusOneOnAnUnknownPathIsAnError) {
+  const Traced traced = opened(R"(
+    __global__ void k(float* a) { a[threadIdx.x] = 1; }
+    int threads_to_use() { if (!fopen("data", "r")) return -1; return 96; }
+    int main() { float* a; cudaMalloc(&a, 96 * sizeof(float)); k<<<1, threads_to_use()>>>(a); })");
+  EXPECT_EQ(traced.run().geometry().block.x, 96);
+  EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
 
 }  // namespace

@@ -22,8 +22,8 @@ const DataType kInt{"int", 4, {{"", 0, Scalar::kI32}}};
 
 template <class T>
 std::vector<T> numbers_in(const BufferSetup& buffer) {
-  std::vector<T> numbers(buffer.fill.bytes.size() / sizeof(T));
-  std::memcpy(numbers.data(), buffer.fill.bytes.data(), buffer.fill.bytes.size());
+  std::vector<T> numbers(buffer.fill.bytes->size() / sizeof(T));
+  std::memcpy(numbers.data(), buffer.fill.bytes->data(), buffer.fill.bytes->size());
   return numbers;
 }
 

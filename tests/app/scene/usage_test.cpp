@@ -408,5 +408,38 @@ TEST(Usage, AProbabilityLetsSomeElementsThrough) {
   EXPECT_NEAR(dropped / static_cast<double>(number(traced, "n")), 0.5, 0.1);
 }
 
+TEST(Usage, OneBlockHasAThreadForEachElementOfASquareParameter) {
+  expect_exact_cover(opened("__global__ void k(float a[12][12]) { a[threadIdx.y][threadIdx.x] *= 2; }"));
+  EXPECT_EQ(opened("__global__ void k(float a[12][12]) { a[threadIdx.x][threadIdx.y] *= 2; }").run().geometry().block,
+            (Dim3{12, 12}));
+}
+
+TEST(Usage, AFlatStencilThatEndsARowEarlyHasTwoSides) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* a, float* b, int I, int J) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i >= J && i < I * J - J) b[i] = a[i - J] + a[i + J];
+    })");
+  const int64_t rows = number(traced, "I"), columns = number(traced, "J");
+  EXPECT_GT(std::min(rows, columns), 16);
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched, (rows - 2) * columns);
+}
+
+TEST(Usage, ASquareThatGuardsTakeOffASideIsAFilter) {
+  const Traced traced =
+      opened("__global__ void k(const float* a, const float* b, float* c, int M, int N) {" + kPixel + R"(
+      int side = M - N + 1;
+      if (x >= side || y >= side) return;
+      float sum = 0;
+      for (int u = 0; u < N; ++u)
+        for (int v = 0; v < N; ++v) sum += a[(y + u) * M + x + v] * b[u * N + v];
+      c[y * side + x] = sum;
+    })");
+  const int64_t side = number(traced, "M") - number(traced, "N") + 1;
+  EXPECT_GT(side, 16);
+  EXPECT_EQ(traced.run().trace.buffers[2].survey.writes.touched, side * side);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

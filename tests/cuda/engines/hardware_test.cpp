@@ -88,7 +88,7 @@ void give_texture(Trial& trial, const TextureCase& of) {
   store_as(&parameters[code.parameter_offsets[1]], of);
   std::vector<uint8_t> bytes(size_t{texture.row_bytes} * of.height * of.depth);
   for (uint32_t at = 0; at < bytes.size(); ++at) bytes[at] = texture_byte(of, at);
-  trial.launch.buffers[0] = {{bytes.size()}, {.bytes = bytes}};
+  trial.launch.buffers[0] = {{bytes.size()}, {.bytes = SharedBytes(bytes)}};
 }
 
 class Hardware : public ::testing::TestWithParam<std::tuple<std::string, EngineChoice>> {
@@ -108,7 +108,8 @@ TEST_P(Hardware, GaveTheSameResults) {
     Trial trial{std::make_shared<ptx::Kernel>(ptx::lower(
         compiled.ptx, {compiled.signature, build, compiled.user_files, compiled.user_paths, {}, /*texture_slots=*/2}))};
     trial.executable = engine->load(trial.kernel);
-    trial.launch = app::launch_of(setup, compiled.signature, trial.kernel->code);
+    app::KeptFills fills;
+    trial.launch = app::launch_of(setup, compiled.signature, trial.kernel->code, fills);
     std::ifstream answers("tests/data/hardware/answers/" + family + ".txt");
     if (family != "textures") run_and_compare(*engine, trial, answers);
     for (size_t index = 0; family == "textures" && index < std::size(kTextureCases); ++index) {

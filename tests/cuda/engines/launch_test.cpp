@@ -203,6 +203,17 @@ TEST_F(TimesOnGpu, AreOfThePointersThatWereTraced) {
   EXPECT_TRUE(answer.timing) << answer.refusal;
 }
 
+TEST_F(TimesOnGpu, StartEachRunFromTheSameContents) {
+  const char* text = R"(__device__ int given[3] = {7};
+    __global__ void k(int* a, int* b) {
+      const int t = threadIdx.x;
+      if (a[t]++ != t * t || b[t]++ != t || given[t]++ != (t == 0 ? 7 : 0)) __trap();
+    })";
+  const app::Setup setup = setup_of_text(text, "--block 3 --buffer a=3:list(0,1,4) --buffer b=3:iota");
+  const app::Answer answer = ask({app::Request::Kind::kTime, setup, app::EngineChoice::kGpu}).answer;
+  EXPECT_TRUE(answer.timing) << answer.refusal;
+}
+
 TEST_F(TimesOnGpu, AreRefusedAfterAFault) {
   const app::Reply reply = ask(timing_of("--block 64 --buffer in=64 --buffer out=64", app::EngineChoice::kGpu));
   EXPECT_THAT(reply.answer.refusal, HasSubstr("found a fault"));
