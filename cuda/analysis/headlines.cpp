@@ -140,11 +140,12 @@ Headline memory_headline(const Run& run, const Tally& counts) {
   if (!worst) return {"100%", "of the bytes moved are used: every request fills its 32-byte sectors."};
   const Site& site = run.code().sites[*worst];
   const Traffic& traffic = global_traffic(run, *worst);
-  const std::string& array = first_reached(run.code(), traffic, Space::kGlobal).name;
+  const Region& reached = first_reached(run.code(), traffic, Space::kGlobal);
+  const std::string array = reached.name + (reached.is_users ? "[]" : "");
   const double bytes = 1.0 * traffic.bytes / traffic.requests, sectors = 1.0 * traffic.passes / traffic.requests;
   return {percent(totals.sector_efficiency()),
           fmt::format(
-              "of the bytes moved are used. On average, {} {}[] on {} moves {} sector{} for {} bytes{}",
+              "of the bytes moved are used. On average, {} {} on {} moves {} sector{} for {} bytes{}",
               site.kind == SiteKind::kLoad ? "a read of" : "a write to", array, line_text(run.code(), site.location),
               short_number(sectors), sectors == 1 ? "" : "s", short_number(bytes),
               sectors >= 1.75 * std::max(1.0, bytes / kSectorBytes) ? ": give neighboring lanes neighboring elements."

@@ -10,6 +10,7 @@
 #include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
 #include "cuda/trace/recording.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::analysis {
 namespace {
@@ -44,6 +45,26 @@ std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size) {
                      along, needed);
 }
 
+// The name of the first that has it; else empty.
+std::string scalar_of_value(const Run& run, uint64_t value) {
+  const auto found = std::ranges::find(run.scalars, std::to_string(value), [](const auto& one) { return one.second; });
+  return found == run.scalars.end() ? "" : found->first;
+}
+
+// Whether all that is left out lies between the end of each row and its pitch, in elements or in bytes.
+bool is_padding(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  const uint64_t row = extent_of(run.shape_of(region)).x, used = survey.gap.first_column;
+  const auto is_pitch = [&](const auto& scalar) {
+    const std::string name = lowercase(scalar.first.substr(scalar.first.rfind('.') + 1));
+    return (has_any(name, {"pitch", "stride"}) || name.starts_with("ld")) &&
+           (scalar.second == std::to_string(row) ||
+            scalar.second == std::to_string(row * run.code().regions[region].type.bytes));
+  };
+  return survey.untouched == run.trace.layout.regions[region].elements / row * (row - used) &&
+         !scalar_of_value(run, used).empty() && std::ranges::any_of(run.scalars, is_pitch);
+}
+
 std::string gap_advice(const Run& run, uint32_t region) {
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   const Geometry& geometry = run.geometry();
@@ -52,11 +73,23 @@ std::string gap_advice(const Run& run, uint32_t region) {
   const uint64_t elements = run.trace.layout.regions[region].elements;
   const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
                  high = uint64_t{geometry.grid.y} * geometry.block.y;
-  if (dimensions_used(geometry) == 1 && survey.writes.touched == wide && survey.gap.first == wide)
-    return blocks_needed(geometry, 0, elements);
+  if (dimensions_used(geometry) == 1 && survey.writes.touched == wide && survey.gap.first == wide) {
+    const std::string size = scalar_of_value(run, wide);
+    // The kernel may be meant for a part, as one of several streams is.
+    return size.empty() || !scalar_of_value(run, elements).empty()
+               ? blocks_needed(geometry, 0, elements)
+               : fmt::format("The grid has {}, and {} is {} too. The whole buffer would take {} blocks.",
+                             counted(wide, "thread"), size, grouped(wide),
+                             ceil_div<uint64_t>(elements, geometry.block.x));
+  }
   if (dimensions_used(geometry) == 2 && extent.y > 1) {
-    if (!survey.writes.off_grid && wide < extent.x) return blocks_needed(geometry, 0, extent.x);
-    if (!survey.writes.off_grid && high < extent.y) return blocks_needed(geometry, 1, extent.y);
+    // Where the last threads of the grid write nothing, further ones would not either.
+    const uint64_t first_row = survey.gap.first / extent.x;
+    const bool idles_across = survey.gap.first_column > 0 && survey.gap.first_column < wide &&
+                              survey.untouched == extent.y * (extent.x - survey.gap.first_column);
+    const bool idles_down = first_row > 0 && first_row < high && survey.untouched == extent.x * (extent.y - first_row);
+    if (!survey.writes.off_grid && wide < extent.x && !idles_across) return blocks_needed(geometry, 0, extent.x);
+    if (!survey.writes.off_grid && high < extent.y && !idles_down) return blocks_needed(geometry, 1, extent.y);
     if (survey.writes.off_grid && wide >= extent.x && high >= extent.y &&
         survey.writes.touched == std::min(wide, extent.y) * std::min(high, extent.x))
       return "The grid takes x for columns, and the kernel takes it for rows: swap one of the two.";
@@ -100,7 +133,7 @@ void add_unwritten(std::vector<Finding>& found, const Run& run) {
     const BufferSurvey& survey = run.trace.buffers[region].survey;
     const Region& buffer = run.code().regions[region];
     if (buffer.is_argument && survey.writes.touched > 0 && survey.untouched > 0 && has_plain_store(run, region) &&
-        !run.is_guessed(buffer.name))
+        !run.is_guessed(buffer.name) && !is_padding(run, region))
       found.push_back(unwritten_hint(run, region));
   }
 }

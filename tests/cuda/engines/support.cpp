@@ -96,7 +96,11 @@ analysis::Run Bench::trace(const app::Setup& setup, app::EngineChoice engine,
   std::shared_ptr<const Arena> arena;
   const app::Reply reply = session.answer({.setup = setup, .engine = engine, .pinned = pinned}, arena);
   if (!reply.trace) throw std::runtime_error("no trace: " + reply.answer.refusal);
-  return {std::make_shared<analysis::Program>(*reply.program), *reply.trace, arena, reply.answer.card};
+  return {std::make_shared<analysis::Program>(*reply.program),
+          *reply.trace,
+          arena,
+          reply.answer.card,
+          {setup.arguments.begin(), setup.arguments.end()}};
 }
 
 uint32_t region_named(const analysis::Run& run, const std::string& name) {
