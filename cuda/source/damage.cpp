@@ -117,6 +117,14 @@ bool is_empty_launch(TokenSpan tokens, size_t at) {
          text_at(tokens, at + 2) == "(";
 }
 
+// As `int x = // TODO`, before a further statement or the end of the block.
+bool is_left_open(TokenSpan tokens, size_t at) {
+  if (at + 2 >= tokens.size() || text_at(tokens, at - 1) == "operator") return false;
+  const bool declares =
+      is_one_of(tokens[at + 1].text, {"int", "float", "double", "const", "__shared__"}) && tokens[at + 2].is_word();
+  return declares || is_one_of(tokens[at + 1].text, {";", "}", "if", "for", "while", "return"});
+}
+
 constexpr const char* kLostLaunch =
     "this launch has lost its grid and block, as web pages do to <<<grid, block>>>. Write them in again.";
 
@@ -135,6 +143,10 @@ std::string damage_at(TokenSpan tokens, size_t at) {
   if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";
   if (token == "..." && is_one_of(text_at(tokens, at - 1), {"{", ";"}))
     return "... stands for code that was left out. Write that code, or remove the dots.";
+  if (token == "?" && text_at(tokens, at + 1) == "?" && text_at(tokens, at - 1) != "?")
+    return "the question marks are a gap in this exercise: put your own code in their place.";
+  if (token == "=" && is_left_open(tokens, at))
+    return "a value is missing after =. If this is an exercise, fill it in.";
   if (token == "..." && text_at(tokens, at - 2) == "case")
     return "nvcc 13 takes only the first value of such a range in a kernel. Write each case, or an if.";
   return is_empty_launch(tokens, at) ? kLostLaunch : "";

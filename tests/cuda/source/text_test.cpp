@@ -59,6 +59,9 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"a[LAST] = 1;", "#define LAST"},
       {"__syncthread();", "Write __syncthreads."},
       {"...", "left out"},
+      {"int i = ???;", "a gap in this exercise"},
+      {"int i =  // TODO\nint j = i;", "a value is missing after ="},
+      {"a[0] = /* here */;", "a value is missing after ="},
       {"switch (*a) { case 1 ... 5: *a = 0; }", "Write each case"},
       {"<<<<<<< HEAD", "a conflict of a merge"},
   };
