@@ -72,6 +72,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   device_fills_.clear();
   lambdas_.clear();
   callbacks_.clear();
+  key_callback_.reset();
   is_defining_lambda_ = skips_effects_ = is_listing_ = false;
   frames_.clear();
   frames_.emplace_back();

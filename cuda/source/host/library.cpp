@@ -39,6 +39,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   if (is_one_of(name, {"exit", "abort"})) has_exited_ = true;
   if (name == "glutMainLoop") {
     for (const Value& callback : std::exchange(callbacks_, {})) call(callback, {});
+    if (calls_.empty() && key_callback_) call(*std::exchange(key_callback_, {}), {});
   }
   if (is_one_of(name, {"printf", "fprintf", "assert"}) || arguments.empty()) return Value{};
   const Operand& first = arguments[0];
@@ -54,6 +55,7 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   }
   if (is_one_of(name, {"glutDisplayFunc", "glutIdleFunc"}) && functions_.contains(first.value.function))
     callbacks_.push_back(first.value);
+  if (name == "glutKeyboardFunc" && functions_.contains(first.value.function)) key_callback_ = first.value;
   // With no arguments on the command line, no option is set.
   if (is_one_of(name, {"checkCmdLineFlag", "getopt", "getopt_long"}) && number_of(first)->value == 1)
     return Value{.number = whole(name[0] == 'c' ? 0 : -1)};

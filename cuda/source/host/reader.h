@@ -235,6 +235,7 @@ class Reader {
   std::deque<Frame> frames_;
   std::map<std::string, std::string> device_fills_;
   std::map<std::string, Lambda> lambdas_;  // by the name in Value::function
+  std::optional<Value> key_callback_;      // for a program that waits for a key to start
   std::vector<Value> callbacks_;           // that GLUT's loop will call
   bool is_defining_lambda_ = false;
   bool has_exited_ = false;

@@ -169,6 +169,15 @@ TEST(HostLaunch, AWindowsLoopCallsItsDisplayFunctionAfterTheSetUp) {
   EXPECT_THAT(launch.block, ElementsAre("96", "1", "1"));
 }
 
+TEST(HostLaunch, AKeyMayStartWhatAWindowLaunches) {
+  const HostLaunch launch = launch_in(R"(
+    float* pixels; dim3 block;
+    void show() {}
+    void pressed(unsigned char key, int, int) { if (key == 's') k<<<2, block>>>(pixels, 1, 2); }
+    int main() { glutKeyboardFunc(pressed); glutDisplayFunc(show); block.x = 96; glutMainLoop(); })");
+  EXPECT_THAT(launch.block, ElementsAre("96", "1", "1"));
+}
+
 TEST(HostLaunch, AWarmUpWithOneThreadIsPassedOver) {
   EXPECT_EQ(launch_in("int main() { k<<<1, 1>>>(0, 1, 0); k<<<4, 64>>>(0, 256, 0); k<<<8, 64>>>(0, 512, 0); }")
                 .arguments["n"],
