@@ -81,6 +81,7 @@ const std::vector<Header>& headers() {
        "samples.h",
        "comes with NVIDIA's samples"},
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
+      {{"cuPrintf.cu", "cuPrintf.cuh"}, "", "came with the CUDA SDK before kernels had printf"},
       {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
       {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h"}, "windows.h", "is for Windows"},
       {{"glut.h", "freeglut.h"},

@@ -48,7 +48,14 @@ void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, co
     return;
   for (auto& [name, buffer] : setup.buffers) {
     if (origin_of(setup, name) != Origin::kFile) continue;
-    buffer.shape.clear();
+    const bool has_row_for_each =
+        full.volume() == full.x && buffer.shape.size() == 2 && buffer.shape[0] == std::to_string(full.x);
+    if (has_row_for_each) {
+      buffer.shape[0] = "grid.x";
+      setup.guessed.insert(name);
+    } else {
+      buffer.shape.clear();
+    }
     setup.file_launch->taken.erase(name);
   }
 }

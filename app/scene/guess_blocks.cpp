@@ -101,6 +101,10 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   std::erase_if(sides, [&](uint32_t side) { return std::pow(side, dimensions) < 8; });
   // A shared array that is shorter than a warp mostly holds bins, or a number for each warp.
   if (dimensions == 1 && !sides.empty() && sides[0] < kWarpSize) sides.insert(sides.begin(), 128);
+  // Beside shuffles, 32 are one for each warp of the largest block.
+  if (dimensions == 1 && !sides.empty() && sides[0] == kWarpSize && axes.usage.counts_warps &&
+      mentions(program, {"__shfl"}))
+    sides.insert(sides.begin(), kLargestBlock);
   sides.push_back(dimensions == 1 ? (axes.has_grid() ? 128 : 256) : (dimensions == 2 ? 16 : 4));
   for (const uint32_t side : dimensions == 1 ? std::vector{32U, 64U, 256U} : std::vector{8U, 4U}) sides.push_back(side);
 

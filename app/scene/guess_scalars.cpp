@@ -223,6 +223,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       setup.arguments[argument.name] = argument.functions[0].name;
       continue;
     }
+    if (!argument.enumerators.empty()) {
+      setup.arguments[argument.name] = argument.enumerators[0].value;
+      continue;
+    }
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;

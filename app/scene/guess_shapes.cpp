@@ -122,7 +122,10 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   for (const std::string& side : derived_sides(scalars, run.program->signature)) {
     if (const int64_t value = evaluate(side, variables); value > 1) variables[names.emplace_back(side)] = value;
   }
-  for (const char* name : {"threads", "blocks", "threads_per_block"}) names.emplace_back(name);
+  for (const char* name : {"threads", "blocks"}) names.emplace_back(name);
+  // A tile of threads is no row, though a row of pixels may be as long.
+  const Dim3& block = run.geometry().block;
+  if (block.y == 1 || end_of(run, region) <= block.volume()) names.emplace_back("threads_per_block");
 
   // The trial's size keeps a misaligned access from being out of bounds too.
   const uint64_t end = is_misaligned(run, region) ? run.trace.layout.regions[region].elements : end_of(run, region);

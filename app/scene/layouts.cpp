@@ -46,7 +46,7 @@ int64_t count_of(const Expressions& sides, const Variables& variables) {
 
 // A step of 1 makes no column.
 bool is_unit_step(const Expressions& sides, const Variables& variables) {
-  return sides.size() == 1 && role_of(sides[0]) == Role::kStride && count_of(sides, variables) == 1;
+  return sides.size() == 1 && !is_size(role_of(sides[0])) && count_of(sides, variables) == 1;
 }
 
 // Of 3 * height, the side that a guard names is the faster one.

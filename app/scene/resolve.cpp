@@ -138,6 +138,22 @@ void check_function(Setup& setup, const Argument& pointer, bool is_lenient) {
   setup.arguments.erase(given);
 }
 
+// An enum may be given by name, and is kept as its number.
+void read_enumerator(Setup& setup, const Argument& argument, bool is_lenient) {
+  const auto given = setup.arguments.find(argument.name);
+  if (given == setup.arguments.end() || parse_number(given->second)) return;
+  const std::string name = given->second.substr(given->second.rfind(':') + 1);
+  const auto found = std::ranges::find(argument.enumerators, name, &Enumerator::name);
+  if (found != argument.enumerators.end()) {
+    given->second = found->value;
+  } else if (is_lenient) {
+    setup.arguments.erase(given);
+  } else {
+    refuse("{} is of type {}, which has no \"{}\". It has: {}.", argument.name, argument.type.name, given->second,
+           fmt::join(argument.enumerators | std::views::transform(&Enumerator::name), ", "));
+  }
+}
+
 // Of what a pointer leads to; 0 for a number.
 uint64_t address_of(const Argument& argument, uint32_t region, const Setup& setup, const Code& code) {
   if (argument.is_buffer) return region_address(region, Space::kGlobal, code.region_count);
@@ -233,9 +249,15 @@ void check_given(Setup& setup, const Signature& signature, bool is_lenient) {
   for (const Argument& argument : signature.arguments) {
     (argument.is_buffer ? buffers : scalars).push_back(argument.name);
     if (!argument.functions.empty()) check_function(setup, argument, is_lenient);
+    if (!argument.enumerators.empty()) read_enumerator(setup, argument, is_lenient);
   }
   for (const Variable& variable : signature.variables) buffers.push_back(variable.name);
   check_against(setup.arguments, scalars, "scalar parameter", signature.kernel, is_lenient);
+  // A guess may have been stored for a variable that the kernel does not reach.
+  std::erase_if(setup.buffers, [&](const auto& buffer) {
+    return std::ranges::count(buffers, buffer.first) == 0 && buffer.second.shape.empty() &&
+           setup.guessed.erase(contents_key(buffer.first)) > 0;
+  });
   check_against(setup.buffers, buffers, "buffer", signature.kernel, is_lenient);
   for (const Argument& argument : signature.arguments) {
     const auto buffer = setup.buffers.find(argument.name);

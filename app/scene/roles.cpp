@@ -44,7 +44,7 @@ const Rule kRules[] = {
     {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
      {"n", "l", "sz", "nnz", "e", "v", "end", "right", "hi", "high"},
-     {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies"}},
+     {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies", "edges"}},
 };
 
 Role role_of_word(std::string_view name) {

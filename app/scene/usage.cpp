@@ -10,6 +10,7 @@
 #include "cuda/ptx/indexing/constant_rows.h"
 #include "cuda/ptx/indexing/levels.h"
 #include "cuda/trace/geometry.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -156,7 +157,8 @@ class Reader {
         signature_.arguments, [](const Argument& one) { return !one.is_buffer && role_of(one.name) == Role::kFilter; });
     return !side.empty() && std::ranges::none_of(names_in(side), [&](const std::string& name) {
       const Role role = role_of(name);
-      if (role == Role::kTile || role == Role::kRepeats) return true;
+      // A thread's tile or its rounds are a share of a vector, but its steps in time are a row.
+      if (role == Role::kTile || (role == Role::kRepeats && !has_any(lowercase(name), {"steps"}))) return true;
       return !is_certain && (role == Role::kStride ? has_filter : !is_size(role) && role != Role::kOther);
     });
   }

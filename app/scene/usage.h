@@ -44,8 +44,9 @@ struct Usage {
   bool has_square(const std::string& side) const;            // a matrix with that many rows, each that long
 };
 
+// An enum is none, since it counts nothing.
 inline bool is_integer(const Argument& argument) {
-  return argument.is_number() && !is_float(argument.type.fields.at(0).scalar);
+  return argument.is_number() && argument.enumerators.empty() && !is_float(argument.type.fields.at(0).scalar);
 }
 
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature);

@@ -15,6 +15,7 @@ enum class Attribute : uint64_t {
   kName = 0x03,
   kByteSize = 0x0b,
   kBitSize = 0x0d,
+  kConstantValue = 0x1c,
   kUpperBound = 0x2f,
   kAbstractOrigin = 0x31,
   kCount = 0x37,
@@ -99,13 +100,13 @@ class Cursor {
     return value;
   }
 
-  uint64_t leb128() {
-    uint64_t value = 0;
-    for (uint64_t shift = 0, byte = 0x80; (byte & 0x80) != 0; shift += 7) {
+  uint64_t leb128(bool is_signed = false) {
+    uint64_t value = 0, shift = 0, byte = 0x80;
+    for (; (byte & 0x80) != 0; shift += 7) {
       byte = fixed(1);
       if (shift < 64) value |= (byte & 0x7f) << shift;
     }
-    return value;
+    return is_signed && (byte & 0x40) != 0 && shift < 64 ? value | UINT64_MAX << shift : value;
   }
 
   std::string_view string() {
@@ -162,7 +163,7 @@ Value read_value(Cursor& cursor, Form form) {
       return {cursor.fixed(8)};
     case Form::kSigned:
     case Form::kUnsigned:
-      return {cursor.leb128()};
+      return {cursor.leb128(form == Form::kSigned)};
     case Form::kFlagPresent:
       return {1};
     case Form::kString:
@@ -222,6 +223,9 @@ void store(Attribute attribute, const Value& value, Entry& entry) {
       break;
     case Attribute::kBitSize:
       entry.is_bit_field = true;
+      break;
+    case Attribute::kConstantValue:
+      entry.value = value.number;
       break;
     case Attribute::kUpperBound:
       entry.count = value.number + 1;

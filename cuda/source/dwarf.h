@@ -28,6 +28,7 @@ enum class Tag : uint64_t {
   kSubrange = 0x21,
   kBase = 0x24,
   kConst = 0x26,
+  kEnumerator = 0x28,
   kFunction = 0x2e,
   kVariable = 0x34,
   kVolatile = 0x35,
@@ -48,6 +49,7 @@ struct Entry {
   uint64_t bytes = 0;
   uint64_t member_offset = 0;
   uint64_t count = 0;  // of a subrange; 0 where it is unknown
+  uint64_t value = 0;  // of an enumerator, in as many bits as its type has
   uint64_t file = 0;   // as numbered by .file
   uint64_t line = 0;
   std::vector<std::string> registers;  // that hold the whole variable, each over some stretch of its function

@@ -90,6 +90,10 @@ bool may_be_from_std(TokenSpan code, size_t at) {
   return !code[at].text.starts_with("add_") && !is_one_of(code[at].text, {"min", "max"});
 }
 
+bool is_named(std::string_view header, std::initializer_list<std::string_view> names) {
+  return is_one_of(header.substr(header.find_last_of("/\\") + 1), names);
+}
+
 }  // namespace
 
 const char* const kLegacyWarpFunctions = R"(
@@ -114,9 +118,11 @@ std::string_view system_macro(std::string_view name, const std::vector<std::stri
   return macro != nullptr ? macro->text : "";
 }
 
+bool is_old_printf(std::string_view header) { return is_named(header, {"cuPrintf.cu", "cuPrintf.cuh"}); }
+
 std::string_view stand_in_for(std::string_view header) {
-  const bool is_vector_math =
-      is_one_of(header.substr(header.find_last_of("/\\") + 1), {"helper_math.h", "cutil_math.h"});
+  if (is_old_printf(header)) return embedded_bytes(source_files(), "old_printf.h");
+  const bool is_vector_math = is_named(header, {"helper_math.h", "cutil_math.h"});
   return is_vector_math ? embedded_bytes(source_files(), "vector_math.h") : "";
 }
 

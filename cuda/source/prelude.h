@@ -19,6 +19,9 @@ bool is_legacy_warp_function(std::string_view word);
 // The value of a macro that the system's headers define after these `includes`; empty for any other name.
 std::string_view system_macro(std::string_view name, const std::vector<std::string>& includes);
 
+// Its output needs the host's help, so it is stood in for even where it is found.
+bool is_old_printf(std::string_view header);
+
 // The text that takes the place of one of the samples' headers of device code, or nothing for any other name.
 std::string_view stand_in_for(std::string_view header);
 

@@ -301,7 +301,7 @@ class Preprocessor {
     // The program built from vector.cu may lie beside it, and is not <vector>.
     const bool is_standard = !is_quoted && name.find('.') == std::string::npos;
     const std::optional<fs::path> path =
-        is_standard ? std::nullopt : find_header(name, result_.files[place.file].path, input_);
+        is_standard || is_old_printf(name) ? std::nullopt : find_header(name, result_.files[place.file].path, input_);
     if (!path) {
       result_.other_includes.push_back(name);
       if (is_quoted && !is_toolkit_header(name) && stand_in_for(name).empty()) {

@@ -91,6 +91,23 @@ std::string name_of(const Entries& entries, Bare bare) {
   return (name.empty() ? "struct" : name) + stars;
 }
 
+std::vector<Enumerator> enumerators_of(const Entries& entries, const Bare& type) {
+  const std::optional<Scalar> scalar = type.is(Tag::kEnumeration) ? scalar_of(entries, type) : std::nullopt;
+  if (!scalar) return {};
+  const uint32_t unused = 64 - 8 * bytes_of(*scalar);
+  std::vector<Enumerator> enumerators;
+  for (const uint64_t child : type.entry->children) {
+    const Entry& one = entries.at(child);
+    if (one.tag != Tag::kEnumerator) continue;
+    const std::string name = demangle(one.name);
+    const uint64_t top = one.value << unused;
+    enumerators.push_back({name.substr(name.rfind(':') + 1), is_signed(*scalar)
+                                                                 ? std::to_string(static_cast<int64_t>(top) >> unused)
+                                                                 : std::to_string(top >> unused)});
+  }
+  return enumerators;
+}
+
 // A number or a pointer inside a type.
 struct Leaf {
   std::string path;
@@ -232,7 +249,8 @@ std::vector<Argument> arguments_in(const Entries& entries, uint64_t type, const 
                          .is_buffer = is_buffer,
                          .is_const = elements.is_const,
                          .type = std::move(elements.type),
-                         .inner_shape = std::move(elements.shape)});
+                         .inner_shape = std::move(elements.shape),
+                         .enumerators = enumerators_of(entries, leaf.type)});
     const bool is_surface = is_one_of(leaf.type.alias, {"cudaSurfaceObject_t", "CUsurfObject"});
     if (!is_buffer && (is_surface || is_one_of(leaf.type.alias, {"cudaTextureObject_t", "CUtexObject"}))) {
       Argument& texels = arguments.back();

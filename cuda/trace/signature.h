@@ -44,6 +44,13 @@ struct DeviceFunction {
   bool operator==(const DeviceFunction&) const = default;
 };
 
+struct Enumerator {
+  std::string name;
+  std::string value;  // as a setup spells it
+
+  bool operator==(const Enumerator&) const = default;
+};
+
 // As Argument::parameter: a buffer that is reached through a pointer in memory.
 inline constexpr uint32_t kNoParameter = 0xffffffffU;
 
@@ -63,6 +70,7 @@ struct Argument {
   std::string holder;
   // Those that a pointer to a function may be given, by name. Where the file offers none, the pointer is a buffer.
   std::vector<DeviceFunction> functions;
+  std::vector<Enumerator> enumerators;  // of a number whose type is an enum
 
   bool is_number() const { return !is_buffer && functions.empty(); }
 

@@ -74,7 +74,11 @@ Levels split(const Polynomial& offset, const std::vector<Product>& strides, int6
     // Every sixteenth row may be all that is seen, but the guard within a row tells its length.
     if (at > 0 && levels[at - 1].extent) {
       const Product side = side_between(levels[at - 1], level);
-      const bool is_named = std::ranges::includes(indexing.symbols_in(*levels[at - 1].extent), side);
+      // One for the whole image, i < width * height, tells nothing of a row.
+      const bool is_named = std::ranges::includes(indexing.symbols_in(*levels[at - 1].extent), side) &&
+                            std::ranges::none_of(levels[at - 1].extent->terms(), [&](const auto& term) {
+                              return term.first != side && quotient_of(term.first, side);
+                            });
       const int64_t times = std::max<int64_t>(levels[at - 1].extent->coefficient(side), is_named ? 1 : 0);
       const int64_t row = times > 0 && times <= level.bytes / levels[at - 1].bytes ? times * levels[at - 1].bytes : 0;
       if (row != 0 && level.bytes % row == 0) level.bytes = row;

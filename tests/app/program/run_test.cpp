@@ -130,6 +130,14 @@ TEST(Run, AVoidMainAndTheBooksBitmapsWork) {
   EXPECT_THAT(finished.error, AllOf(HasSubstr("Write int main"), HasSubstr("no window opens")));
 }
 
+TEST(Run, CuPrintfWorksWithoutItsFile) {
+  const Finished finished = run_text(R"(#include "../util/cuPrintf.cu"
+    __global__ void k() { cuPrintf("%d ", 6 * 7); }
+    int main() { cudaPrintfInit(); k<<<1, 1>>>(); cudaPrintfDisplay(stdout, true); cudaPrintfEnd(); printf("end"); })");
+  EXPECT_EQ(finished.out, "42 end") << finished.error;
+  EXPECT_THAT(finished.error, HasSubstr("before kernels had printf"));
+}
+
 TEST(Run, HeadersAreReadAsPeopleSaveThem) {
   const TemporaryFolder folder;
   std::string wide = "\xff\xfe";

@@ -257,5 +257,19 @@ TEST(LargeLaunch, AMacroThatOnlyTheHostHasShrinksWithAScalarOfItsValue) {
   expect_exact_cover(traced);
 }
 
+TEST(LargeLaunch, ACutGridKeepsARowForEachBlock) {
+  const Traced traced = opened(R"(#define SIDE 1024
+    __global__ void k(float* pixels) {
+      float shade = threadIdx.x;
+      for (int round = 0; round < 2000; ++round) shade = shade * 0.5f + round;
+      for (int c = 0; c < 3; ++c) pixels[3 * (blockIdx.x * SIDE + threadIdx.x) + c] = shade;
+    }
+    int main() { float* p; cudaMalloc(&p, SIDE * SIDE * 3 * sizeof(float)); k<<<SIDE, SIDE>>>(p); })");
+  const uint32_t blocks = traced.run().geometry().grid.x;
+  EXPECT_LT(blocks, 1024);
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(blocks, 3 * 1024));
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -217,6 +217,27 @@ TEST(FromFile, GuessedFlagsAndTilesAccuseNoKernel) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
+TEST(FromFile, AFlatLaunchOfUnknownSizeStaysFlat) {
+  const Traced traced = opened(R"(
+    __global__ void k() { printf("%d", threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y); }
+    int main(int, char** words) { dim3 grid(atoi(words[1])); k<<<grid, atoi(words[2])>>>(); })");
+  EXPECT_EQ(dimensions_used(traced.run().geometry()), 1);
+  EXPECT_GT(traced.run().geometry().grid.x, 1);
+}
+
+TEST(FromFile, CuPrintfPrintsThoughItsOwnFileNeedsTheHost) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "cuPrintf.cu",
+                  "__device__ int room;\n__device__ int cuPrintf(const char*, int) { return room; }");
+  app::write_file(folder / "a.cu", "#include \"cuPrintf.cu\"\n__global__ void k() { cuPrintf(\"%d\", 6 * 7); }");
+  EXPECT_EQ(trace({.input = folder / "a.cu", .engine = "cpu"}).run().trace.output, "42");
+  app::write_file(folder / "a.toml", R"(format = 2
+    source = "a.cu"
+    guessed = ["the contents of room"]
+    buffers.room.fill = "zeros")");
+  EXPECT_EQ(trace({.input = folder / "a.toml", .engine = "cpu"}).run().trace.output, "42");
+}
+
 TEST(FromFile, TheSamplesVectorMathAndThrustsComplexNumbersWork) {
   const Traced traced = opened(R"(#include "helper_math.h"
     __global__ void k() {

@@ -282,5 +282,43 @@ TEST(Layout, TheSpelledBlockMayBeAnExpressionOverADefinition) {
   EXPECT_EQ(traced.setup.block->x, 96);
 }
 
+TEST(Layout, ARowOfPixelsMayBeAsLongAsABlockHasThreads) {
+  const Traced traced = opened("__global__ void k(unsigned char* image, int width, int height) {" + kPixel + R"(
+      for (int c = 0; c < 4; ++c) image[(y * gridDim.x * blockDim.x + x) * 4 + c] = width + height;
+    })",
+                               {.block = "16,16", .arguments = {"width=64", "height=48"}});
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(48, 64 * 4));
+}
+
+TEST(Layout, AFlatLaunchKeepsANeighborsChannelsInItsRow) {
+  const Traced traced = opened(R"(__global__ void k(const float* in, float* out, int width, int height) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i >= width * height) return;
+      for (int r = -1; r <= 1; ++r)
+        for (int c = 0; c < 3; ++c)
+          if (r >= -(i / width) && r < height - i / width) out[3 * i + c] += in[3 * i + 3 * r * width + c];
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height"), 3 * number(traced, "width")));
+}
+
+TEST(Layout, EachPathHasARowOfSteps) {
+  const Traced traced = opened(R"(__global__ void k(float* prices, int num_paths, int num_steps) {
+      int path = blockIdx.x * blockDim.x + threadIdx.x;
+      if (path < num_paths)
+        for (int step = 0; step < num_steps; ++step) prices[path * num_steps + step] = step;
+    })");
+  EXPECT_THAT(traced.setup.buffers.at("prices").shape, ElementsAre("num_paths", "num_steps"));
+}
+
+TEST(Layout, RunsOfOneElementMakeNoColumn) {
+  const Traced traced = opened(R"(__global__ void k(int* a, int run, int n) {
+      int first = (blockIdx.x * blockDim.x + threadIdx.x) * run;
+      if (first < n)
+        for (int j = 0; j < run; ++j) a[first + j] = j;
+    })",
+                               {.arguments = {"run=1", "n=500"}});
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(500));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -441,5 +441,21 @@ TEST(Usage, ASquareThatGuardsTakeOffASideIsAFilter) {
   expect_exact_cover(traced);
 }
 
+TEST(Usage, ANumberForEachOf32WarpsAsksForTheLargestBlock) {
+  const Traced traced = opened("__global__ void k(const float* a, float* sums, int n) {" + kFlat + R"(
+      __shared__ float of_warps[32];
+      float sum = i < n ? a[i] : 0;
+      for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0u, sum, by);
+      if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = sum;
+      __syncthreads();
+      if (threadIdx.x >= 32) return;
+      sum = of_warps[threadIdx.x];
+      for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0u, sum, by);
+      if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+    })");
+  EXPECT_EQ(traced.run().geometry().block, Dim3{32 * 32});
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -276,6 +276,19 @@ TEST(Files, AFunctionIsChosenFromAMenu) {
   EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 7 + 3);
 }
 
+TEST(Files, AnEnumIsChosenFromAMenu) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu",
+                  "enum Level { kLow = 2, kHigh = 9 };\n__global__ void k(int* a, Level to) { *a = to; }");
+  Robot robot(start_with(folder / "a.cu"));
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 2);
+  robot.click("to");
+  robot.click("kHigh");
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 9);
+  robot.enter("to value", "kLow");
+  EXPECT_EQ(run_of(robot).trace.buffers[0].survey.highest_value, 2);
+}
+
 TEST(Files, ALaunchThatAsksTheCardFollowsAnotherCard) {
   const TemporaryFolder folder;
   app::write_file(folder / "a.cu", R"(__global__ void k(int* a, int n) { a[blockIdx.x] = n; }
