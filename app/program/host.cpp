@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <ranges>
 #include <thread>
@@ -11,6 +12,7 @@
 #include "app/worker/failure.h"
 #include "app/worker/process.h"
 #include "cuda/hardware/limits.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -100,11 +102,18 @@ class Device {
     }
     if (!child.status()) return;
     record_.exit_status = *child.status();
-    if (child.signal() != 0 && !status_.control.cancel)
-      journal_.notice(fmt::format("The program was ended by a signal: {}.", strsignal(child.signal())));
+    if (child.signal() == 0 || status_.control.cancel) return;
+    journal_.notice(fmt::format("The program was ended by a signal: {}.{}", strsignal(child.signal()),
+                                may_lack_arguments() ? " It reads argv, and was given no arguments." : ""));
   }
 
  private:
+  bool may_lack_arguments() const {
+    const auto reads_them = [](const source::Input& source) { return has_any(source.text, {"argv[1]"}); };
+    return record_.request.arguments.empty() && record_.log.launches == 0 &&
+           std::ranges::any_of(record_.request.sources, reads_them);
+  }
+
   Command command(int socket) const {
     const ProgramRequest& request = record_.request;
     Command command{.file = program_.executable,

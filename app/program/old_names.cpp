@@ -9,6 +9,7 @@
 
 #include "app/program/standard_headers.h"
 #include "cuda/source/compiler.h"
+#include "cuda/source/foreign_names.h"
 #include "cuda/source/prelude.h"
 #include "cuda/trace/embedded.h"
 #include "cuda/trace/text.h"
@@ -36,7 +37,7 @@ struct Piece {
 const std::vector<Piece>& pieces() {
   static const std::vector<Piece> all = {
       {{"cudaThreadSynchronize", "cudaThreadExit", "cudaThreadSetLimit", "cudaThreadGetLimit",
-        "cudaThreadSetCacheConfig"},
+        "cudaThreadSetCacheConfig", "cudaThreadGetCacheConfig"},
        "thread_calls.h",
        "cudaThreadSynchronize and its kin are gone from CUDA. Write cudaDeviceSynchronize, and cudaDeviceReset for "
        "cudaThreadExit."},
@@ -48,7 +49,7 @@ const std::vector<Piece>& pieces() {
         "is defined in header '<cstdint>'"},
        "integers.h",
        "uint32_t and its kin now need #include <cstdint>."},
-      {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"_countof\""},
+      {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"strcpy_s\""},
        "microsoft.h",
        "scanf_s, fopen_s and their kin are Microsoft's. Other compilers want scanf and fopen."},
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},
@@ -82,8 +83,11 @@ const std::vector<Header>& headers() {
        "comes with NVIDIA's samples"},
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuPrintf.cu", "cuPrintf.cuh"}, "", "came with the CUDA SDK before kernels had printf"},
-      {{"cuda_profiler_api.h", "nvToolsExt.h"}, "profiler.h", "is for a profiler"},
-      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h"}, "windows.h", "is for Windows"},
+      {{"cuda_profiler_api.h", "nvToolsExt.h", "nvtx3.hpp"}, "profiler.h", "is for a profiler"},
+      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h", "process.h", "direct.h",
+        "io.h"},
+       "windows.h",
+       "is for Windows"},
       {{"glut.h", "freeglut.h"},
        "glut.h",
        "is for a window; here none opens, and an animation ends after three frames"},
@@ -167,6 +171,27 @@ bool add_standard_headers(StandIns& stand_ins, std::string_view log) {
   return any;
 }
 
+bool add_foreign_names(StandIns& stand_ins, std::string_view log) {
+  std::set<std::string> names;
+  for (const std::string_view name : names_after(log, "identifier \"")) names.emplace(name);
+  for (const char* library : {"cub", "thrust"}) {
+    for (const char* member : {"member", "member class"}) {
+      for (const std::string_view name :
+           names_after(log, fmt::format(R"(namespace "{}" has no {} ")", library, member)))
+        names.insert(fmt::format("{}::{}", library, name));
+    }
+  }
+  bool any = false;
+  for (const std::string& name : names) {
+    const std::optional<source::ForeignName> foreign = source::foreign_name(name);
+    if (!foreign || !stand_ins.added.insert(name).second) continue;
+    stand_ins.prelude += fmt::format("#ifdef __CUDACC__\n{}\n#endif\n", foreign->definition);
+    stand_ins.notices.push_back(foreign->notice);
+    any = true;
+  }
+  return any;
+}
+
 }  // namespace
 
 std::set<std::string_view> names_after(std::string_view log, std::string_view lead) {
@@ -231,6 +256,7 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
     stand_ins.notices.push_back(fmt::format("thrust::{} now needs #include <{}>.", name, header));
     any = true;
   }
+  any |= add_foreign_names(stand_ins, log);
   return add_standard_headers(stand_ins, log) || any;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cuda/source/encoding.h"
 #include "cuda/source/log.h"
+#include "cuda/source/prelude_tables.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -100,6 +101,20 @@ std::string misspelling(std::string_view word) {
   if (std::ranges::count(word, '_') == std::ranges::count(meant, '_'))
     why = lowercase(word) == lowercase(meant) ? ": capitals matter" : "";
   return fmt::format("\"{}\" is undefined. Write {}{}.", word, meant, why);
+}
+
+// For the parts of the C and C++ libraries that learners try in a kernel; else empty.
+std::string host_only(std::string_view name) {
+  constexpr tables::Provider kInstead[] = {
+      {"rand srand drand48", "Use cuRAND's curand_init and curand_uniform, or pass the numbers in a buffer"},
+      {"cout std::cout cerr puts putchar fprintf stdout stderr", "Use printf"},
+      {"exit abort", "Use assert or __trap, or return"},
+      {"sleep usleep", "Use __nanosleep"},
+      {"strlen strcmp strcpy strcat toupper tolower isalpha isdigit", "Write a __device__ function that does the same"},
+  };
+  const tables::Provider* instead = tables::provider_of(kInstead, name);
+  return instead == nullptr ? ""
+                            : fmt::format("{} is for host code, and a kernel cannot use it. {}", name, instead->text);
 }
 
 // Whether this line and the next both begin with a number, the second one higher.
@@ -251,10 +266,15 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
                     "the { of this " + std::string(*open == "extern" ? "block" : "namespace") +
                         " is never closed. Add a } where it ends"};
     }
+    if (has_any(message, {R"(namespace "thrust" has no member)", R"(namespace "cub" has no member)"}))
+      diagnostic.message += ". A lone kernel has only part of that library: if the name is right, use warplens run";
+    if (message == R"(namespace "std" has no member "cout")") diagnostic.message = host_only("std::cout");
     if (!message.starts_with("identifier \"")) continue;
     const size_t begin = message.find('"') + 1;
     const std::string word = message.substr(begin, message.find('"', begin) - begin);
     if (std::string cure = misspelling(word); !cure.empty()) diagnostic.message = cure;
+    if (std::string cure = host_only(word); !cure.empty() && message.ends_with("is undefined"))
+      diagnostic.message = cure;
     if (is_one_of(word, {"FIXME", "TODO", "FILL_ME", "FILL_IN", "FIX_ME"}) && message.ends_with("is undefined"))
       diagnostic.message = fmt::format("{} marks a gap in this exercise: put your own code in its place", word);
     // A listing in a book leaves its constants out.

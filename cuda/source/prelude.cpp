@@ -4,6 +4,7 @@
 
 #include "cuda/source/child_launches.h"
 #include "cuda/source/compiler.h"
+#include "cuda/source/foreign_names.h"
 #include "cuda/source/prelude_tables.h"
 #include "cuda/trace/embedded.h"
 
@@ -21,20 +22,6 @@ constexpr std::string_view kOverloadedShuffle = R"(#undef {0}
 template <class T>
 __device__ T {0}(T value, int lane, int width = 32) {{ return {0}_sync(__activemask(), value, lane, width); }}
 )";
-
-bool lists(std::string_view names, std::string_view word) {
-  while (!names.empty()) {
-    const std::string_view name = names.substr(0, names.find(' '));
-    if (name.ends_with('*') ? word.starts_with(name.substr(0, name.size() - 1)) : word == name) return true;
-    names.remove_prefix(std::min(name.size() + 1, names.size()));
-  }
-  return false;
-}
-
-const Provider* provider_of(std::span<const Provider> table, std::string_view word) {
-  const auto found = std::ranges::find_if(table, [&](const Provider& entry) { return lists(entry.names, word); });
-  return found == table.end() ? nullptr : &*found;
-}
 
 struct Needs {
   std::vector<std::string> includes;
@@ -56,6 +43,10 @@ void need_global(const std::string& word, const Dialect& dialect, Needs& needs) 
     needs.globals.insert(fmt::format("#ifndef {0}\n#define {0} {1}\n#endif", word, macro->text));
   } else if (const Provider* definition = provider_of(kDefinitions, word)) {
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, definition->text));
+  } else if (const std::optional<ForeignName> foreign = foreign_name(word)) {
+    needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, foreign->definition));
+  } else if (word.starts_with("CUDART_") && (word.ends_with("_FP16") || word.ends_with("_BF16"))) {
+    needs.include(word.ends_with("_FP16") ? "cuda_fp16.h" : "cuda_bf16.h");
   } else if (const Provider* header = provider_of(kHeaders, word)) {
     needs.include(header->text);
   } else if (lists("PackedTensorAccessor* GenericPackedTensorAccessor", word)) {
@@ -76,6 +67,9 @@ void need_std(const std::string& word, Needs& needs) {
   } else if (const Provider* container = provider_of(kContainerWords, word)) {
     needs.in_std.insert(fmt::format("{0}struct {1} {{ __device__ {1}() = delete; void* on_host[{2}]; }};",
                                     word == "string" ? "" : "template <class...> ", word, container->text));
+  } else if (word == "numbers") {
+    needs.include("cuda/std/numbers");
+    needs.in_std.emplace("namespace numbers = ::cuda::std::numbers;");
   } else if (const Provider* header = provider_of(kStdHeaders, word)) {
     needs.include(fmt::format("cuda/std/{}", header->text));
     needs.in_std.insert(fmt::format("using ::cuda::std::{};", word));
@@ -88,6 +82,37 @@ bool may_be_from_std(TokenSpan code, size_t at) {
   if (code[at] == "string") return at + 1 < code.size() && code[at + 1].is_word();
   if (text_at(code, at + 1) != "<" || closing(code, at + 1) == code.size()) return false;
   return !code[at].text.starts_with("add_") && !is_one_of(code[at].text, {"min", "max"});
+}
+
+// The parts of CUB and Thrust among the `words`. `qualified` has cub and cub::Sum for each cub::Sum in the code.
+void need_libraries(const std::set<std::string>& words, const std::set<std::string>& qualified,
+                    const std::set<std::string>& declared, Needs& needs) {
+  for (const std::string& word : words) {
+    const Provider* cub = words.contains("cub") ? provider_of(kCubHeaders, word) : nullptr;
+    const Provider* thrust =
+        words.contains("thrust") && !declared.contains(word) ? provider_of(kThrustHeaders, word) : nullptr;
+    if (cub != nullptr || thrust != nullptr) needs.include(cub != nullptr ? cub->text : thrust->text);
+  }
+  for (const std::string word : {"min", "max", "swap"}) {
+    if (!words.contains("thrust") || !words.contains(word)) continue;
+    need_std(word, needs);
+    needs.in_thrust += fmt::format("using std::{};\n", word);
+    if (word == "swap") needs.in_thrust += kThrustMixedSwap;
+  }
+  if (words.contains("thrust") && words.contains("complex")) {
+    needs.include("cuda/std/complex");
+    needs.in_thrust += kThrustComplex;
+  }
+  for (const std::string library : {"cub", "thrust"}) {
+    if (!words.contains(library) || declared.contains(library)) continue;
+    // An error then names the member that it lacks.
+    if (qualified.contains(library)) needs.globals.insert(fmt::format("namespace {} {{}}", library));
+    for (const std::string& word : words) {
+      const std::string name = fmt::format("{}::{}", library, word);
+      const std::optional<ForeignName> foreign = foreign_name(name);
+      if (foreign && (qualified.contains(name) || !declared.contains(word))) needs.globals.insert(foreign->definition);
+    }
+  }
 }
 
 bool is_named(std::string_view header, std::initializer_list<std::string_view> names) {
@@ -134,11 +159,12 @@ std::string_view host_std_for(std::string_view includes) {
 std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, const std::vector<std::string>& includes,
                         const Dialect& dialect) {
   Needs needs;
-  std::set<std::string> words;
+  std::set<std::string> words, qualified;
   bool uses_all_of_std = false;
   for (size_t i = 0; i < code.size(); ++i) {
     if (!code[i].is_word()) continue;
     const std::string& word = code[i].text;
+    if (text_at(code, i + 1) == "::") qualified.insert({word, fmt::format("{}::{}", word, text_at(code, i + 2))});
     uses_all_of_std |= word == "std" && text_at(code, i - 1) == "namespace";
     if (text_at(code, i - 1) == "::" && text_at(code, i - 2) == "std") {
       if (text_at(code, i - 4) != "cuda") need_std(word, needs);
@@ -151,22 +177,7 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, dialect, needs);
   }
 
-  for (const std::string& word : words) {
-    const Provider* cub = words.contains("cub") ? provider_of(kCubHeaders, word) : nullptr;
-    const Provider* thrust =
-        words.contains("thrust") && !declared.contains(word) ? provider_of(kThrustHeaders, word) : nullptr;
-    if (cub != nullptr || thrust != nullptr) needs.include(cub != nullptr ? cub->text : thrust->text);
-  }
-  for (const std::string word : {"min", "max", "swap"}) {
-    if (!words.contains("thrust") || !words.contains(word)) continue;
-    need_std(word, needs);
-    needs.in_thrust += fmt::format("using std::{};\n", word);
-    if (word == "swap") needs.in_thrust += kThrustMixedSwap;
-  }
-  if (words.contains("thrust") && words.contains("complex")) {
-    needs.include("cuda/std/complex");
-    needs.in_thrust += kThrustComplex;
-  }
+  need_libraries(words, qualified, declared, needs);
   for (const std::string& header : includes) {
     if (const std::string_view stand_in = stand_in_for(header); !stand_in.empty()) needs.globals.emplace(stand_in);
     const std::string library = header.substr(0, header.find('/'));

@@ -2,6 +2,8 @@
 
 // What the prelude can provide, by the names that call for it.
 
+#include <algorithm>
+#include <span>
 #include <string_view>
 
 namespace warplens::source::tables {
@@ -11,6 +13,20 @@ struct Provider {
   std::string_view names;
   std::string_view text;
 };
+
+inline bool lists(std::string_view names, std::string_view word) {
+  while (!names.empty()) {
+    const std::string_view name = names.substr(0, names.find(' '));
+    if (name.ends_with('*') ? word.starts_with(name.substr(0, name.size() - 1)) : word == name) return true;
+    names.remove_prefix(std::min(name.size() + 1, names.size()));
+  }
+  return false;
+}
+
+inline const Provider* provider_of(std::span<const Provider> table, std::string_view word) {
+  const auto found = std::ranges::find_if(table, [&](const Provider& entry) { return lists(entry.names, word); });
+  return found == table.end() ? nullptr : &*found;
+}
 
 inline constexpr Provider kTypes[] = {
     {"_Bool", "bool"},
@@ -29,13 +45,6 @@ inline constexpr Provider kTypes[] = {
     {"double_t cufftDoubleReal Npp64f GLdouble", "double"},
     {"cufftComplex", "float2"},
     {"cufftDoubleComplex", "double2"},
-    // From <windows.h>, where a long has 32 bits.
-    {"BYTE UCHAR UINT8", "unsigned char"},
-    {"WORD USHORT UINT16", "unsigned short"},
-    {"DWORD UINT ULONG UINT32 COLORREF", "unsigned int"},
-    {"BOOL LONG INT32", "int"},
-    {"LONGLONG INT64", "long long"},
-    {"ULONGLONG UINT64 DWORD64", "unsigned long long"},
     // A class that kernels use may hold these for the host's sake.
     {"FILE", "struct _IO_FILE"},
     {"cublasHandle_t cudnnHandle_t cusparseHandle_t cusolverDnHandle_t curandGenerator_t CUstream CUevent", "void*"},
@@ -115,11 +124,6 @@ inline constexpr Provider kMacros[] = {
     {"__builtin_memcpy", "memcpy"},
     {"__builtin_memset", "memset"},
     {"__restrict", "__restrict__"},
-    {"__forceinline", "__forceinline__"},
-    {"__int8", "char"},
-    {"__int16", "short"},
-    {"__int32", "int"},
-    {"__int64", "long long"},
 };
 
 // The headers after which a condition sees one of kMacros. With none, nvcc always includes it.
@@ -131,12 +135,6 @@ inline constexpr Provider kMacroHeaders[] = {
     {"INT* UINT* SIZE_MAX PTRDIFF_MAX", "stdint.h cstdint inttypes.h cinttypes"}};
 
 inline constexpr Provider kDefinitions[] = {
-    // Microsoft's headers have these.
-    {"TRUE", "constexpr int TRUE = 1;"},
-    {"FALSE", "constexpr int FALSE = 0;"},
-    {"__min", "#define __min(a, b) ((a) < (b) ? (a) : (b))"},
-    {"__max", "#define __max(a, b) ((a) > (b) ? (a) : (b))"},
-    {"_countof", "#define _countof(array) (sizeof(array) / sizeof((array)[0]))"},
     {"offsetof", "#define offsetof(type, member) ((size_t)&((type*)0)->member)"},
     {"typeof __typeof __typeof__",
      "template <class T> struct __unreferenced { using type = T; };\n"
@@ -144,13 +142,8 @@ inline constexpr Provider kDefinitions[] = {
      "#define typeof(...) typename __unreferenced<decltype((__VA_ARGS__))>::type\n"
      "#define __typeof typeof\n#define __typeof__ typeof"},
     {"__builtin_inff", "#define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)"},
+    {"__builtin_nanf", "#define __builtin_nanf(tag) __builtin_bit_cast(float, 0x7fc00000)"},
     {"__builtin_huge_valf", "#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000)"},
-    // CUDA 12 dropped these names.
-    {"saturate", "__device__ inline float saturate(float a) { return __saturatef(a); }"},
-    {"int_as_float", "__device__ inline float int_as_float(int a) { return __int_as_float(a); }"},
-    {"float_as_int", "__device__ inline int float_as_int(float a) { return __float_as_int(a); }"},
-    {"mul24", "__device__ inline int mul24(int a, int b) { return __mul24(a, b); }"},
-    {"umul24", "__device__ inline unsigned umul24(unsigned a, unsigned b) { return __umul24(a, b); }"},
     // A launch is traced alone, so there is no other to wait for or to let start.
     {"cudaGridDependencySynchronize", "#define cudaGridDependencySynchronize() ((void)0)"},
     {"cudaTriggerProgrammaticLaunchCompletion", "#define cudaTriggerProgrammaticLaunchCompletion() ((void)0)"},
@@ -195,7 +188,17 @@ inline constexpr Provider kCubHeaders[] = {
     {"BlockDiscontinuity", "cub/block/block_discontinuity.cuh"},
     {"BlockAdjacentDifference", "cub/block/block_adjacent_difference.cuh"},
     {"BlockShuffle", "cub/block/block_shuffle.cuh"},
-    {"KeyValuePair ArgMax ArgMin", "cub/thread/thread_operators.cuh"},
+    {"BlockRadixRank*", "cub/block/block_radix_rank.cuh"},
+    {"BlockRunLengthDecode", "cub/block/block_run_length_decode.cuh"},
+    {"ArgMax ArgMin", "cub/thread/thread_operators.cuh"},
+    {"ThreadLoad", "cub/thread/thread_load.cuh"},
+    {"ThreadStore", "cub/thread/thread_store.cuh"},
+    {"ThreadReduce", "cub/thread/thread_reduce.cuh"},
+    {"LowerBound UpperBound MergePathSearch", "cub/thread/thread_search.cuh"},
+    {"CacheModifiedInputIterator", "cub/iterator/cache_modified_input_iterator.cuh"},
+    {"CacheModifiedOutputIterator", "cub/iterator/cache_modified_output_iterator.cuh"},
+    {"ShuffleUp ShuffleDown ShuffleIndex BFE WarpMask RowMajorTid", "cub/util_ptx.cuh"},
+    {"KeyValuePair Log2 PowerOfTwo Uninitialized NullType Traits NumericTraits", "cub/util_type.cuh"},
     {"WarpLoad", "cub/warp/warp_load.cuh"},
     {"WarpStore", "cub/warp/warp_store.cuh"},
     {"WarpExchange", "cub/warp/warp_exchange.cuh"},
@@ -207,7 +210,9 @@ inline constexpr Provider kCubHeaders[] = {
 inline constexpr Provider kThrustHeaders[] = {
     {"pair make_pair", "thrust/pair.h"},
     {"tuple make_tuple", "thrust/tuple.h"},
-    {"plus minus multiplies maximum minimum less greater", "thrust/functional.h"},
+    {"plus minus multiplies divides modulus negate square maximum minimum less greater less_equal greater_equal "
+     "equal_to not_equal_to logical_and logical_or logical_not bit_and bit_or bit_xor",
+     "thrust/functional.h"},
     {"default_random_engine minstd_rand* ranlux* taus88 linear_congruential_engine uniform_real_distribution "
      "uniform_int_distribution normal_distribution",
      "thrust/random.h"},
@@ -297,6 +302,9 @@ inline constexpr Provider kStdDefinitions[] = {
     {"iterator input_iterator_tag forward_iterator_tag random_access_iterator_tag",
      "struct input_iterator_tag {}; struct forward_iterator_tag {}; struct random_access_iterator_tag {};\n"
      "template <class...> struct iterator {};"},
+    {"unary_function binary_function",
+     "template <class A, class R> struct unary_function { using argument_type = A; using result_type = R; };\n"
+     "template <class A, class B, class R> struct binary_function { using result_type = R; };"},
     {"is_same is_same_v",
      "template <class A, class B> constexpr bool is_same_v = false;\n"
      "template <class A> constexpr bool is_same_v<A, A> = true;\n"
@@ -333,6 +341,7 @@ inline constexpr Provider kStdHeaders[] = {
     {"complex", "complex"},
     {"span", "span"},
     {"variant", "variant"},
+    {"lerp", "cmath"},
     {"ratio", "ratio"},
     {"addressof", "memory"},
     {"gcd lcm", "numeric"},

@@ -138,6 +138,41 @@ TEST(Run, CuPrintfWorksWithoutItsFile) {
   EXPECT_THAT(finished.error, HasSubstr("before kernels had printf"));
 }
 
+TEST(Run, DroppedAndMicrosoftsNamesWorkWithANotice) {
+  const Finished finished = run_text(R"(#include <cstdio>
+    #include <cub/block/block_reduce.cuh>
+    #include <nvtx3/nvtx3.hpp>
+    #include <thrust/functional.h>
+    struct Twice : thrust::unary_function<int, int> {
+      __device__ int operator()(argument_type a) const { return mul24(2, a); }
+    };
+    __global__ void k(int* most) {
+      __shared__ cub::BlockReduce<int, 32>::TempStorage room;
+      const int own = cub::BlockReduce<int, 32>(room).Reduce(Twice()(threadIdx.x), cub::Max());
+      if (threadIdx.x == 0) *most = own;
+    }
+    int main() {
+      nvtx3::scoped_range range{"all"};
+      int* most;
+      cudaMallocManaged(&most, sizeof(int));
+      k<<<1, 32>>>(most);
+      cudaDeviceSynchronize();
+      char text[16], copy[16];
+      sprintf_s(text, "%d %d", *most, int(sizeof(DWORD)));
+      strcpy_s(copy, text);
+      puts(copy);
+    })");
+  EXPECT_EQ(finished.out, "62 4\n") << finished.error;
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("cub::Max is gone from CUDA. Write cuda::maximum<>."),
+                                    HasSubstr("DWORD is Microsoft's")));
+}
+
+TEST(Run, ACrashForWantOfArgumentsIsExplained) {
+  const char* text = "#include <cstdlib>\nint main(int, char** argv) { if (!argv[1] || *argv[1] == '0') abort(); }";
+  EXPECT_THAT(run_text(text).error, HasSubstr("was given no arguments"));
+  EXPECT_THAT(run_text(text, "-- 0").error, HasSubstr("Aborted.\n"));
+}
+
 TEST(Run, HeadersAreReadAsPeopleSaveThem) {
   const TemporaryFolder folder;
   std::string wide = "\xff\xfe";

@@ -101,6 +101,32 @@ TEST_P(Dialect, AFilesOwnNamesComeBeforeMicrosofts) {
                 "out[0] = sizeof(WORD), out[1] = TRUE, out[2] = sizeof(LONG);", {8, 6, 8});
 }
 
+// The values are those of CUB 2's and Thrust 2's manuals.
+TEST_P(Dialect, NamesThatCubAndThrustHaveDropped) {
+  expect_stores(R"(#include <cub/cub.cuh>
+                   struct Max { static const int own = 8; };
+                   struct Twice : thrust::unary_function<int, int> {
+                     __device__ result_type operator()(argument_type a) const { return 2 * a; }
+                   };)",
+                R"(__shared__ cub::BlockReduce<int, 1>::TempStorage room;
+                   int three[] = {4 + t, 9, 2};
+                   out[0] = cub::BlockReduce<int, 1>(room).Reduce(three, cub::Max()) + Max::own;
+                   cub::CTA_SYNC();
+                   out[1] = cub::Min()(t + 5, 3) + cub::Sum{}(10, 20) + cub::Inequality()(t, 1) + cub::LaneId();
+                   out[2] = cub::DivideAndRoundUp(t + 7, 3) + CUB_MAX(t, 10);
+                   cub::CountingInputIterator<int> from(5);
+                   out[3] = cub::TransformInputIterator<int, Twice, decltype(from)>(from, Twice())[t + 2];
+                   out[4] = thrust::identity<int>()(t + 6);)",
+                {17, 34, 13, 14, 6});
+}
+
+TEST_P(Dialect, CubsSmallParts) {
+  expect_stores("#include <cub/cub.cuh>\nusing namespace cub;",
+                R"(ThreadStore<STORE_CG>(out, Log2<32>::VALUE + t);
+                   out[1] = ThreadLoad<LOAD_CG>(out) + ShuffleIndex<32>(t + 2, 0, 1) + Sum()(10, 20);)",
+                {5, 37});
+}
+
 TEST_P(Dialect, NamesHaveAnyLetters) {
   const char* text = R"(template <class Число> __global__ void 复制(Число* ρ, int año, int a$) {
     __shared__ int Δ[2];
