@@ -56,7 +56,8 @@ Tokens type_in(TokenSpan head) {
 }
 
 std::optional<LocalName> declared_at(TokenSpan tokens, size_t first, size_t at) {
-  if (names_member(tokens, at) || !is_one_of(text_at(tokens, at + 1), {"=", ";", ",", ")", "(", "[", "{", ":"}))
+  if (!tokens[at].is_word() || names_member(tokens, at) ||
+      !is_one_of(text_at(tokens, at + 1), {"=", ";", ",", ")", "(", "[", "{", ":"}))
     return std::nullopt;
   const size_t start = start_of(tokens, first, at);
   const bool is_bracketed = start > first && tokens[start - 1] == "(";

@@ -45,8 +45,11 @@ void need_global(const std::string& word, const Dialect& dialect, Needs& needs) 
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, definition->text));
   } else if (const std::optional<ForeignName> foreign = foreign_name(word)) {
     needs.globals.insert(fmt::format("#ifndef {}\n{}\n#endif", word, foreign->definition));
-  } else if (word.starts_with("CUDART_") && (word.ends_with("_FP16") || word.ends_with("_BF16"))) {
-    needs.include(word.ends_with("_FP16") ? "cuda_fp16.h" : "cuda_bf16.h");
+  } else if (const Provider* bits = provider_of(kSixteenBitConstants, word)) {
+    const bool is_half = word.ends_with("_FP16");
+    needs.include(is_half ? "cuda_fp16.h" : "cuda_bf16.h");
+    needs.globals.insert(fmt::format("#ifndef {0}\n#define {0} __ushort_as_{1}({2})\n#endif", word,
+                                     is_half ? "half" : "bfloat16", bits->text));
   } else if (const Provider* header = provider_of(kHeaders, word)) {
     needs.include(header->text);
   } else if (lists("PackedTensorAccessor* GenericPackedTensorAccessor", word)) {

@@ -156,6 +156,20 @@ inline constexpr Provider kDefinitions[] = {
     {"UINT64_C", "#define UINT64_C(x) x##ULL"},
 };
 
+// The toolkit defines these in files that NVRTC does not read.
+inline constexpr Provider kSixteenBitConstants[] = {
+    {"CUDART_ZERO_FP16 CUDART_ZERO_BF16", "0"},
+    {"CUDART_NEG_ZERO_FP16 CUDART_NEG_ZERO_BF16", "0x8000"},
+    {"CUDART_MIN_DENORM_FP16 CUDART_MIN_DENORM_BF16", "1"},
+    {"CUDART_NAN_FP16 CUDART_NAN_BF16", "0x7fff"},
+    {"CUDART_ONE_FP16", "0x3c00"},
+    {"CUDART_ONE_BF16", "0x3f80"},
+    {"CUDART_MAX_NORMAL_FP16", "0x7bff"},
+    {"CUDART_MAX_NORMAL_BF16", "0x7f7f"},
+    {"CUDART_INF_FP16", "0x7c00"},
+    {"CUDART_INF_BF16", "0x7f80"},
+};
+
 // Headers by the names that call for them, whether the file includes them or gets them through a header that is
 // missing.
 inline constexpr Provider kHeaders[] = {

@@ -239,6 +239,18 @@ void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
   }
 }
 
+// No program means to launch over no data: sizes that leave it no blocks are set by code that was not followed.
+void forget_empty_sizes(HostLaunch& launch, const Call& call, const Names& scalars) {
+  Names zeros = scalars;
+  std::erase_if(zeros, [](const auto& scalar) { return scalar.second->value != 0 || !has_name(scalar.second); });
+  for (int axis = 0; axis < 3; ++axis) {
+    const Tokens grid = tokenize(launch.grid.at(axis));
+    const auto is_in_grid = [&](const auto& zero) { return contains(grid, zero.first); };
+    if (call.grid.at(axis)->value != 0 || std::ranges::none_of(zeros, is_in_grid)) continue;
+    for (const auto& [name, term] : zeros) launch.arguments.erase(name);
+  }
+}
+
 }  // namespace
 
 bool Call::has_one_thread() const {
@@ -339,6 +351,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, *call, signature, scalars, common);
   forget_first_sizes(launch, scalars);
+  forget_empty_sizes(launch, *call, scalars);
   return launch;
 }
 

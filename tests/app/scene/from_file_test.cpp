@@ -225,6 +225,34 @@ TEST(FromFile, AFlatLaunchOfUnknownSizeStaysFlat) {
   EXPECT_GT(traced.run().geometry().grid.x, 1);
 }
 
+TEST(FromFile, ASizeThatIsStillZeroIsGuessed) {
+  const auto with_size = [](int size) {
+    return opened(fmt::format(R"(__global__ void k(float* a, int n) {{
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n) a[i] = i;
+      }}
+      int main() {{ int n = {}; float* a; cudaMalloc(&a, n * sizeof(float)); k<<<n / 64, 64>>>(a, n); }})",
+                              size));
+  };
+  const Traced traced = with_size(0);
+  EXPECT_TRUE(traced.setup.guessed.contains("n"));
+  EXPECT_GT(number(traced, "n"), 0);
+  expect_exact_cover(traced);
+  EXPECT_THAT([&] { with_size(32); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("grid.x is 0")));
+}
+
+TEST(FromFile, ALambdaCapturesAnAutoVariableWithBracketsInItsValue) {
+  const Traced traced = opened(R"(template <class F> __global__ void k(F f) { printf("%g", f(3.0)); }
+    int main() {
+      int n = 5;
+      std::vector<double> v(n);
+      double low = 2, high = 4;
+      auto step = (high - low) / (n - 1.0);
+      k<<<1, 1>>>([=] __device__(double y) { return y / step; });
+    })");
+  EXPECT_EQ(traced.run().trace.output, "6");
+}
+
 TEST(FromFile, CuPrintfPrintsThoughItsOwnFileNeedsTheHost) {
   const TemporaryFolder folder;
   app::write_file(folder / "cuPrintf.cu",

@@ -120,6 +120,14 @@ TEST_P(Dialect, NamesThatCubAndThrustHaveDropped) {
                 {17, 34, 13, 14, 6});
 }
 
+TEST_P(Dialect, ConstantsOfSixteenBitsAndOfStd) {
+  expect_stores("#include <numbers>",
+                R"(out[0] = float(CUDART_MAX_NORMAL_FP16) + t, out[1] = float(CUDART_ONE_FP16) + float(CUDART_ONE_BF16);
+                   out[2] = isinf(float(CUDART_INF_FP16) + t) && isinf(float(CUDART_INF_BF16) + t);
+                   out[3] = 1000 * std::numbers::pi_v<float>, out[4] = std::lerp(10.f, 20.f, t + 0.5f);)",
+                {65504, 2, 1, 3141, 15});
+}
+
 TEST_P(Dialect, CubsSmallParts) {
   expect_stores("#include <cub/cub.cuh>\nusing namespace cub;",
                 R"(ThreadStore<STORE_CG>(out, Log2<32>::VALUE + t);
