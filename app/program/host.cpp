@@ -109,7 +109,10 @@ class Device {
 
  private:
   bool may_lack_arguments() const {
-    const auto reads_them = [](const source::Input& source) { return has_any(source.text, {"argv[1]"}); };
+    // One that asks how many there are has another reason.
+    const auto reads_them = [](const source::Input& source) {
+      return has_any(source.text, {"argv[1]"}) && source.text.find("argc") == source.text.rfind("argc");
+    };
     return record_.request.arguments.empty() && record_.log.launches == 0 &&
            std::ranges::any_of(record_.request.sources, reads_them);
   }

@@ -174,6 +174,8 @@ bool add_standard_headers(StandIns& stand_ins, std::string_view log) {
 bool add_foreign_names(StandIns& stand_ins, std::string_view log) {
   std::set<std::string> names;
   for (const std::string_view name : names_after(log, "identifier \"")) names.emplace(name);
+  // After `unsigned` it is a syntax error, and only the quoted line names it.
+  if (has(log, "unsigned __int64")) names.emplace("__int64");
   for (const char* library : {"cub", "thrust"}) {
     for (const char* member : {"member", "member class"}) {
       for (const std::string_view name :

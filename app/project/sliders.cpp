@@ -18,10 +18,15 @@ bool is_axis(const std::string& name, std::string_view of) {
          name.back() <= 'z';
 }
 
-std::vector<double> usual_values(const std::string& slider, const Setup& setup) {
+std::vector<double> usual_values(const std::string& slider, const Setup& setup, const Signature& signature) {
   std::vector<double> values;
   const double present = slider_value(setup, slider);
-  if (is_axis(slider, "block")) {
+  const auto argument = std::ranges::find(signature.arguments, slider, &Argument::name);
+  if (argument != signature.arguments.end() && !argument->enumerators.empty()) {
+    std::set<double> distinct;
+    for (const Enumerator& one : argument->enumerators) distinct.insert(parse_number(one.value).value_or(0));
+    std::copy_n(distinct.begin(), std::min<size_t>(distinct.size(), kMostSweepValues), std::back_inserter(values));
+  } else if (is_axis(slider, "block")) {
     const double most = 1024 * present / static_cast<double>(setup.block->volume());
     const int step = most >= 512 ? 32 : std::max(static_cast<int>(most / 16), 1);
     for (int value = step; value <= most; value += step) values.push_back(value);
@@ -128,7 +133,7 @@ SweepPlan plan_sweep(const std::string& text, const Setup& setup, const Signatur
   const std::vector<std::string> names = slider_names(signature);
   if (std::ranges::find(names, plan.slider) == names.end())
     refuse("cannot sweep {}. There are: {}.", plan.slider, fmt::join(names, ", "));
-  if (plan.slider == text) return {text, usual_values(text, setup)};
+  if (plan.slider == text) return {text, usual_values(text, setup, signature)};
 
   std::vector<double> range;
   for (size_t start = plan.slider.size() + 1; start <= text.size();) {

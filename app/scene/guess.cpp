@@ -32,15 +32,6 @@ Axes as_written(Axes axes, const analysis::Program& program) {
   return axes;
 }
 
-// A launch such as <<<atoi(argv[1]), atoi(argv[2])>>> has no further axes, whatever the kernel asks for.
-Axes as_launched(Axes axes, const source::HostLaunch& host, const Setup& setup) {
-  for (int axis = 1; axis < 3; ++axis) {
-    if (!setup.block && host.block[0].empty()) axes.thread.at(axis) &= host.block.at(axis) != "1";
-    if (!setup.grid && setup.fit.empty() && host.grid[0].empty()) axes.block.at(axis) &= host.grid.at(axis) != "1";
-  }
-  return axes;
-}
-
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const source::Kernel& kernel) {
   if (kernel.is_serial && has_any(lowercase(kernel.name), {"create"})) return true;
@@ -167,9 +158,7 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   if (setup.file_launch) review_file_launch(setup, host, program.signature);
-  const bool reads_file = host && setup.recorded.empty() && !setup.file_launch;
-  const Axes written = setup.block && setup.file_launch ? used : as_written(used, program);
-  const Axes axes = reads_file ? as_launched(written, *host, setup) : written;
+  const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;
   for (const Argument& argument : program.signature.arguments) {
@@ -182,6 +171,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     }
     lacks_shapes |= buffer.shape.empty();
   }
+  const bool reads_file = host && setup.recorded.empty() && !setup.file_launch;
   const bool lacks_grid = !setup.grid && setup.fit.empty();
   if (reads_file) {
     setup.file_launch = describe_launch(*host, program.signature);

@@ -88,6 +88,7 @@ Role role_of(std::string_view name) {
   }
   // So does the member of mask.xDim or filter.width.
   if (const size_t dot = name.rfind('.'); dot != std::string_view::npos) {
+    if (name.ends_with(".step")) return Role::kPitch;  // of an image
     const Role side = role_of_word(name.substr(dot + 1));
     const bool is_side = side == Role::kWidth || side == Role::kHeight || side == Role::kDepth;
     return is_side && role_of(name.substr(0, dot)) == Role::kFilter ? Role::kFilter : side;

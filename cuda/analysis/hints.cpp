@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "cuda/analysis/describe.h"
@@ -51,18 +52,25 @@ std::string scalar_of_value(const Run& run, uint64_t value) {
   return found == run.scalars.end() ? "" : found->first;
 }
 
-// Whether all that is left out lies between the end of each row and its pitch, in elements or in bytes.
+// Whether all that is left out lies between the end of each row and its pitch, in elements or in bytes. A row ends at
+// the largest of the scalars that fit in it, leaving out one that counts the rows.
 bool is_padding(const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
-  const uint64_t row = extent_of(run.shape_of(region)).x, used = survey.gap.first_column;
-  const auto is_pitch = [&](const auto& scalar) {
-    const std::string name = lowercase(scalar.first.substr(scalar.first.rfind('.') + 1));
-    return (has_any(name, {"pitch", "stride"}) || name.starts_with("ld")) &&
-           (scalar.second == std::to_string(row) ||
-            scalar.second == std::to_string(row * run.code().regions[region].type.bytes));
-  };
-  return survey.untouched == run.trace.layout.regions[region].elements / row * (row - used) &&
-         !scalar_of_value(run, used).empty() && std::ranges::any_of(run.scalars, is_pitch);
+  const uint64_t row = extent_of(run.shape_of(region)).x, rows = run.trace.layout.regions[region].elements / row;
+  bool has_pitch = false;
+  std::multiset<uint64_t> sides;
+  for (const auto& [name, text] : run.scalars) {
+    const std::string word = lowercase(name.substr(name.rfind('.') + 1));
+    const uint64_t value = number_at(text);
+    if (has_any(word, {"pitch", "stride", "step"}) || word.starts_with("ld")) {
+      has_pitch |= value == row || value == row * run.code().regions[region].type.bytes;
+    } else if (value <= row) {
+      sides.insert(value);
+    }
+  }
+  sides.extract(rows);
+  return has_pitch && rows > 1 && !sides.empty() && *sides.rbegin() == survey.gap.first_column &&
+         survey.untouched == rows * (row - survey.gap.first_column);
 }
 
 std::string gap_advice(const Run& run, uint32_t region) {

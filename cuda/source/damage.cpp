@@ -103,18 +103,17 @@ std::string misspelling(std::string_view word) {
   return fmt::format("\"{}\" is undefined. Write {}{}.", word, meant, why);
 }
 
-// For the parts of the C and C++ libraries that learners try in a kernel; else empty.
+// What a message gains for the parts of the C and C++ libraries that learners try in a kernel; else empty.
 std::string host_only(std::string_view name) {
   constexpr tables::Provider kInstead[] = {
       {"rand srand drand48", "Use cuRAND's curand_init and curand_uniform, or pass the numbers in a buffer"},
-      {"cout std::cout cerr puts putchar fprintf stdout stderr", "Use printf"},
+      {"cout cerr puts putchar fprintf stdout stderr", "Use printf"},
       {"exit abort", "Use assert or __trap, or return"},
       {"sleep usleep", "Use __nanosleep"},
       {"strlen strcmp strcpy strcat toupper tolower isalpha isdigit", "Write a __device__ function that does the same"},
   };
   const tables::Provider* instead = tables::provider_of(kInstead, name);
-  return instead == nullptr ? ""
-                            : fmt::format("{} is for host code, and a kernel cannot use it. {}", name, instead->text);
+  return instead == nullptr ? "" : fmt::format(". The library's is for host code. {}", instead->text);
 }
 
 // Whether this line and the next both begin with a number, the second one higher.
@@ -135,9 +134,10 @@ bool is_empty_launch(TokenSpan tokens, size_t at) {
 // As `int x = // TODO`, before a further statement or the end of the block.
 bool is_left_open(TokenSpan tokens, size_t at) {
   if (at + 2 >= tokens.size() || text_at(tokens, at - 1) == "operator") return false;
-  const bool declares =
-      is_one_of(tokens[at + 1].text, {"int", "float", "double", "const", "__shared__"}) && tokens[at + 2].is_word();
-  return declares || is_one_of(tokens[at + 1].text, {";", "}", "if", "for", "while", "return"});
+  const size_t type = at + (tokens[at + 1] == "const" ? 2 : 1);
+  const bool declares = is_one_of(tokens[type].text, {"int", "float", "double"}) && text_at(tokens, type + 2) == "=";
+  return declares || tokens[at + 1] == "__shared__" ||
+         is_one_of(tokens[at + 1].text, {";", "}", "if", "for", "while", "return"});
 }
 
 constexpr const char* kLostLaunch =
@@ -268,13 +268,13 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     }
     if (has_any(message, {R"(namespace "thrust" has no member)", R"(namespace "cub" has no member)"}))
       diagnostic.message += ". A lone kernel has only part of that library: if the name is right, use warplens run";
-    if (message == R"(namespace "std" has no member "cout")") diagnostic.message = host_only("std::cout");
+    if (constexpr std::string_view kOfStd = R"(namespace "std" has no member ")"; message.starts_with(kOfStd))
+      diagnostic.message += host_only(message.substr(kOfStd.size(), message.size() - kOfStd.size() - 1));
     if (!message.starts_with("identifier \"")) continue;
     const size_t begin = message.find('"') + 1;
     const std::string word = message.substr(begin, message.find('"', begin) - begin);
     if (std::string cure = misspelling(word); !cure.empty()) diagnostic.message = cure;
-    if (std::string cure = host_only(word); !cure.empty() && message.ends_with("is undefined"))
-      diagnostic.message = cure;
+    if (message.ends_with("is undefined")) diagnostic.message += host_only(word);
     if (is_one_of(word, {"FIXME", "TODO", "FILL_ME", "FILL_IN", "FIX_ME"}) && message.ends_with("is undefined"))
       diagnostic.message = fmt::format("{} marks a gap in this exercise: put your own code in its place", word);
     // A listing in a book leaves its constants out.

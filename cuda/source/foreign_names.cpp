@@ -74,7 +74,10 @@ constexpr Dropped kDropped[] = {
      "template <class T, class Function, class Input, class...>\n"
      "using TransformInputIterator = ::thrust::transform_iterator<Function, Input, T, T>;",
      "thrust/iterator/transform_iterator.h"},
-    {"thrust::identity", "cuda::std::identity", "template <class = void> using identity = ::cuda::std::identity;",
+    {"thrust::identity", "cuda::std::identity",
+     "template <class T = void> struct identity {\n"
+     "  __host__ __device__ T operator()(const T& a) const { return a; }\n};\n"
+     "template <> struct identity<void> : ::cuda::std::identity {};",
      "cuda/std/functional"},
     {"thrust::unary_function", "the function object without it",
      "template <class A, class R> struct unary_function { using argument_type = A; using result_type = R; };"},

@@ -54,6 +54,8 @@ void need_global(const std::string& word, const Dialect& dialect, Needs& needs) 
     needs.include(header->text);
   } else if (lists("PackedTensorAccessor* GenericPackedTensorAccessor", word)) {
     needs.globals.emplace(embedded_bytes(source_files(), "tensor_accessors.h"));
+  } else if (lists("PtrStep*", word)) {
+    needs.globals.emplace(embedded_bytes(source_files(), "image_pointers.h"));
   } else if (word == "alloca") {
     needs.globals.emplace(kAlloca);
   } else if (const Provider* promotion = provider_of(kPromotions, word)) {
@@ -168,6 +170,8 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     if (!code[i].is_word()) continue;
     const std::string& word = code[i].text;
     if (text_at(code, i + 1) == "::") qualified.insert({word, fmt::format("{}::{}", word, text_at(code, i + 2))});
+    if (word == "cv" && text_at(code, i - 2) == "using" && !declared.contains(word))
+      need_global("PtrStep", dialect, needs);
     uses_all_of_std |= word == "std" && text_at(code, i - 1) == "namespace";
     if (text_at(code, i - 1) == "::" && text_at(code, i - 2) == "std") {
       if (text_at(code, i - 4) != "cuda") need_std(word, needs);

@@ -144,6 +144,12 @@ inline constexpr Provider kDefinitions[] = {
     {"__builtin_inff", "#define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)"},
     {"__builtin_nanf", "#define __builtin_nanf(tag) __builtin_bit_cast(float, 0x7fc00000)"},
     {"__builtin_huge_valf", "#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000)"},
+    // PyTorch's and Caffe's headers have these.
+    {"gpuAtomicAdd", "#define gpuAtomicAdd atomicAdd"},
+    {"C10_WARP_SIZE", "#define C10_WARP_SIZE 32"},
+    {"CUDA_KERNEL_LOOP",
+     "#define CUDA_KERNEL_LOOP(index, end) \\\n"
+     "  for (int index = threadIdx.x + blockDim.x * blockIdx.x; index < (end); index += gridDim.x * blockDim.x)"},
     // A launch is traced alone, so there is no other to wait for or to let start.
     {"cudaGridDependencySynchronize", "#define cudaGridDependencySynchronize() ((void)0)"},
     {"cudaTriggerProgrammaticLaunchCompletion", "#define cudaTriggerProgrammaticLaunchCompletion() ((void)0)"},

@@ -26,6 +26,9 @@ bool is_usable(const Program& program, const Declaration& directive) {
   const std::vector<std::string>& path = directive.names;
   if (path.empty()) return false;
   if (path[0] == "std") return path.size() == 1;
+  const auto is_image = [](const Token& token) { return token.text.starts_with("PtrStep"); };
+  if (path[0] == "cv" && std::ranges::any_of(program.text.tokens, is_image))
+    return path.size() == 1 || (path.size() == 2 && is_one_of(path[1], {"cuda", "gpu"}));
   return is_one_of(path[0], {"nvcuda", "wmma", "cooperative_groups", "cub", "cuda"}) ||
          std::ranges::count(program.outline.namespaces, path[0]) > 0;
 }

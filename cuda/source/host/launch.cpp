@@ -241,13 +241,22 @@ void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
 
 // No program means to launch over no data: sizes that leave it no blocks are set by code that was not followed.
 void forget_empty_sizes(HostLaunch& launch, const Call& call, const Names& scalars) {
-  Names zeros = scalars;
-  std::erase_if(zeros, [](const auto& scalar) { return scalar.second->value != 0 || !has_name(scalar.second); });
+  std::string sizes;
   for (int axis = 0; axis < 3; ++axis) {
     const Tokens grid = tokenize(launch.grid.at(axis));
-    const auto is_in_grid = [&](const auto& zero) { return contains(grid, zero.first); };
-    if (call.grid.at(axis)->value != 0 || std::ranges::none_of(zeros, is_in_grid)) continue;
-    for (const auto& [name, term] : zeros) launch.arguments.erase(name);
+    Names named = scalars;
+    std::erase_if(named, [&](const auto& scalar) { return !contains(grid, scalar.first); });
+    const auto is_zero = [](const auto& scalar) { return scalar.second->value == 0; };
+    if (call.grid.at(axis)->value == 0 && !named.empty() && std::ranges::all_of(named, is_zero))
+      sizes += launch.grid.at(axis) + ' ';
+  }
+  if (sizes.empty()) return;
+  for (const auto& [name, buffer] : launch.buffers) {
+    for (const std::string& factor : buffer.factors) sizes += factor + ' ';
+  }
+  const Tokens words = tokenize(sizes);
+  for (const auto& [name, term] : scalars) {
+    if (term->value == 0 && contains(words, name)) launch.arguments.erase(name);
   }
 }
 

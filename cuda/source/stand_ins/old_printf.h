@@ -3,6 +3,7 @@
 #define WARPLENS_OLD_PRINTF_H
 
 #define cuPrintf printf
+#define cuPrintfRestrict(thread, block) void()
 
 #ifndef __CUDACC_RTC__
 #include <cuda_runtime_api.h>

@@ -159,6 +159,7 @@ TEST(Run, DroppedAndMicrosoftsNamesWorkWithANotice) {
       cudaDeviceSynchronize();
       char text[16], copy[16];
       sprintf_s(text, "%d %d", *most, int(sizeof(DWORD)));
+      unsigned __int64 unused;
       strcpy_s(copy, text);
       puts(copy);
     })");
@@ -171,6 +172,9 @@ TEST(Run, ACrashForWantOfArgumentsIsExplained) {
   const char* text = "#include <cstdlib>\nint main(int, char** argv) { if (!argv[1] || *argv[1] == '0') abort(); }";
   EXPECT_THAT(run_text(text).error, HasSubstr("was given no arguments"));
   EXPECT_THAT(run_text(text, "-- 0").error, HasSubstr("Aborted.\n"));
+  EXPECT_THAT(
+      run_text("#include <cstdlib>\nint main(int argc, char** argv) { if (argc < 2 || !argv[1]) abort(); }").error,
+      HasSubstr("Aborted.\n"));
 }
 
 TEST(Run, HeadersAreReadAsPeopleSaveThem) {

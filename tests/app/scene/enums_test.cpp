@@ -1,5 +1,6 @@
 // Parameters whose type is an enum.
 
+#include "app/project/sliders.h"
 #include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
@@ -25,6 +26,18 @@ TEST(Enums, AreGivenByNameOrByNumber) {
   EXPECT_EQ(printed({"m=edge::Mode::kZero", "size=kAll", "job.level=HIGH"}), "300 18446744073709551615 200");
   EXPECT_EQ(printed({"m=kClamp", "size=7"}), "-2 7 -200");
   EXPECT_THAT([&] { printed({"m=kMirror"}); }, ThrowsMessage<Error>(HasSubstr("It has: kWrap, kClamp, kZero.")));
+}
+
+TEST(Enums, AreSweptAndComparedByTheirOwnValues) {
+  const Traced traced = opened(kEnums);
+  EXPECT_THAT(app::plan_sweep("m", traced.setup, traced.run().program->signature).values, ElementsAre(-3, -2, 300));
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", R"(enum Step { kDense = 1, kSparse = 8 };
+    __global__ void k(int* a, Step by) { a[threadIdx.x * by] = 1; })");
+  const Finished finished = run_program(
+      fmt::format("report '{}' --engine cpu --block 32 --buffer a=256 --compare by=kSparse", folder / "a.cu"));
+  // A sector holds eight ints.
+  EXPECT_THAT(finished.out, HasSubstr("global sectors: 4 to 32")) << finished.error;
 }
 
 TEST(Enums, SizeNothing) {

@@ -217,12 +217,31 @@ TEST(FromFile, GuessedFlagsAndTilesAccuseNoKernel) {
   EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
-TEST(FromFile, AFlatLaunchOfUnknownSizeStaysFlat) {
-  const Traced traced = opened(R"(
-    __global__ void k() { printf("%d", threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y); }
-    int main(int, char** words) { dim3 grid(atoi(words[1])); k<<<grid, atoi(words[2])>>>(); })");
-  EXPECT_EQ(dimensions_used(traced.run().geometry()), 1);
-  EXPECT_GT(traced.run().geometry().grid.x, 1);
+TEST(FromFile, ALaunchFromUnseenCodeHasTheKernelsAxes) {
+  const Traced traced = opened("__global__ void k(float* a, int w, int h) {" + kPixel + R"(
+      if (x < w && y < h) a[y * w + x] = 1;
+    }
+    void start(float* a, int w, int h) { dim3 grid = grid_for(w, h); k<<<grid, block_for(w)>>>(a, w, h); })");
+  EXPECT_EQ(dimensions_used(traced.run().geometry()), 2);
+  expect_exact_cover(traced);
+}
+
+TEST(FromFile, OtherZerosAreTheFilesOwn) {
+  const auto with_size = [](int size) {
+    return opened(fmt::format(R"(__global__ void k(float* a, int n, int start, int mode) {{
+        int i = start + blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n) a[i] = mode;
+      }}
+      int main() {{
+        int n = {}, start = 0, mode = 0;
+        float* a;
+        cudaMalloc(&a, n * sizeof(float));
+        k<<<(n - start) / 64, 64>>>(a, n, start, mode);
+      }})",
+                              size));
+  };
+  EXPECT_EQ(number(with_size(0), "mode"), 0);
+  EXPECT_THAT([&] { with_size(32); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("grid.x is 0")));
 }
 
 TEST(FromFile, ASizeThatIsStillZeroIsGuessed) {

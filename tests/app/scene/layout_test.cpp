@@ -320,5 +320,33 @@ TEST(Layout, RunsOfOneElementMakeNoColumn) {
   EXPECT_THAT(traced.run().shape_of(0), ElementsAre(500));
 }
 
+TEST(Layout, AnImagesStrideHoldsAllChannelsOfARow) {
+  const Traced traced =
+      opened("__global__ void k(unsigned char* image, int width, int height, int stride, int channels) {" +
+             kGuardedPixel + "for (int c = 0; c < channels; ++c) image[y * stride + x * channels + c] = c; }");
+  EXPECT_THAT(traced.run().shape_of(0),
+              ElementsAre(number(traced, "height"), number(traced, "width") * number(traced, "channels")));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, OpenCvsImagesHaveRowsOfAStepInBytes) {
+  const Traced traced = opened(R"(#include <opencv2/core/cuda.hpp>
+    using namespace cv;
+    __global__ void k(const cv::cuda::PtrStepSz<uchar3> colors, cuda::PtrStepf gray) {)" +
+                               kPixel + R"(
+      if (x < colors.cols && y < colors.rows) gray.ptr(y)[x] = colors(y, x).x + colors(y, x).y + colors(y, x).z;
+    })");
+  const int64_t rows = number(traced, "colors.rows"), columns = number(traced, "colors.cols");
+  EXPECT_EQ(number(traced, "colors.step"), 3 * columns);
+  EXPECT_EQ(number(traced, "gray.step"), 4 * columns);
+  for (const uint32_t region : {0, 1}) EXPECT_THAT(traced.run().shape_of(region), ElementsAre(rows, columns));
+  for (const BufferTrace& buffer : traced.run().trace.buffers) EXPECT_EQ(buffer.survey.untouched, 0);
+}
+
+TEST(Layout, PyTorchsLoopCoversItsData) {
+  expect_exact_cover(opened(R"(#include <ATen/cuda/detail/KernelUtils.h>
+    __global__ void k(float* a, int n) { CUDA_KERNEL_LOOP(i, n) { gpuAtomicAdd(a + i, C10_WARP_SIZE); } })"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -116,7 +116,7 @@ TEST_P(Dialect, NamesThatCubAndThrustHaveDropped) {
                    out[2] = cub::DivideAndRoundUp(t + 7, 3) + CUB_MAX(t, 10);
                    cub::CountingInputIterator<int> from(5);
                    out[3] = cub::TransformInputIterator<int, Twice, decltype(from)>(from, Twice())[t + 2];
-                   out[4] = thrust::identity<int>()(t + 6);)",
+                   out[4] = 2 * thrust::identity<int>()(t + 2.5f) + thrust::identity<>()(2);)",
                 {17, 34, 13, 14, 6});
 }
 
