@@ -121,7 +121,7 @@ TEST(Snippets, BareStatementsBecomeAKernelOfTheirFreeNames) {
               StartsWith("__global__ void snippet(int n, float* y, float alpha, float* x, int* index) {\n  int i"));
   EXPECT_EQ(as_source_file(wrapped), wrapped);
   EXPECT_THAT(kernel_names(statements), ElementsAre("snippet"));
-  EXPECT_THAT(errors_of(input_of(statements + "y[0] = ;")), ElementsAre(is_at("test.cu", 3, "expected")));
+  EXPECT_THAT(errors_of(input_of(statements + "y[0] = ;")), ElementsAre(is_at("test.cu", 3, "a value is missing")));
 }
 
 TEST(Snippets, KeepTheirMacrosAndHelpersOutside) {
