@@ -158,16 +158,15 @@ Setup with_changes(Setup setup, const Signature& signature, const Options& optio
   for (const std::string& change : options.changes) {
     const auto [name, value] = name_and_value(change, "--compare NAME=VALUE");
     const std::optional<double> number = parse_number(value);
-    const auto argument = std::ranges::find(signature.arguments, name, &Argument::name);
     if (number && std::ranges::find(sliders, name) != sliders.end()) {
       set_slider(setup, name, *number);
-    } else if (argument != signature.arguments.end() && !argument->enumerators.empty()) {
-      setup.arguments[name] = value;
-      setup.guessed.erase(name);
     } else if (name == "kernel") {
       setup.kernel = value;
     } else if (name == "code" || name == "gpu") {
       apply_launch(setup, name == "code" ? Options{.code = value} : Options{.gpu = value});
+    } else if (!enumerators_of(signature, name).empty()) {
+      setup.arguments[name] = value;
+      setup.guessed.erase(name);
     } else {
       refuse("cannot compare with {}: give kernel, code or gpu, or a number for one of {}.", change,
              fmt::join(sliders, ", "));

@@ -49,7 +49,7 @@ const std::vector<Piece>& pieces() {
         "is defined in header '<cstdint>'"},
        "integers.h",
        "uint32_t and its kin now need #include <cstdint>."},
-      {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"strcpy_s\""},
+      {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"strcpy_s\"", "\"_countof\""},
        "microsoft.h",
        "scanf_s, fopen_s and their kin are Microsoft's. Other compilers want scanf and fopen."},
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},

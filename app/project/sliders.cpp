@@ -21,10 +21,9 @@ bool is_axis(const std::string& name, std::string_view of) {
 std::vector<double> usual_values(const std::string& slider, const Setup& setup, const Signature& signature) {
   std::vector<double> values;
   const double present = slider_value(setup, slider);
-  const auto argument = std::ranges::find(signature.arguments, slider, &Argument::name);
-  if (argument != signature.arguments.end() && !argument->enumerators.empty()) {
+  if (const std::span<const Enumerator> enumerators = enumerators_of(signature, slider); !enumerators.empty()) {
     std::set<double> distinct;
-    for (const Enumerator& one : argument->enumerators) distinct.insert(parse_number(one.value).value_or(0));
+    for (const Enumerator& one : enumerators) distinct.insert(parse_number(one.value).value_or(0));
     std::copy_n(distinct.begin(), std::min<size_t>(distinct.size(), kMostSweepValues), std::back_inserter(values));
   } else if (is_axis(slider, "block")) {
     const double most = 1024 * present / static_cast<double>(setup.block->volume());
@@ -48,6 +47,11 @@ std::vector<std::string> slider_names(const Signature& signature) {
     if (argument.is_number()) names.push_back(argument.name);
   }
   return names;
+}
+
+std::span<const Enumerator> enumerators_of(const Signature& signature, const std::string& slider) {
+  const auto found = std::ranges::find(signature.arguments, slider, &Argument::name);
+  return found == signature.arguments.end() ? std::span<const Enumerator>() : std::span(found->enumerators);
 }
 
 double slider_value(const Setup& setup, const std::string& name) {

@@ -2,6 +2,7 @@
 
 // The numbers of a launch by name: block.x, block.y, block.z, grid.x, grid.y, grid.z, shared, and the scalars.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@
 namespace warplens::app {
 
 std::vector<std::string> slider_names(const Signature& signature);
+
+// Empty unless the slider is an enum's.
+std::span<const Enumerator> enumerators_of(const Signature& signature, const std::string& slider);
 
 // These two need a complete setup, and throw Error where it does not work out. Moving a grid slider ends fitting.
 double slider_value(const Setup& setup, const std::string& name);

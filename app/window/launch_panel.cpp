@@ -104,28 +104,28 @@ void value_field(Frame& frame, const std::string& name, float width, float size)
   });
 }
 
-void enumerator_menu(Frame& frame, const Argument& argument, float width) {
+void enumerator_menu(Frame& frame, const std::string& name, std::span<const Enumerator> enumerators, float width) {
   Setup& setup = frame.setup();
   std::vector<std::string> names;
   std::string shown;
-  for (const Enumerator& one : argument.enumerators) {
+  for (const Enumerator& one : enumerators) {
     names.push_back(one.name);
-    if (shown.empty() && one.value == value_text(setup, argument.name)) shown = one.name;
+    if (shown.empty() && one.value == value_text(setup, name)) shown = one.name;
   }
-  if (const auto chosen = menu(frame, argument.name, shown, names, width)) {
-    setup.arguments[argument.name] = argument.enumerators[*chosen].value;
-    setup.guessed.erase(argument.name);
+  if (const auto chosen = menu(frame, name, shown, names, width)) {
+    setup.arguments[name] = enumerators[*chosen].value;
+    setup.guessed.erase(name);
   }
   ImGui::SameLine();
 }
 
 void slider_row(Frame& frame, const std::string& name) {
-  const Argument* argument = argument_named(frame, name);
   const bool is_other_axis = name.ends_with(".y") || name.ends_with(".z");
-  name_column(frame, name, argument != nullptr ? name : (is_other_axis ? "" : name.substr(0, name.find('.'))));
+  name_column(frame, name,
+              argument_named(frame, name) != nullptr ? name : (is_other_axis ? "" : name.substr(0, name.find('.'))));
   const float width = ImGui::GetContentRegionAvail().x - kValueWidth - 5;
-  const bool is_enum = argument != nullptr && !argument->enumerators.empty();
-  is_enum ? enumerator_menu(frame, *argument, width) : track(frame, name, width);
+  const std::span<const Enumerator> enumerators = enumerators_of(frame.workspace.program->signature, name);
+  enumerators.empty() ? track(frame, name, width) : enumerator_menu(frame, name, enumerators, width);
   value_field(frame, name, kValueWidth, 13.5F);
 }
 

@@ -136,8 +136,7 @@ bool is_left_open(TokenSpan tokens, size_t at) {
   if (at + 2 >= tokens.size() || text_at(tokens, at - 1) == "operator") return false;
   const size_t type = at + (tokens[at + 1] == "const" ? 2 : 1);
   const bool declares = is_one_of(tokens[type].text, {"int", "float", "double"}) && text_at(tokens, type + 2) == "=";
-  return declares || tokens[at + 1] == "__shared__" ||
-         is_one_of(tokens[at + 1].text, {";", "}", "if", "for", "while", "return"});
+  return declares || is_one_of(tokens[at + 1].text, {"__shared__", ";", "}", "if", "for", "while", "return"});
 }
 
 constexpr const char* kLostLaunch =

@@ -67,6 +67,13 @@ TEST_F(Parts, HeadersThatOthersUsedToIncludeAreAdded) {
   EXPECT_THAT(finished.error, HasSubstr("#include <cstdint>"));
 }
 
+TEST_F(Parts, MicrosoftsCountOfReachesHostFilesToo) {
+  write("a.cu", "int other();\nint main() { int a[3]; return _countof(a) + other(); }");
+  write("b.cpp", "int other() { int b[5]; return _countof(b); }");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.status, 3 + 5) << finished.error;
+}
+
 TEST_F(Parts, WhatOtherCompilersBringAlongIsAdded) {
   write("a.cu", R"(#include <cuda_surface_types.h>
     int main() {

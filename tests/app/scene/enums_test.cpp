@@ -40,6 +40,14 @@ TEST(Enums, AreSweptAndComparedByTheirOwnValues) {
   EXPECT_THAT(finished.out, HasSubstr("global sectors: 4 to 32")) << finished.error;
 }
 
+TEST(Enums, LeaveComparingTwoBuildsAsItIs) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", "enum Code { kA };\n__global__ void k(int* a, Code code) { *a = code; }");
+  const Finished finished =
+      run_program(fmt::format("report '{}' --engine cpu --compare code=optimized", folder / "a.cu"));
+  EXPECT_THAT(finished.out, HasSubstr("Compared")) << finished.error;
+}
+
 TEST(Enums, SizeNothing) {
   const Traced traced = opened(R"(enum Rows { kFew = 37 };
     __global__ void k(Rows rows, float* a) { if (threadIdx.x < 37) a[threadIdx.x] = rows; })");
