@@ -109,7 +109,7 @@ class Builder {
     const bool is_of_cpp20 =
         has_any(log, {"identifier \"concept\"", "identifier \"requires\"", "identifier \"consteval\""});
     if (is_of_cpp20 && std::exchange(standard_, 20) != 20) return true;
-    if (add_parts(log)) return true;
+    if (add_parts(log) || add_stops(stand_ins_, log)) return true;
     if (!lasting_obstacle(log).words.empty()) return false;
     if (copy_odd_headers(log)) return true;
     // A newer architecture may bring a missing name or instruction.
@@ -318,6 +318,7 @@ class Builder {
       write_file(built_.folder / "linked.cpp", fmt::format(kLinkedBinary, id.substr(0, id.find('\n'))));
       words.emplace_back("linked.cpp");
     }
+    if (!stand_ins_.stops.empty()) write_file(built_.folder / words.emplace_back("stops.cpp"), stand_ins_.stops);
     words.insert(words.end(), {kRuntime, "-Wl,-rpath,$ORIGIN", "-pthread", "-ldl", "-lrt"});
     if (uses_openmp_) words.emplace_back("-fopenmp");
     return run({words}).failure;

@@ -176,6 +176,8 @@ class Device {
       case kDestroyTexture:
         memory_.textures.erase(message.as<uint64_t>());
         return;
+      case kLacking:
+        refuse("the program uses {}, which Warplens's runtime does not have.", message.tail);
       default:
         refuse("the program has written to the runtime's socket.");
     }

@@ -154,6 +154,19 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
   return true;
 }
 
+bool is_of_library(std::string_view name) {
+  const Words prefixes = {"cublas",         "cudnn",     "cufft",     "cusparse", "cusolver", "curandCreate",
+                          "curandGenerate", "curandSet", "curandGet", "nccl",     "npp"};
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// By the linker's name for it. CUDA's are functions of C, so one with parameters is the program's own.
+bool is_of_cuda(std::string_view name) {
+  const bool is_drivers = name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+  return (is_drivers || name.starts_with("cuda") || is_of_library(name)) &&
+         name.find_first_of("(:[<") == std::string_view::npos;
+}
+
 // A name without std:: may be a variable that was never declared, so only those of C count.
 bool add_standard_headers(StandIns& stand_ins, std::string_view log) {
   bool any = false;
@@ -262,6 +275,17 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
   return add_standard_headers(stand_ins, log) || any;
 }
 
+bool add_stops(StandIns& stand_ins, std::string_view log) {
+  const std::set<std::string_view> unlinked = names_after(log, "undefined reference to `");
+  if (unlinked.empty() || !stand_ins.stops.empty() || !std::ranges::all_of(unlinked, is_of_cuda)) return false;
+  stand_ins.stops = "extern \"C\" void __cudaStopAt(const char*);\n";
+  for (const std::string_view name : unlinked)
+    stand_ins.stops += fmt::format("extern \"C\" void {0}() {{ __cudaStopAt(\"{0}\"); }}\n", name);
+  stand_ins.notices.push_back(
+      fmt::format("Warplens's runtime does not have {}. A call would stop the program.", fmt::join(unlinked, ", ")));
+  return true;
+}
+
 Obstacle lasting_obstacle(std::string_view log) {
   if (has(log, "texture is not a template") || has(log, "\"cudaBindTexture") || has(log, "surface is not a template")) {
     return {
@@ -279,20 +303,12 @@ Obstacle lasting_obstacle(std::string_view log) {
   if (unlinked.contains("main"))
     return {"the program has no main(). Give the file that has it too, or open a kernel alone.", true};
 
-  const auto starts_with_any = [](std::string_view name, const Words& prefixes) {
-    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
-  };
-  const Words libraries = {"cublas",         "cudnn",     "cufft",     "cusparse", "cusolver", "curandCreate",
-                           "curandGenerate", "curandSet", "curandGet", "nccl",     "npp"};
   Words lacking;
   for (const std::string_view name : names_after(log, "identifier \"")) {
-    if (starts_with_any(name, libraries) || is_of_opengl(name)) lacking.push_back(name);
+    if (is_of_library(name) || is_of_opengl(name)) lacking.push_back(name);
   }
   for (const std::string_view name : unlinked) {
-    const bool is_drivers = name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
-    if (is_drivers || (name.starts_with("cuda") && !has(name, "(")) || starts_with_any(name, libraries) ||
-        is_of_opengl(name))
-      lacking.push_back(name);
+    if (is_of_cuda(name) || is_of_opengl(name)) lacking.push_back(name);
   }
   if (!lacking.empty())
     return {fmt::format("the program uses {}, which Warplens's runtime does not have.", fmt::join(lacking, ", ")),

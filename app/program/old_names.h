@@ -14,6 +14,7 @@ namespace warplens::app {
 struct StandIns {
   std::string prelude;                         // comes before each source
   std::map<std::string, std::string> headers;  // by the name that includes them
+  std::string stops;  // a source file that defines the functions of CUDA which the runtime lacks
   std::vector<std::string> notices;
   std::set<std::string> added;
   bool launches_from_kernels = false;  // which takes relocatable device code
@@ -24,6 +25,9 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log);
 
 // Where the log objects to a `void main`, which Microsoft's compiler takes. Returns whether the text has changed.
 bool wrap_void_main(std::string& text, const std::string& path, StandIns& stand_ins, std::string_view log);
+
+// Where the linker misses only functions of CUDA. The program may never call them, as on its path for two GPUs.
+bool add_stops(StandIns& stand_ins, std::string_view log);
 
 // To a copy of the header in another of the project's folders.
 bool prefers_stand_in(const std::string& header);

@@ -153,6 +153,11 @@ wire::Message await_answer() {
 
 using namespace warplens::runtime;
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): it must not meet a name of the program's
+extern "C" void __cudaStopAt(const char* function) {
+  query(function, [&] { ask(warplens::wire::Kind::kLacking, warplens::wire::Nothing{}, function); });
+}
+
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 cudaError_t cudaPeekAtLastError() { return last_error; }
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error, "cudaGetErrorString"); }

@@ -1,6 +1,7 @@
 // Device queries, answered from the chosen card. Limits that the catalog lacks are those of every card since 2016.
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 
 #include "cuda/runtime/context.h"
@@ -171,6 +172,15 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   });
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char* text, int room, int device) {
+  return query(__func__, [&] {
+    check_device(device);
+    require(room > 0, "there is no room for the text");
+    const cudaDeviceProp told = properties();
+    std::snprintf(&out(text), room, "%04X:%02X:%02X.0", told.pciDomainID, told.pciBusID, told.pciDeviceID);
+  });
+}
+
 cudaError_t cudaDriverGetVersion(int* version) {
   return query(__func__, [&] { out(version) = CUDART_VERSION; });
 }
@@ -219,6 +229,11 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
   return call(__func__, [&] { out(preference) = lasting<Settings>().cache; });
+}
+
+// Caches change no result.
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return call(__func__, [] {});
 }
 
 // Banks have been four bytes wide, whatever is asked, since Maxwell.

@@ -52,6 +52,7 @@ enum class Kind : uint32_t {
   kLaunch,          // Launch, the parameters one after another -> Launched, what it printed or why it was refused
   kTexture,         // Texture, with the program's own address
   kDestroyTexture,  // the handle
+  kLacking,         // Nothing, the name of a function that the program has called -> kStop
   kAnswer,
   kStop,  // in place of an answer: the program must end
 };

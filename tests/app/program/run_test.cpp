@@ -273,6 +273,26 @@ TEST(Run, CufftNamesAMistakeThatAGpuWouldFaultOn) {
   EXPECT_THAT(finished.error, HasSubstr("the plan is for another type"));
 }
 
+TEST(Run, StopsAtAFunctionThatItLacksOnlyWhenThatIsCalled) {
+  const std::string text = R"(#include <cstdio>
+    int main(int argc, char**) {
+      int devices = 0, rank = 0;
+      char bus[16];
+      cudaGetDeviceCount(&devices);
+      cudaDeviceGetPCIBusId(bus, sizeof bus, 0);
+      printf("%d at %s, %d\n", devices, bus, cudaCtxResetPersistingL2Cache());
+      if (devices > 1 || argc > 1) cudaDeviceGetP2PAttribute(&rank, cudaDevP2PAttrPerformanceRank, 0, 1);
+      puts("end");
+    })";
+  const Finished passed = run_text(text), stopped = run_text(text, "-- peers");
+  EXPECT_EQ(passed.out, "1 at 0000:00:00.0, 0\nend\n");
+  EXPECT_EQ(passed.status, 0);
+  EXPECT_THAT(passed.error, HasSubstr("does not have cudaDeviceGetP2PAttribute"));
+  EXPECT_EQ(stopped.out, "1 at 0000:00:00.0, 0\n");
+  EXPECT_EQ(stopped.status, 2);
+  EXPECT_THAT(stopped.error, HasSubstr("uses cudaDeviceGetP2PAttribute"));
+}
+
 TEST(Run, NamesWhatItCannotRun) {
   const std::pair<const char*, const char*> refused[] = {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
