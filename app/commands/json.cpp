@@ -219,13 +219,14 @@ Json buffers_json(const Run& run) {
   for (const uint32_t index : run.buffers()) {
     const Region& region = run.code().regions[index];
     const BufferTrace& buffer = run.trace.buffers[index];
+    const auto mapped = [&](uint64_t count) { return run.trace.layout.has_maps ? Json(count) : Json(); };
     buffers.push_back({{"name", region.name},
                        {"type", region.type.name},
                        {"space", analysis::name_of(region.space)},
                        {"shape", buffer.shape},
-                       {"reads", buffer.survey.reads.accesses},
-                       {"writes", buffer.survey.writes.accesses},
-                       {"untouched", buffer.survey.untouched}});
+                       {"reads", mapped(buffer.survey.reads.accesses)},
+                       {"writes", mapped(buffer.survey.writes.accesses)},
+                       {"untouched", mapped(buffer.survey.untouched)}});
   }
   return buffers;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cuda/analysis/counts.h"
 #include "cuda/ptx/passes.h"
 
 namespace warplens::app {
@@ -278,6 +279,7 @@ class Binder {
 
 void note_writes(Allocation& allocation, const analysis::Run& run, uint32_t region) {
   const RegionLayout& layout = run.trace.layout.regions[region];
+  if (!run.trace.layout.has_maps) return allocation.unwritten.clear();
   const auto counts = run.arena->read_array<uint32_t>(layout.touches_offset(Direction::kWrite), layout.elements);
   std::vector<ByteRange> written;
   for (auto first = counts.begin(); (first = std::find_if(first, counts.end(), std::identity())) != counts.end();) {
@@ -308,7 +310,9 @@ void write_back(const Binding& binding, const analysis::Run& run) {
   std::vector<bool> is_copied(binding.buffers.size());
   for (uint32_t region = 0; region < binding.buffers.size(); ++region) {
     const Bound& bound = binding.buffers[region];
-    const bool is_written = run.trace.buffers[region].survey.writes.accesses > 0;
+    const bool is_written = run.trace.layout.has_maps
+                                ? run.trace.buffers[region].survey.writes.accesses > 0
+                                : !analysis::lines_touching(run, region, Direction::kWrite).empty();
     if (bound.allocation == nullptr || (!is_written && run.code().regions[region].symbol != kHeapSymbol)) continue;
     const std::vector<uint8_t>& before = *binding.launch.buffers[region].fill.bytes;
     uint8_t* const contents = bound.allocation->contents;

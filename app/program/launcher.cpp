@@ -78,8 +78,15 @@ analysis::Insight Launcher::trace(const Binding& binding, const Setup& setup) {
         fmt::format("launch {} goes to the CPU engine, since {}.", record_.log.launches + 1, chosen.why_no_gpu),
         chosen.why_no_gpu);
   }
+  if (chosen.device.empty()) return trace_on_cpu(binding, setup);
   try {
-    return trace_on(chosen.engine, binding, setup);
+    return trace_on(chosen.engine, binding, setup, Maps::kKept);
+  } catch (const MemoryError&) {
+    if (wanted == EngineChoice::kGpu) throw;
+    journal_.notice(fmt::format("launch {} goes to the CPU engine, since its maps do not fit the GPU's memory.",
+                                record_.log.launches + 1),
+                    "maps on the GPU");
+    return trace_on_cpu(binding, setup);
   } catch (const gpu::WatchdogError&) {
     if (wanted == EngineChoice::kGpu) throw;
     machine_.engines.give_up_gpu("the display's watchdog has ended a kernel, and the GPU is lost for this run");
@@ -87,10 +94,25 @@ analysis::Insight Launcher::trace(const Binding& binding, const Setup& setup) {
   }
 }
 
-analysis::Insight Launcher::trace_on(Engine& engine, const Binding& binding, const Setup& setup) {
+// The program needs the launch's results more than anyone needs its maps.
+analysis::Insight Launcher::trace_on_cpu(const Binding& binding, const Setup& setup) {
+  Engine& engine = machine_.engines.choose(EngineChoice::kCpu).engine;
+  try {
+    return trace_on(engine, binding, setup, Maps::kKept);
+  } catch (const MemoryError&) {
+    const analysis::Program& program = *binding.built->program;
+    journal_.notice(fmt::format("launch {} runs without maps, since they need {} MiB of memory. Its accesses are "
+                                "checked, but not for races or unwritten reads.",
+                                record_.log.launches + 1, plan_layout(program.code, binding.launch).arena_bytes >> 20),
+                    program.signature.entry + " without maps");
+    return trace_on(engine, binding, setup, Maps::kLeftOut);
+  }
+}
+
+analysis::Insight Launcher::trace_on(Engine& engine, const Binding& binding, const Setup& setup, Maps maps) {
   Executable& executable = binding.built->executable(engine);
   const Clock::time_point start = Clock::now();
-  const Layout layout = plan_layout(binding.built->kernel->code, binding.launch);
+  const Layout layout = plan_layout(binding.built->kernel->code, binding.launch, maps);
   const std::shared_ptr<Arena> arena = arenas_.take(engine, layout.arena_bytes).arena;
   control_.progress = 0;
   control_.is_stopping = false;

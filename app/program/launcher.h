@@ -46,7 +46,8 @@ class Launcher {
   };
 
   analysis::Insight trace(const Binding& binding, const Setup& setup);
-  analysis::Insight trace_on(Engine& engine, const Binding& binding, const Setup& setup);
+  analysis::Insight trace_on_cpu(const Binding& binding, const Setup& setup);
+  analysis::Insight trace_on(Engine& engine, const Binding& binding, const Setup& setup, Maps maps);
   void check(const Binding& binding, Trace& trace);
   std::string tell_findings(const analysis::Insight& insight, const Binding& binding, const std::string& heading);
 

@@ -72,6 +72,7 @@ void note_group(const Op* op, Warp& warp, const Site& site, const Group& group) 
                                                                                               << group.region % 64;
   if (!group.layout.is_buffer()) return;
   warp.core->record.has_work = 1;
+  if (!warp.core->job.layout.has_maps) return;
   for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
     if (goes(site.kind, direction)) note_touches(warp, group, site.bytes, direction);
   }

@@ -37,7 +37,7 @@ struct Job {
   bool starts_with_last = false;  // block
   double timeout_seconds = launch.timeout_seconds;
   Clock::time_point deadline = Clock::time_point::max();
-  PageClaims claims{layout, purpose == Purpose::kTrace ? code.buffer_count : 0, arena};
+  PageClaims claims{layout, purpose == Purpose::kTrace && layout.has_maps ? code.buffer_count : 0, arena};
   std::atomic<Clock::time_point> last_progress = Clock::now();
   std::atomic<bool> timed_out = false;
   std::atomic<bool> is_overdue = false;

@@ -36,7 +36,7 @@ class CpuExecutable final : public Executable {
       recording.merge(core.recording);
       core.pages.add_own_pages_to_arena();
     }
-    for (uint32_t region = 0; region < code.buffer_count; ++region) {
+    for (uint32_t region = 0; layout.has_maps && region < code.buffer_count; ++region) {
       for (const Direction direction : {Direction::kRead, Direction::kWrite}) {
         if (may_have_touched(recording, code, region, direction)) job.claims.claim_plane(region, direction);
       }

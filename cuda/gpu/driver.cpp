@@ -143,7 +143,8 @@ void check(CUresult result, std::string_view doing) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     size_t free = 0, total = 0;
     driver().cuMemGetInfo(&free, &total);
-    refuse("the GPU ran out of memory while {}: {} of its {} MiB are free.", doing, free >> 20, total >> 20);
+    throw MemoryError(
+        fmt::format("the GPU ran out of memory while {}: {} of its {} MiB are free.", doing, free >> 20, total >> 20));
   }
   if (result == CUDA_ERROR_LAUNCH_TIMEOUT)
     throw WatchdogError("the display's watchdog ended the kernel on the GPU. The CPU engine has no such limit.");

@@ -102,8 +102,9 @@ uint64_t available_memory() {
 // Pages are handed out on first use, when running out would kill the process; so ask beforehand.
 std::unique_ptr<Arena> make_host_arena(uint64_t bytes) {
   if (const uint64_t available = bytes > kSmallArena ? available_memory() : bytes; bytes > available) {
-    refuse("tracing this launch needs {} MiB of memory, and {} MiB are free. Use smaller buffers.", bytes >> 20,
-           available >> 20);
+    throw MemoryError(
+        fmt::format("tracing this launch needs {} MiB of memory, and {} MiB are free. Use smaller buffers.",
+                    bytes >> 20, available >> 20));
   }
   Descriptor descriptor(memfd_create("warplens-trace", MFD_CLOEXEC));
   if (descriptor.get() < 0 || ftruncate(descriptor.get(), static_cast<off_t>(bytes)) != 0) {

@@ -47,7 +47,7 @@ void clear_pages(void* first, uint64_t bytes);
 // What this process can still take, under the machine's size and any cap.
 uint64_t available_memory();
 
-// Throws Error where the machine has too little memory.
+// Throws MemoryError where the machine has too little memory.
 std::unique_ptr<Arena> make_host_arena(uint64_t bytes);
 std::unique_ptr<Arena> map_host_arena(Descriptor descriptor, uint64_t bytes);
 

@@ -63,9 +63,9 @@ RegionLayout size_region(const Code& code, const Launch& launch, uint32_t index)
 
 }  // namespace
 
-Layout plan_layout(const Code& code, const Launch& launch) {
+Layout plan_layout(const Code& code, const Launch& launch, Maps maps) {
   check_threads(launch.geometry);
-  Layout layout;
+  Layout layout{.has_maps = maps == Maps::kKept};
   uint64_t arena = 0;
   for (uint32_t index = 0; index < code.regions.size(); ++index) {
     RegionLayout& placed = layout.regions.emplace_back(size_region(code, launch, index));
@@ -74,7 +74,7 @@ Layout plan_layout(const Code& code, const Launch& launch) {
   check_block_memory(code, layout);
   layout.records = take(arena, 0, kBufferAlignment);
   for (RegionLayout& placed : std::span(layout.regions).first(code.buffer_count)) {
-    placed.plane_bytes = round_up(placed.elements * sizeof(uint32_t), kBufferAlignment);
+    if (layout.has_maps) placed.plane_bytes = round_up(placed.elements * sizeof(uint32_t), kBufferAlignment);
     placed.touches = take(arena, 6 * placed.plane_bytes, kBufferAlignment);
     placed.margins = take(arena, 2 * kMargin, kBufferAlignment);
   }

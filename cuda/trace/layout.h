@@ -21,10 +21,14 @@ struct Layout {
   uint64_t blocks = 0;   // a BlockRecord for each block
   uint64_t arena_bytes = 0;
   uint32_t shared_bytes = 0;  // a block, static and dynamic
+  bool has_maps = true;       // the Touches of each buffer, and their surveys
 };
 
+// Maps take 24 bytes an element. Only the CPU engine runs without them.
+enum class Maps : uint8_t { kKept, kLeftOut };
+
 // Throws Error where the launch is too large to trace.
-Layout plan_layout(const Code& code, const Launch& launch);
+Layout plan_layout(const Code& code, const Launch& launch, Maps maps = Maps::kKept);
 
 // Returns where the new bytes start.
 uint64_t extend_arena(Layout& layout, uint64_t bytes);

@@ -108,7 +108,8 @@ Trace finish_trace(Recording recording, const Code& code, const Launch& launch, 
   for (uint32_t region = 0; region < code.buffer_count; ++region) {
     BufferTrace& buffer = trace.buffers.emplace_back();
     buffer.shape = launch.buffers[region].shape;
-    buffer.survey = survey.buffer(survey_job(recording, code, launch, layout.regions[region], region, arena.data()));
+    if (layout.has_maps)
+      buffer.survey = survey.buffer(survey_job(recording, code, launch, layout.regions[region], region, arena.data()));
     if (!trace.faults.empty()) measure_margins(buffer, layout.regions[region], arena);
   }
   trace.blocks = survey.blocks(

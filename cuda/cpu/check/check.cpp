@@ -53,6 +53,7 @@ Check check_launch(const ptx::Kernel& kernel, const Launch& launch, const Trace&
                    std::span<const FrameArray> locals) {
   if (trace.ending != Ending::kFinished)
     return {.reach = Check::Reach::kNone, .why_not_whole = "the launch did not finish"};
+  if (!trace.layout.has_maps) return {.reach = Check::Reach::kNone, .why_not_whole = "the launch ran without maps"};
   const CheckPlan plan = plan_check(kernel, launch, trace, locals);
   if (!plan.needs_run()) return {.reach = Check::Reach::kWhole, .blocks = launch.traced().count};
   std::string why;

@@ -94,7 +94,53 @@ TEST(Limits, ALaunchThatEatsTheMachinesLastMemoryIsStoppedAndASmallOneStillRuns)
   EXPECT_EQ(worker.demand(small).run->trace.buffers[2].survey.writes.accesses, 500);
 }
 
-TEST(Limits, AProgramRunsUnderAMemoryCapAndIsToldOfIt) {
+class UnderAMemoryCap : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    getrlimit(RLIMIT_AS, &usual_);
+    const rlimit capped{uint64_t{8} << 30, usual_.rlim_max};
+    uint64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    if (pages * getpagesize() > capped.rlim_cur / 2) GTEST_SKIP() << "a sanitizer or a driver needs more addresses";
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &capped), 0);
+  }
+  void TearDown() override { setrlimit(RLIMIT_AS, &usual_); }
+
+ private:
+  rlimit usual_{};
+};
+
+TEST_F(UnderAMemoryCap, ALaunchWhoseMapsDoNotFitRunsWithoutThem) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", R"(#include <cstdio>
+    __global__ void spread(char* big) { big[threadIdx.x * 10000000] = threadIdx.x + 1; }
+    __global__ void gather(char* big, int* sum) { if (threadIdx.x < 30) atomicAdd(sum, big[threadIdx.x * 10000000]); }
+    __global__ void show(int* sum) { printf("%d", *sum); }
+    int main() {
+      char* big;
+      int* sum;
+      cudaMalloc(&big, 300000000);
+      cudaMalloc(&sum, 4);
+      cudaMemset(sum, 0, 4);
+      spread<<<1, 31>>>(big);
+      gather<<<1, 32>>>(big, sum);
+      show<<<1, 1>>>(sum);
+      return cudaDeviceSynchronize();
+    })");
+  const Finished finished =
+      run_program(fmt::format("run --engine cpu '{}' --json '{}'", folder / "a.cu", folder / "a.json"));
+  EXPECT_EQ(finished.out, std::to_string(30 * 31 / 2));
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("launch 1 runs without maps"), HasSubstr("1 write outside big")));
+  const auto launches = nlohmann::json::parse(app::read_file(folder / "a.json"))["launches"];
+  EXPECT_EQ(launches[0]["buffers"][0]["writes"], nullptr);
+  EXPECT_EQ(launches[0]["totals"]["global_store_sectors"], 30);
+  EXPECT_EQ(launches[0]["checked"]["races"], false);
+  EXPECT_EQ(launches[2]["buffers"][0]["reads"], 1);
+  EXPECT_EQ(launches[2]["checked"]["races"], true);
+}
+
+TEST_F(UnderAMemoryCap, AProgramIsToldOfIt) {
   const TemporaryFolder folder;
   app::write_file(folder / "a.cu", R"(#include <cstdio>
     __global__ void k(int* a) { *a = 42; }
@@ -105,15 +151,7 @@ TEST(Limits, AProgramRunsUnderAMemoryCapAndIsToldOfIt) {
       cudaDeviceSynchronize();
       printf("%d %s", *a, cudaGetErrorName(cudaMalloc(&b, 1 << 30)));
     })");
-  rlimit usual{};
-  getrlimit(RLIMIT_AS, &usual);
-  const rlimit capped{uint64_t{8} << 30, usual.rlim_max};
-  uint64_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  if (pages * getpagesize() > capped.rlim_cur / 2) GTEST_SKIP() << "a sanitizer or a driver needs more addresses";
-  ASSERT_EQ(setrlimit(RLIMIT_AS, &capped), 0);
   const Finished finished = run_program("run --engine cpu " + in_quotes(folder / "a.cu"));
-  setrlimit(RLIMIT_AS, &usual);
   EXPECT_EQ(finished.out, "42 cudaErrorMemoryAllocation");
   EXPECT_THAT(finished.error, HasSubstr("ulimit -v"));
 }
