@@ -64,7 +64,7 @@ std::vector<Makefile> makefiles_of(const std::string& input) {
 // The value, and the name of the file that gives it with -D.
 std::pair<std::string, std::string> from_makefile(const std::string& name, const std::vector<Makefile>& makefiles) {
   for (const auto& [file, text] : makefiles) {
-    for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC "}) {
+    for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC ", "add_compile_definitions("}) {
       if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
     }
   }

@@ -172,6 +172,11 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     if (text_at(code, i + 1) == "::") qualified.insert({word, fmt::format("{}::{}", word, text_at(code, i + 2))});
     if (word == "cv" && text_at(code, i - 2) == "using" && !declared.contains(word))
       need_global("PtrStep", dialect, needs);
+    if (is_one_of(word, {"Half", "BFloat16"}) && is_one_of(text_at(code, i - 2), {"at", "c10", "torch"}) &&
+        !declared.contains(word)) {
+      for (const char* header : {"cuda_fp16.h", "cuda_bf16.h"}) needs.include(header);
+      needs.globals.emplace(embedded_bytes(source_files(), "tensor_halves.h"));
+    }
     uses_all_of_std |= word == "std" && text_at(code, i - 1) == "namespace";
     if (text_at(code, i - 1) == "::" && text_at(code, i - 2) == "std") {
       if (text_at(code, i - 4) != "cuda") need_std(word, needs);

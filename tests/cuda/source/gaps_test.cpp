@@ -180,5 +180,12 @@ TEST(Gaps, AKernelThatIsOnlyLaunchedComesFromTheFileThatDefinesIt) {
               Contains(testing::Field(&Diagnostic::message, testing::HasSubstr("has no body"))));
 }
 
+TEST(Gaps, CMakeGivesAConstantToAllTargets) {
+  const Folder folder;
+  folder.write("CMakeLists.txt",
+               "if(NOT DEFINED TILE)\n  set(TILE 20)\nendif()\nadd_compile_definitions(TILE=${TILE})\n");
+  EXPECT_THAT(guesses_in({folder.write("src/a.cu", kTiled), kTiled}), ElementsAre("TILE=20"));
+}
+
 }  // namespace
 }  // namespace warplens::source
