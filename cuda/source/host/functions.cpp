@@ -76,6 +76,10 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   is_defining_lambda_ = skips_effects_ = is_listing_ = false;
   frames_.clear();
   frames_.emplace_back();
+  const auto is_defined = [&](const std::string& name) {
+    const auto [first, last] = functions_.equal_range(name);
+    return std::any_of(first, last, [](const auto& entry) { return entry.second->has_body; });
+  };
   for (const Declaration& global : program_.outline.declarations) {
     const Step step(*this);
     Range range = after_template_head(global);
@@ -85,6 +89,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     // `dim3 block(SIZE, SIZE);` has the shape of a prototype.
     if (global.parameter_list != 0 && !contains(tokens_in(tokens_, {range.begin, global.parameter_list}), "dim3"))
       continue;
+    if (global.parameter_list != 0 && is_defined(tokens_[global.name].text)) continue;
     declaration(take_until(range, ";"));
     if (contains(tokens_in(tokens_, global.range), "__managed__")) {
       for (const std::string& name : global.names) share_functions(find(name));

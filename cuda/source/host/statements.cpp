@@ -123,7 +123,8 @@ void Reader::note_branch(const Term& condition, Range branches) {
 
 Reader::Flow Reader::choice(Range range) {
   accept(range, "constexpr");
-  const Term condition = number_of(expression(take_brackets(range)));
+  const Range question = take_brackets(range);
+  const Term condition = number_of(expression(question));
   note_branch(condition, range);
   const Range taken = take_statement(range);
   accept(range, "else");
@@ -137,8 +138,14 @@ Reader::Flow Reader::choice(Range range) {
   Flow flow = statement(holds ? taken : range);
   // As after a word on its usage. The program is meant to take the other side.
   const Range other = holds ? range : taken;
-  if (other.begin < other.end && store_.unsure == 0 && store_.effects == effects && ends_in_exit(holds ? taken : range))
-    flow = statement(other);
+  const Declaration* function = frames_.back().function;
+  const bool lacks_arguments = flow == Flow::kReturn && function != nullptr && tokens_[function->name] == "main" &&
+                               contains(tokens_in(tokens_, question), "argc");
+  if (store_.unsure == 0 && store_.effects == effects &&
+      (lacks_arguments || (other.begin < other.end && ends_in_exit(holds ? taken : range)))) {
+    if (lacks_arguments) frames_.back().result.reset();
+    flow = other.begin < other.end ? statement(other) : Flow::kNext;
+  }
   store_.doubt -= condition->varies ? 1 : 0;
   return flow;
 }
