@@ -8,6 +8,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "cuda/ptx/passes.h"
+#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -35,9 +36,10 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const source::Kernel& kernel) {
   if (kernel.is_serial && has_any(lowercase(kernel.name), {"create"})) return true;
+  if (source::is_one_of(lowercase(kernel.name), {"check", "verify", "compare"})) return true;
   return has_any(lowercase(kernel.name),
                  {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile",
-                  "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
+                  "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res", "setto", "set_to_"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
@@ -192,6 +194,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   } else if (lacks_scalars) {
     relate_sides(setup, axes.usage);
   }
+  if (lacks_scalars) guess_strides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
   if (lacks_contents) guess_contents(setup, program, axes.usage, probe);
   if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
@@ -199,6 +202,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
   if (lacks_scalars) restrain_scalars(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
+  if (lacks_scalars) guess_strides(setup, axes.usage);  // the sizes may have changed
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
   std::optional<Setup> unshaped = lacks_scalars ? std::optional(setup) : std::nullopt;

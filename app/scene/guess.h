@@ -45,6 +45,7 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
 void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
+void guess_strides(Setup& setup, const Usage& usage);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
@@ -56,6 +57,9 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& u
 
 // Makes each guessed leading dimension as long as the rows of `shaped` are used. Returns whether any has changed.
 bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program& program, const Probe& probe);
+
+// Its extents, if guessed strides leave no gaps in it; else empty.
+std::vector<std::string> dense_shape(const Usage::Tensor& tensor, const Setup& setup);
 
 // What the name says; or, where it says little, what the guards do.
 Role role_by_use(const std::string& name, const Axes& axes);

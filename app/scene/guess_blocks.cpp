@@ -50,6 +50,15 @@ uint64_t value_of(const std::string& word, const Setup& setup, const Program& pr
   return std::max<int64_t>(source::evaluate(tokens).value_or(0), 0);
 }
 
+// Where threads start a halo early and each loads one element of a shared tile, the block is as large as that tile.
+uint64_t with_halo(uint64_t side, uint64_t halo, const Program& program, std::string_view code) {
+  const auto is_whole_tile = [&](const Region& region) {
+    return region.space == Space::kShared && std::ranges::count(region.shape, side + 2 * halo) > 0;
+  };
+  const bool loads_in_turns = has_any(code.substr(0, code.find("__syncthreads")), {"for (", "for(", "while"});
+  return !loads_in_turns && std::ranges::any_of(program.code.regions, is_whole_tile) ? side + 2 * halo : side;
+}
+
 // A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side.
 std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, const Axes& axes) {
   std::string code;
@@ -72,6 +81,8 @@ std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, co
         side = value_of(fifth, setup, program);
       if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
         side = value_of(first, setup, program);
+      if (side != 0 && text_at(tokens, at + 9) == "-")
+        side = with_halo(side, value_of(std::string(text_at(tokens, at + 10)), setup, program), program, code);
     }
     if (side == 0 || side > kLargestBlock) return std::nullopt;
     block[axis] = side;

@@ -45,13 +45,23 @@ std::vector<std::string> fit_by_names(const std::vector<std::string>& names, con
   return fit;
 }
 
+// Whether only the grid says how long a tensor is along this axis.
+bool has_untold_side(const Usage& usage, int axis) {
+  const std::string side = fmt::format("grid.{}", "xyz"[axis]);
+  return usage.idle.empty() && std::ranges::any_of(usage.tensors, [&](const auto& entry) {
+           return std::ranges::count(entry.second, side, &Usage::Step::extent) > 0;
+         });
+}
+
 // The same by the guards, as far as there are any. Returns whether every axis has one.
 bool follow_guards(Setup& setup, const Axes& axes) {
   std::vector<std::string> fit = setup.fit;
   fit.resize(axes.dimensions());
   bool has_all = true;
   for (int axis = 0; axis < std::ssize(fit); ++axis) {
-    const std::string guarded = axes.block.at(axis) ? fit_by_guards(setup, axes.usage, axis) : "1";
+    std::string guarded = axes.block.at(axis) ? fit_by_guards(setup, axes.usage, axis) : "1";
+    if (guarded.empty() && has_untold_side(axes.usage, axis))
+      guarded = fmt::format("{}*block.{}", axis == 1 ? 3 : 2, "xyz"[axis]);
     has_all &= !guarded.empty();
     if (!guarded.empty()) fit[axis] = guarded;
   }
@@ -318,11 +328,18 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
 
   if (needs_grid && waits_for_grid(program)) setup.grid = grid_along(axes, {4, 2, 1});
 
-  if (needs_block && has_fixed_limits(program))
-    choose_within_limits(setup.block, blocks, blocks[0], setup, program, probe);
+  // Until it is known how large their tiles are, a block for each row would make trials very slow.
+  const bool has_unguarded_tiles = needs_grid && !setup.grid && axes.block[1] && !axes.thread[1] &&
+                                   axes.usage.threads != 0 && axes.usage.guards[1].empty();
+  if (needs_block && has_fixed_limits(program)) {
+    Setup trial = setup;
+    if (has_unguarded_tiles) trial.grid = Dim3{};
+    choose_within_limits(trial.block, blocks, blocks[0], trial, program, probe);
+    setup.block = trial.block;
+  }
   if (needs_grid && !setup.grid) {
     separate_tiles(setup, program, probe);
-    if (!follow_guards(setup, axes)) refine_fit(setup, program, axes, probe);
+    if (!follow_guards(setup, axes) && !has_unguarded_tiles) refine_fit(setup, program, axes, probe);
     fit_to_tiles(setup, program, axes, probe);
     if (Setup guarded = setup; follow_guards(guarded, axes)) setup = guarded;
     if (uses_shared_memory(program)) allow_for_halos(setup, axes, probe);
@@ -333,6 +350,9 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
       options.push_back(fmt::format("{}*threads_per_block", times * dynamic->type.bytes));
     options.insert(options.end(), {std::string(kTrialShared), std::string(kUsualShared)});
     choose_within_limits(setup.shared, options, std::string(kTrialShared), setup, program, probe);
+    // A trial that was stopped has not shown all.
+    if (const auto run = probe.trace_roomily(setup); run && run->trace.ending == Ending::kTimedOut)
+      setup.shared = kTrialShared;
   }
   if (has_no_size) separate_blocks(setup, program, probe);
   if (has_no_size) fill_rows(setup, probe);

@@ -97,6 +97,10 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
   if (end == 0 || !argument.inner_shape.empty() || is_misaligned(run, region)) return {};
   if (run.trace.ending == Ending::kTimedOut && end < run.threads()) return {};
   const Variables variables = variables_of(setup);
+  if (usage.tensors.contains(argument.name)) {
+    const Expressions shape = dense_shape(usage.tensors.at(argument.name), setup);
+    if (!shape.empty() && element_count(shape_of(argument.name, {.shape = shape}, variables)) >= end) return shape;
+  }
   if (const Usage::Layout* layout = usage.layout_of(argument.name))
     return shape_covering(*layout, end, sizing_scalars(setup, run.program->signature, usage), variables);
   const std::string length = usage.vectors.contains(argument.name) ? usage.vectors.at(argument.name) : "";

@@ -26,6 +26,8 @@ const Rule kRules[] = {
     {Role::kTile, {"bm", "bn", "bk", "tile", "blocksize", "blockdim"}, {"tilewidth", "tilesize", "tiledim"}},
     {Role::kBins, {}, {"bin", "bucket"}},
     {Role::kChannels, {"nc"}, {"channel", "component"}},
+    {Role::kCount, {}, {"headsize"}},
+    {Role::kStride, {}, {"batchstride", "stridebatch", "headstride", "stridehead"}},
     {Role::kBatch, {"b", "bs", "nh", "nhead", "qkvhead"}, {"batch", "heads", "numhead", "groups", "images"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
     {Role::kOffset, {"left", "lo", "low"}, {"offset", "start", "shift", "begin", "first", "seed"}},

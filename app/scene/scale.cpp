@@ -32,6 +32,14 @@ Cost largest_cost(const Program& program, EngineKind engine, Scale scale) {
   return largest;
 }
 
+// A row that no guard ends must still hold a block.
+int64_t least_size(const std::string& name, int64_t size, const Setup& setup, const Axes& axes) {
+  const auto has_such_rows = [&](const auto& entry) { return entry.second.back().side == name; };
+  const bool is_unguarded_row = setup.block && setup.fit.size() > 1 && !axes.knows_grid &&
+                                axes.usage.guards[0].empty() && std::ranges::any_of(axes.usage.layouts, has_such_rows);
+  return is_unguarded_row ? std::min<int64_t>(size, setup.block->x) : 0;
+}
+
 struct Costed {
   Setup setup;
   Cost cost;
@@ -158,7 +166,8 @@ void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axe
   if (sizes.empty() || !has_site(program, SiteKind::kLoop)) return;
   const auto divided = [&](int64_t divisor) {
     Setup trial = setup;
-    for (const auto& [name, size] : sizes) trial.arguments[name] = std::to_string(size / divisor);
+    for (const auto& [name, size] : sizes)
+      trial.arguments[name] = std::to_string(std::max(size / divisor, least_size(name, size, setup, axes)));
     return trial;
   };
   const auto is_cheap = [&](int64_t divisor) {

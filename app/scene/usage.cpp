@@ -47,6 +47,7 @@ class Reader {
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
+      if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
       Usage::Layout layout = layout_of(levels);
       if (layout.empty()) continue;
@@ -151,16 +152,40 @@ class Reader {
     return text.find_first_of("?[") == std::string::npos ? text : "";
   }
 
+  bool has_filter() const {
+    return std::ranges::any_of(
+        signature_.arguments, [](const Argument& one) { return !one.is_buffer && role_of(one.name) == Role::kFilter; });
+  }
+
   // a[i * step + j] is a matrix only if the step is named like a side.
   bool is_side(const std::string& side, bool is_certain) const {
-    const bool has_filter = std::ranges::any_of(
-        signature_.arguments, [](const Argument& one) { return !one.is_buffer && role_of(one.name) == Role::kFilter; });
     return !side.empty() && std::ranges::none_of(names_in(side), [&](const std::string& name) {
       const Role role = role_of(name);
       // A thread's tile or its rounds are a share of a vector, but its steps in time are a row.
       if (role == Role::kTile || (role == Role::kRepeats && !has_any(lowercase(name), {"steps"}))) return true;
-      return !is_certain && (role == Role::kStride ? has_filter : !is_size(role) && role != Role::kOther);
+      return !is_certain && (role == Role::kStride ? has_filter() : !is_size(role) && role != Role::kOther);
     });
+  }
+
+  Usage::Tensor tensor_of(uint32_t region) const {
+    Usage::Tensor tensor;
+    for (const auto& [stride, index] : ptx::strided_indices(indexing_, region, code_.regions[region].type.bytes)) {
+      const std::string name = stride ? signature_.arguments[*stride].name : "";
+      const std::string extent = extent_text(index);
+      // With a filter, x * stride + k is no row.
+      if (extent.empty() || (stride ? !has_any(lowercase(name), {"stride"}) : has_filter())) return {};
+      tensor.push_back({name, extent});
+    }
+    return tensor;
+  }
+
+  // By the guards, or by the launch where it is a block's or a thread's own number.
+  std::string extent_text(const Polynomial& index) const {
+    if (const auto extent = ptx::extent_of(index, indexing_)) return text_of(*extent);
+    const Symbol* symbol = lone_symbol(index);
+    if (symbol == nullptr || index.terms().begin()->second != 1) return "";
+    if (symbol->kind != Kind::kBlock && symbol->kind != Kind::kThread) return "";
+    return fmt::format("{}.{}", symbol->kind == Kind::kBlock ? "grid" : "block", "xyz"[symbol->index]);
   }
 
   Usage::Layout layout_of(const std::vector<ptx::Level>& levels) const {

@@ -20,6 +20,14 @@ struct Usage {
 
   using Layout = std::vector<Dimension>;  // two or more, slowest first
 
+  // Of a[i * stride_m + j * stride_n], in the order of the parameters.
+  struct Step {
+    std::string stride;  // empty for a last index that has none
+    std::string extent;
+  };
+
+  using Tensor = std::vector<Step>;
+
   // if (blockIdx.x * step + threadIdx.x < end), and the like
   struct Guard {
     std::string end;
@@ -27,6 +35,7 @@ struct Usage {
   };
 
   std::map<std::string, Layout> layouts;        // by buffer
+  std::map<std::string, Tensor> tensors;        // the buffers that have a stride for each dimension
   std::map<std::string, std::string> vectors;   // the buffers that have one dimension, and its extent
   std::map<std::string, std::string> ranges;    // by buffer: how many rows its numbers pick from
   std::map<std::string, Layout> constant_rows;  // the same, of matrices whose rows no scalar measures

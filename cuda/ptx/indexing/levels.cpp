@@ -23,11 +23,11 @@ Product stride_in(Product product, const Indexing& indexing) {
 }
 
 // As a set of bits.
-uint32_t axes_in(const Polynomial& index, const Indexing& indexing) {
+uint32_t axes_in(const Polynomial& index, const Indexing& indexing, bool of_blocks_alone = false) {
   uint32_t axes = 0;
   for (const uint32_t factor : indexing.symbols_in(index)) {
     const Symbol& symbol = indexing.symbols[factor];
-    if (symbol.kind == Kind::kThread || symbol.kind == Kind::kBlock) axes |= 1U << symbol.index;
+    if ((symbol.kind == Kind::kThread && !of_blocks_alone) || symbol.kind == Kind::kBlock) axes |= 1U << symbol.index;
   }
   return axes;
 }
@@ -120,7 +120,11 @@ int evidence_of(std::span<const Level> lower, const Level& upper, const Indexing
     if (side.size() == 1 && symbol.kind == Kind::kSum && named == without_constant(symbol.left)) return 4;
   }
   if (std::ranges::any_of(lower, has_side, &Level::index)) return 0;
-  if (has_own_axes) return 2;
+  // Of a[y * pitch + x * channels], the rows are those along y.
+  if (has_own_axes) return other > one ? 3 : 2;
+  // A flat block shares out a tile, and the tiles lie along two axes.
+  const uint32_t across = axes_in(below.index, indexing, true), down = axes_in(upper.index, indexing, true);
+  if (across != 0 && down != 0 && (across & down) == 0) return 2;
   const bool is_row = below.extent || below.is_picked || has_tiles_across(below.index, upper.index, indexing);
   return is_row && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value) ? 1 : 0;
 }
@@ -192,7 +196,32 @@ Reading read(const Polynomial& offset, int64_t element_bytes, const Indexing& in
   return best;
 }
 
+std::vector<StridedIndex> by_strides(const Polynomial& offset, int64_t element_bytes, const Indexing& indexing) {
+  constexpr uint32_t kNone = UINT32_MAX;
+  std::map<uint32_t, Polynomial> indices;
+  for (const auto& [product, coefficient] : offset.terms()) {
+    const Product stride = stride_in(product, indexing);
+    if (stride.size() > 1 || !indexing.varies(product) || coefficient % element_bytes != 0) return {};
+    if (!stride.empty() && indexing.symbols[stride[0]].kind != Kind::kArgument) return {};
+    Polynomial& index = indices[stride.empty() ? kNone : indexing.symbols[stride[0]].index];
+    index = index + Polynomial(coefficient / element_bytes, quotient_of(product, stride).value_or(product));
+  }
+  std::vector<StridedIndex> found;
+  if (indices.size() - indices.count(kNone) < 2) return found;
+  for (const auto& [argument, index] : indices)
+    found.push_back({argument == kNone ? std::nullopt : std::optional(argument), index});
+  return found;
+}
+
 }  // namespace
+
+std::vector<StridedIndex> strided_indices(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
+  for (const Indexing::Access& access : indexing.accesses) {
+    if (access.region != region || element_bytes == 0) continue;
+    if (auto found = by_strides(access.offset, element_bytes, indexing); !found.empty()) return found;
+  }
+  return {};
+}
 
 // Each bounded part of the index goes up to its end, less its step.
 std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing) {

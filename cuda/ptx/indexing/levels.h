@@ -27,6 +27,15 @@ Product side_between(const Level& lower, const Level& upper);
 // Where every index into it is one that a guard or a loop bounds as a whole, along one axis: one of those bounds.
 std::optional<Polynomial> vector_length(const Indexing& indexing, uint32_t region);
 
+struct StridedIndex {
+  std::optional<uint32_t> stride;  // in Signature::arguments; nothing where it is an element
+  Polynomial index;
+};
+
+// Of a[i * first + j * second + k], where two or more arguments each multiply an index of their own, and nothing else
+// of the kernel's is in the offset. In the arguments' order, and from the first access of that kind.
+std::vector<StridedIndex> strided_indices(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
+
 // The fastest first, whose stride is an element. Only the kernel's arguments make levels; see constant_rows.h for
 // other rows. Empty if there is only one.
 std::vector<Level> levels_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);

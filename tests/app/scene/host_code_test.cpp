@@ -296,5 +296,52 @@ TEST(HostCode, AMinusOneOnAnUnknownPathIsAnError) {
   EXPECT_THAT(traced.setup.guessed, IsEmpty());
 }
 
+TEST(HostCode, OptionalArgumentsKeepTheirDefaultsAfterAWordOnUsage) {
+  const Traced traced = opened(R"(
+    __global__ void k(int* a) { a[threadIdx.x] = 1; }
+    int main(int argc, char** argv) {
+      if (argc < 2) {
+        puts("usage: a NAME [THREADS]");
+        return 1;
+      }
+      int threads = 96, *a;
+      if (argc > 2) threads = atoi(argv[2]);
+      cudaMalloc(&a, threads * 4);
+      k<<<1, threads>>>(a);
+    })");
+  EXPECT_EQ(traced.run().geometry().block, Dim3{96});
+  EXPECT_FALSE(traced.setup.guessed.contains("block"));
+}
+
+TEST(HostCode, ARunWithoutArgumentsThatLaunchesAndReturnsIsTheOneShown) {
+  const Traced traced = opened(R"(
+    __global__ void k() {}
+    int main(int argc, char** argv) {
+      if (argc < 2) {
+        k<<<1, 40>>>();
+        return 0;
+      }
+      k<<<1, 80>>>();
+    })");
+  EXPECT_EQ(traced.run().geometry().block, Dim3{40});
+}
+
+TEST(HostCode, APrototypeThatReturnsADim3IsNoVariable) {
+  const Traced traced = opened(R"(
+    dim3 block_for(int n);
+    __global__ void k() {}
+    int main() { k<<<1, block_for(6)>>>(); }
+    dim3 block_for(int n) { return dim3(n, n + 1); })");
+  EXPECT_EQ(traced.run().geometry().block, (Dim3{6, 7}));
+}
+
+TEST(HostCode, AKernelThatOnlySetsOrChecksIsPassedOver) {
+  const Traced traced = opened(R"(
+    __global__ void setToZero(int* a) { a[threadIdx.x] = 0; }
+    __global__ void check(int* a) { assert(a[threadIdx.x] >= 0); }
+    __global__ void checkerboard(int* a) { a[threadIdx.x] = threadIdx.x % 2; })");
+  EXPECT_EQ(traced.run().program->signature.kernel, "checkerboard");
+}
+
 }  // namespace
 }  // namespace warplens::testing

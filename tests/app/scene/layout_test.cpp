@@ -348,5 +348,64 @@ TEST(Layout, PyTorchsLoopCoversItsData) {
     __global__ void k(float* a, int n) { CUDA_KERNEL_LOOP(i, n) { gpuAtomicAdd(a + i, C10_WARP_SIZE); } })"));
 }
 
+TEST(Layout, ATensorWithAStrideForEachDimensionHasNoGaps) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* a, float* b, int stride_b, int stride_h, int stride_t, int stride_d, int to_stride_b,
+                      int to_stride_h, int to_stride_t, int tokens_count, int head_size) {
+      a += blockIdx.x * stride_b + blockIdx.y * stride_h;
+      b += blockIdx.x * to_stride_b + blockIdx.y * to_stride_h;
+      for (int t = threadIdx.x; t < tokens_count; t += blockDim.x)
+        for (int d = 0; d < head_size; ++d) b[t * to_stride_t + d] = a[t * stride_t + d * stride_d];
+    })");
+  const Dim3 grid = traced.run().geometry().grid;
+  const int64_t tokens = number(traced, "tokens_count"), row = number(traced, "head_size");
+  EXPECT_GT(std::min(grid.x, grid.y), 1);
+  EXPECT_GT(row, 16);
+  EXPECT_EQ(number(traced, "stride_d"), 1);
+  EXPECT_EQ(number(traced, "to_stride_b"), grid.y * tokens * row);
+  for (const uint32_t region : {0, 1})
+    EXPECT_THAT(traced.run().shape_of(region), ElementsAre(grid.x, grid.y, tokens, row));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, StridesThatAreGivenStay) {
+  const Traced traced = opened("__global__ void k(float* a, int stride_m, int stride_n, int rows, int cols) {" +
+                                   kPixel + "if (y < rows && x < cols) a[y * stride_m + x * stride_n] = 1; }",
+                               {.arguments = {"rows=10", "cols=20", "stride_m=1", "stride_n=10"}});
+  EXPECT_EQ(number(traced, "stride_m"), 1);
+  EXPECT_EQ(number(traced, "stride_n"), 10);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, 200);
+}
+
+TEST(Layout, RowsLieAlongYWhereXHasAFactorToo) {
+  const Traced traced =
+      opened("__global__ void k(const char* in, char* out, int width, int height, int channels, int inputStep) {" +
+             kPixel + R"(
+      const char* pixel = in + y * inputStep + x * channels;
+      if (x < width && y < height) out[y * width + x] = pixel[0] + pixel[1] + pixel[2];
+    })");
+  EXPECT_EQ(number(traced, "channels"), 3);
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height"), 3 * number(traced, "width")));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, PyTorchsHalvesAreNumbers) {
+  const Traced traced = opened(R"(#include <torch/extension.h>
+    template <class T> struct Native { using type = T; };
+    template <> struct Native<c10::Half> { using type = __half; };
+    __global__ void k(at::Half* a, c10::BFloat16* b) {
+      a[0] = 2048;
+      b[0] = 256;
+      const at::Half one = 1;
+      a[0] += one;
+      a[0] *= 0.5f;
+      const Native<at::Half>::type native = a[0];
+      printf("%g %g %g %g %d", float(native), float(a[0] * 2 + 1), float(b[0] + c10::BFloat16(1)), b[0] + 1.f, -one < one);
+    })",
+                               {.grid = "1", .block = "1"});
+  // Halves have 11 bits and bfloat16 has 8, so both sums round to even. With a float, they do not.
+  EXPECT_EQ(traced.run().trace.output, "1024 2049 256 257 1");
+}
+
 }  // namespace
 }  // namespace warplens::testing

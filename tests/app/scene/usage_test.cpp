@@ -457,5 +457,57 @@ TEST(Usage, ANumberForEachOf32WarpsAsksForTheLargestBlock) {
   expect_exact_cover(traced);
 }
 
+TEST(Usage, ABlockThatLoadsItsHaloIsAsLargeAsItsSharedTile) {
+  const Traced traced = opened(R"(
+    constexpr int kHalo = 2, kInner = 12, kWhole = 16;
+    __global__ void k(const float* a, float* b, int width, int height) {
+      int x = blockIdx.x * kInner + threadIdx.x - kHalo, y = blockIdx.y * kInner + threadIdx.y - kHalo;
+      __shared__ float tile[kWhole][kWhole];
+      const bool is_inside = x >= 0 && x < width && y >= 0 && y < height;
+      tile[threadIdx.y][threadIdx.x] = is_inside ? a[y * width + x] : 0;
+      __syncthreads();
+      if (is_inside && threadIdx.x - kHalo < kInner && threadIdx.y - kHalo < kInner)
+        b[y * width + x] = tile[threadIdx.y + kHalo][threadIdx.x + kHalo];
+    })");
+  EXPECT_EQ(traced.run().geometry().block, (Dim3{16, 16}));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, AFlatBlockCoversTheTileThatItWrites) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* A, float* C, int M, int N, int K) {
+      __shared__ float rows[64 * 8];
+      float sums[4] = {};
+      const int top = threadIdx.x / 16 * 4, left = threadIdx.x % 16 * 4;
+      for (int k = 0; k < K; k += 8) {
+        for (int i = 0; i < 64; i += 32)
+          rows[(threadIdx.x / 8 + i) * 8 + threadIdx.x % 8] =
+              A[(blockIdx.y * 64 + threadIdx.x / 8 + i) * K + k + threadIdx.x % 8];
+        __syncthreads();
+        for (int i = 0; i < 32; ++i) sums[i / 8] += rows[top * 8 + i];
+        __syncthreads();
+      }
+      for (int i = 0; i < 4; ++i)
+        for (int j = 0; j < 4; ++j) C[(blockIdx.y * 64 + top + i) * N + blockIdx.x * 64 + left + j] = sums[i];
+    })");
+  const int64_t rows = number(traced, "M"), columns = number(traced, "N");
+  EXPECT_EQ(traced.run().geometry().block, Dim3{64 * 64 / (4 * 4)});
+  EXPECT_THAT(traced.run().shape_of(1), ElementsAre(rows, columns));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, AnUnguardedRowThatIsMadeCheaperStillHoldsABlock) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* a, float* c, int n) {
+      int x = blockIdx.x * 512 + threadIdx.x, y = blockIdx.y * 2 + threadIdx.y;
+      float sum = 0;
+      for (int i = 0; i < n; ++i) sum += a[y * n + i] * a[i * n + x];
+      c[y * n + x] = sum;
+    }
+    void launch(float* a, float* c, int n) { k<<<dim3(n / 512, n / 2), dim3(512, 2)>>>(a, c, n); })");
+  EXPECT_EQ(number(traced, "n") % 512, 0);
+  EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing
