@@ -56,7 +56,7 @@ Machine machine_for(const ProgramRequest& request) {
 // The first launch of each kernel is checked, and the others while checks take no longer than the traces have.
 void Launcher::check(const Binding& binding, Trace& trace) {
   const Built& built = *binding.built;
-  const bool is_first = checked_.insert(built.program->signature.entry).second;
+  const bool is_first = !trace.layout.has_maps || checked_.insert(built.program->signature.entry).second;
   if (!is_first && check_seconds_ > kFreeCheckSeconds + trace_seconds_) {
     journal_.notice("To save time, some later launches were not checked for races and unwritten reads.");
     trace.check = {.reach = Check::Reach::kNone,

@@ -160,11 +160,10 @@ bool is_of_library(std::string_view name) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
-// By the linker's name for it. CUDA's are functions of C, so one with parameters is the program's own.
+// By the linker's name for it. The libraries' are functions of C, so one with parameters is the program's own.
 bool is_of_cuda(std::string_view name) {
-  const bool is_drivers = name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
-  return (is_drivers || name.starts_with("cuda") || is_of_library(name)) &&
-         name.find_first_of("(:[<") == std::string_view::npos;
+  if (name.find_first_of("(:[<") != std::string_view::npos) return false;
+  return is_of_library(name) || (name.starts_with("cu") && source::is_toolkit_name(name));
 }
 
 // A name without std:: may be a variable that was never declared, so only those of C count.

@@ -19,6 +19,7 @@ using source::HostLaunch;
 using Expressions = std::vector<std::string>;
 
 constexpr int64_t kLargestFactor = 5;  // of the guesses for what is no size, such as a filter's width
+constexpr int64_t kLargestDemand = 2048, kLeastQuotient = 8;
 constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512, kWidestMargin = 32;
 
 // The file's scalars, and its block as far as they give it.
@@ -135,6 +136,32 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
   }
 }
 
+// The launch may be one of several for sizes of different kinds, or follow a check of its sizes.
+void keep_limits(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
+  const Variables variables = variables_of({.arguments = setup.arguments});
+  for (const auto& [name, limits] : host.limits) {
+    if (!open.contains(name)) continue;
+    // Larger sizes mostly get a kernel of their own for speed alone.
+    const int64_t least = limits.least <= kLargestDemand ? limits.least : 1;
+    const int64_t multiple = limits.multiple <= kLargestDemand ? limits.multiple : 1;
+    const int64_t value =
+        std::min(round_up(std::max(variables.at(name), least), multiple), limits.most / multiple * multiple);
+    if (value > 0) setup.arguments[name] = std::to_string(value);
+  }
+}
+
+// As in head = width / heads, which must not come out as nothing.
+void make_quotients_whole(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
+  const Variables variables = variables_of({.arguments = setup.arguments});
+  for (const auto& [name, expression] : host.derived) {
+    const Expressions parts = split_outside_parentheses(expression, '/');
+    if (!open.contains(name) || parts.size() != 2 || !open.contains(parts[0]) || !open.contains(parts[1])) continue;
+    const int64_t quotient = variables.at(parts[0]) / variables.at(parts[1]);
+    setup.arguments[parts[0]] =
+        std::to_string(variables.at(parts[1]) * std::max(quotient, std::min(variables.at(name), kLeastQuotient)));
+  }
+}
+
 // A guess that the file passes as the block's size too must make a block.
 void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   const std::optional<Dim3> block = size_from(host.block, variables_of({.arguments = setup.arguments}));
@@ -228,7 +255,8 @@ void note_origin(Setup& setup, const std::string& name, bool is_guess) {
 void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
     const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
-    if (open.contains(name) && value > 0 && value <= INT32_MAX) setup.arguments[name] = std::to_string(*value);
+    const bool is_usable = value > 0 ? value <= INT32_MAX : value == 0 && has_any(expression, {"%"});
+    if (value && is_usable && open.contains(name)) setup.arguments[name] = std::to_string(*value);
   }
 }
 
@@ -267,7 +295,9 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   for (const std::string& name : integer_names({.arguments = setup.arguments}, program.signature)) {
     if (!known.contains(name)) open.insert(name);
   }
+  keep_limits(setup, host, open);
   if (!setup.block) size_as_block(setup, host, open);
+  make_quotients_whole(setup, host, open);
   derive_guesses(setup, host, open);
   take_block();
   // Shared arrays say more of the block.
@@ -279,6 +309,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   const std::optional<Dim3> taken = setup.block;
   if (!taken && !open.empty()) setup.block = block_candidates(setup, program, axes)[0];
   suit_guesses(setup, host, open);
+  keep_limits(setup, host, open);
   derive_guesses(setup, host, open);
   setup.block = taken;
   if (needs_grid && !setup.grid) take_grid(setup, host);

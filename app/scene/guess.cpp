@@ -35,11 +35,12 @@ Axes as_written(Axes axes, const analysis::Program& program) {
 
 // Such a kernel is seldom what a file is about.
 bool only_prepares(const source::Kernel& kernel) {
-  if (kernel.is_serial && has_any(lowercase(kernel.name), {"create"})) return true;
-  if (source::is_one_of(lowercase(kernel.name), {"check", "verify", "compare"})) return true;
-  return has_any(lowercase(kernel.name),
-                 {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "spinwhile",
-                  "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res", "setto", "set_to_"});
+  const std::string name = lowercase(kernel.name);
+  if (kernel.is_serial && has_any(name, {"create"})) return true;
+  if (source::is_one_of(name, {"check", "verify", "compare"})) return true;
+  if (name.starts_with("set_to_") || kernel.name.starts_with("setTo") || kernel.name.starts_with("SetTo")) return true;
+  return has_any(name, {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay",
+                        "spinwhile", "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
 }
 
 // As in k<<<grid, block>>>(width, width - 2).
@@ -186,7 +187,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_contents) guess_plain_contents(setup, program, axes.usage);
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
-  if (lacks_scalars) widen_pitches(setup, program, probe);
+  if (lacks_scalars) widen_pitches(setup, program, axes.usage, probe);
   if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
   // Rounding may have parted sizes that belong together.
   if (reads_file && relates_guesses(*host, setup)) {

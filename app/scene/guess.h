@@ -43,7 +43,7 @@ void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
-void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe);
+void widen_pitches(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_strides(Setup& setup, const Usage& usage);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);

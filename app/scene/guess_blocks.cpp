@@ -16,13 +16,13 @@ using analysis::Program;
 using source::text_at;
 using source::Tokens;
 
-// What -D, #define or a constant's declaration gives a name; empty if none does.
+// What -D, #define, a constant's declaration or a template's default gives a name; empty if none does.
 Tokens definition_of(const std::string& name, const Setup& setup, const Program& program) {
   std::vector<std::string> lines = guessed_macros(setup);
   std::ranges::copy(setup.input.defines, std::back_inserter(lines));
   for (const std::vector<std::string>& file : program.sources) {
     for (const std::string& line : file) {
-      if (has_any(line, {name}) && has_any(line, {"define", "const"})) lines.push_back(line);
+      if (has_any(line, {name}) && has_any(line, {"define", "const", "template"})) lines.push_back(line);
     }
   }
   for (const std::string& line : lines) {
@@ -31,7 +31,10 @@ Tokens definition_of(const std::string& name, const Setup& setup, const Program&
       const bool is_assigned = text_at(tokens, at + 1) == "=";
       if (tokens[at].text != name || (!is_assigned && text_at(tokens, at - 1) != "define")) continue;
       const auto first = tokens.begin() + static_cast<ptrdiff_t>(at) + (is_assigned ? 2 : 1);
-      return {first, std::ranges::find(first, tokens.end(), ";", &source::Token::text)};
+      const bool is_parameter = tokens[0] == "template";
+      return {first, std::find_if(first, tokens.end(), [&](const source::Token& token) {
+                return token == ";" || (is_parameter && (token == "," || token == ">"));
+              })};
     }
   }
   return {};
@@ -51,24 +54,41 @@ uint64_t value_of(const std::string& word, const Setup& setup, const Program& pr
 }
 
 // Where threads start a halo early and each loads one element of a shared tile, the block is as large as that tile.
-uint64_t with_halo(uint64_t side, uint64_t halo, const Program& program, std::string_view code) {
+uint64_t with_halo(uint64_t side, uint64_t halo, const Program& program, const Tokens& code) {
   const auto is_whole_tile = [&](const Region& region) {
     return region.space == Space::kShared && std::ranges::count(region.shape, side + 2 * halo) > 0;
   };
-  const bool loads_in_turns = has_any(code.substr(0, code.find("__syncthreads")), {"for (", "for(", "while"});
+  const bool loads_in_turns =
+      std::any_of(code.begin(), std::ranges::find(code, "__syncthreads", &source::Token::text),
+                  [](const source::Token& token) { return token == "for" || token == "while"; });
   return !loads_in_turns && std::ranges::any_of(program.code.regions, is_whole_tile) ? side + 2 * halo : side;
 }
 
-// A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side.
-std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, const Axes& axes) {
+Tokens kernel_code(const Program& program) {
   std::string code;
   for (Location at = program.first; at.line <= program.last.line; ++at.line) {
     if (has_any(program.text_of(at), {"__global__"})) code.clear();
     code.append(program.text_of(at)) += '\n';
   }
+  return source::tokenize(code);
+}
+
+// The value of a constant such as NUM_THREADS that the kernel uses; else 0.
+uint64_t named_threads(const Tokens& code, const Setup& setup, const Program& program) {
+  for (const source::Token& token : code) {
+    std::string word = lowercase(token.text);
+    std::erase(word, '_');
+    if (source::is_one_of(word, {"threads", "numthreads", "nthreads", "threadsperblock", "blockthreads"}))
+      return value_of(token.text, setup, program);
+  }
+  return 0;
+}
+
+// A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side, or on that side with its halo.
+std::optional<Dim3> spelled_block(const Tokens& tokens, const Setup& setup, const Program& program, const Axes& axes,
+                                  bool adds_halo) {
   // One that also asks for its block's size takes a tile in several turns.
-  if (has_any(code, {"blockDim"})) return std::nullopt;
-  const Tokens tokens = source::tokenize(code);
+  if (source::contains(tokens, "blockDim")) return std::nullopt;
   Dim3 block;
   for (int axis = 0; axis < 3; ++axis) {
     if (!axes.thread.at(axis)) continue;
@@ -81,8 +101,8 @@ std::optional<Dim3> spelled_block(const Setup& setup, const Program& program, co
         side = value_of(fifth, setup, program);
       if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
         side = value_of(first, setup, program);
-      if (side != 0 && text_at(tokens, at + 9) == "-")
-        side = with_halo(side, value_of(std::string(text_at(tokens, at + 10)), setup, program), program, code);
+      if (adds_halo && side != 0 && text_at(tokens, at + 9) == "-")
+        side = with_halo(side, value_of(std::string(text_at(tokens, at + 10)), setup, program), program, tokens);
     }
     if (side == 0 || side > kLargestBlock) return std::nullopt;
     block[axis] = side;
@@ -100,6 +120,7 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
     if (dimensions == 1 && number >= 64 && number <= 1024 && sides.empty() && program.code.max_threads == 0)
       sides.push_back(number);
   }
+  const size_t sides_from_name = sides.size();
   for (const Region& region : program.code.regions) {
     if (region.space != Space::kShared || region.shape.empty()) continue;
     if (dimensions == 1 && region.shape.size() == 2 && region.shape[0] >= kWarpSize && region.shape[1] < 16)
@@ -121,8 +142,11 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
 
   const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : kLargestBlock;
   std::vector<Dim3> blocks;
-  if (const auto spelled = spelled_block(setup, program, axes); spelled && spelled->volume() <= most)
-    blocks.push_back(*spelled);
+  const Tokens code = kernel_code(program);
+  for (const bool adds_halo : {true, false}) {
+    const std::optional<Dim3> spelled = spelled_block(code, setup, program, axes, adds_halo);
+    if (spelled && spelled->volume() <= most && std::ranges::count(blocks, *spelled) == 0) blocks.push_back(*spelled);
+  }
   // One block for a float a[N][N] has a thread an element.
   for (const Argument& argument : program.signature.arguments) {
     const Shape& row = argument.inner_shape;
@@ -132,6 +156,9 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   }
   if (dimensions == 1 && axes.usage.threads >= kWarpSize && axes.usage.threads <= most)
     blocks.push_back({static_cast<uint32_t>(axes.usage.threads), 1, 1});
+  if (const uint64_t named = dimensions == 1 ? named_threads(code, setup, program) : 0;
+      named >= kWarpSize && named <= most && program.code.max_threads == 0 && sides_from_name == 0)
+    blocks.push_back({static_cast<uint32_t>(named), 1, 1});
   // __launch_bounds__ mostly names the very size.
   if (dimensions == 1 && program.code.max_threads != 0) blocks.push_back({most, 1, 1});
   if (dimensions == 2 && axes.usage.counts_warps && most >= 256) blocks.push_back({2 * kWarpSize, 4, 1});

@@ -49,20 +49,21 @@ int64_t needed_pitch(const Setup& trial, const std::string& name, int64_t rows, 
 
 }  // namespace
 
-void widen_pitches(Setup& setup, const analysis::Program& program, const Probe& probe) {
+void widen_pitches(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   std::vector<std::string> names = integer_names(setup, program.signature);
   const auto height = std::ranges::find(names, Role::kHeight, role_of);
   const int64_t rows = height == names.end() ? 0 : variables_of(setup).at(*height);
   // An image's one stride is its pitch, unless there is a filter to step by it.
   const auto count_of = [&](Role role) { return std::ranges::count(names, role, role_of); };
   const bool is_stride = count_of(Role::kPitch) == 0 && count_of(Role::kFilter) == 0 && count_of(Role::kStride) == 1 &&
-                         dimensions_used(geometry_of(setup)) == 2;
+                         usage.spacings.empty() && dimensions_used(geometry_of(setup)) == 2;
   std::erase_if(names, [&](const std::string& name) {
     return !setup.guessed.contains(name) || role_of(name) != (is_stride ? Role::kStride : Role::kPitch) ||
            name.starts_with("ld");
   });
   if (rows < 2 || rows > kMostRows || names.size() > kMostPitches) return;
   Setup trial = setup;
+  trial.grid = geometry_of(setup).grid;  // its fit may divide by a pitch
   for (auto& [name, buffer] : trial.buffers) {
     if (!is_texture(name, program.signature)) buffer.shape.clear();
   }

@@ -121,11 +121,20 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
   return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
 }
 
+bool is_head_size(const std::string& name) {
+  std::string word = lowercase(name);
+  std::erase(word, '_');
+  return source::is_one_of(word, {"headdim", "headsize", "dhead", "dimhead"});
+}
+
 // The loop from -size to size is over a radius. The side of a square that each thread centers on itself is a
 // filter's width, as is the k of a convolution.
 Role role_in_source(const std::string& name, const analysis::Program& program, const Axes& axes) {
   const Role role = role_by_use(name, axes);
   const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
+  // From S_ROW to E_ROW.
+  if ((name == "S" || name.starts_with("S_")) && has_named(program.signature.arguments, 'E' + name.substr(1)))
+    return Role::kOffset;
   if (is_vague && mentions(program, {"=-" + name + ';', "= -" + name + ';'})) return Role::kRadius;
   const bool is_square = axes.usage.has_square(name);
   const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
@@ -230,13 +239,16 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
-    const bool counts = source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
+    const bool counts =
+        argument.name == "N" || source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
     if (role == Role::kStride && has_filter) role = Role::kOne;
     uint64_t value = value_for(role, sizes, is_flat);
     if (threads > kFewThreads && axes.knows_grid && axes.dimensions() == 1 && role >= Role::kHeight &&
         role <= Role::kCount)
       value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
     if (role == Role::kDepth && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
+    if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
+    if (is_head_size(argument.name)) value = std::min(value, kTokenRow);
     value = std::max(value, role == Role::kPitch ? known_width : 0);
     setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)

@@ -74,6 +74,16 @@ Role role_of_word(std::string_view name) {
 
 }  // namespace
 
+int rank_of_stride(std::string_view name) {
+  std::string word = lowercase(name);
+  std::erase(word, '_');
+  if (const size_t at = word.find("stride"); at != std::string::npos) word.erase(at, std::string_view("stride").size());
+  if (has_any(word, {"batch"})) return 1;
+  if (word.ends_with('z') || has_any(word, {"slice", "plane", "layer", "depth"})) return 2;
+  if (word.ends_with('y') || has_any(word, {"row", "line"})) return 3;
+  return word.empty() || word.ends_with('x') || has_any(word, {"col", "pixel", "elem"}) ? 4 : 0;
+}
+
 Role role_of(std::string_view name) {
   if (name.starts_with("(2*")) return Role::kFilter;
   if (name.starts_with('(')) return role_of(name.substr(1, name.find('-') - 1));

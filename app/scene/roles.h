@@ -30,4 +30,7 @@ Role role_of(std::string_view name);
 
 inline bool is_size(Role role) { return role <= Role::kBins; }
 
+// Lower for a longer one, as slice_stride is than row_stride; 0 if the name does not tell.
+int rank_of_stride(std::string_view name);
+
 }  // namespace warplens::app

@@ -103,7 +103,7 @@ struct Shrinker {
   Costed with_smaller_sizes(const Costed& full) const {
     const Variables full_sizes = sizes_of(full.setup, host);
     Variables sizes = full_sizes;
-    Costed best = full;
+    Costed best = full, roomiest = full;  // the first whose buffers a trial can have
     while (best.cost.times(small) > 1 && halve_once(sizes, full.setup, is_too_large(best))) {
       for (int extra = 0; extra < 5 && std::isinf(best.cost.instructions); ++extra)
         halve_once(sizes, full.setup, is_too_large(best));
@@ -112,17 +112,19 @@ struct Shrinker {
                               std::isinf(next.cost.instructions) || next.cost.counts_loops != best.cost.counts_loops;
       if (!has_gained) break;
       best = std::move(next);
+      if (roomiest.cost.elements > largest.elements) roomiest = best;
     }
     if (best.setup.arguments == full.setup.arguments) return best;
     if (may_ignore(sizes, full.setup)) {
       const Cost cost = whole_cost(full.setup);
       if (cost.instructions == whole_cost(best.setup).instructions) return {full.setup, cost};
     }
-    // A kernel may spell a size as a constant that it is also passed. Smaller buffers would then accuse it.
-    const bool accuses = full.cost.elements <= largest.elements &&
+    // A kernel may spell a size as a constant that it is also passed, or take its tiles in groups. Smaller buffers
+    // would then accuse it.
+    const bool accuses = roomiest.setup.arguments != best.setup.arguments &&
                          last_block_overruns(best.setup, program, axes, probe) == true &&
-                         last_block_overruns(full.setup, program, axes, probe) == false;
-    return accuses ? full : best;
+                         last_block_overruns(roomiest.setup, program, axes, probe) == false;
+    return accuses ? roomiest : best;
   }
 
   // A scalar may be named like a size and still change nothing.

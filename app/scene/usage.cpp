@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "app/scene/expression.h"
+#include "app/scene/layouts.h"
 #include "app/scene/roles.h"
 #include "cuda/ptx/indexing/constant_rows.h"
 #include "cuda/ptx/indexing/levels.h"
@@ -36,12 +37,14 @@ class Reader {
   Reader(const ptx::Kernel& kernel, const Signature& signature)
       : code_(kernel.code), signature_(signature), indexing_(ptx::read_indexing(kernel, signature)) {
     places_ = find_places();
+    spacings_ = find_spacings();
     keep_likeliest_bounds();
   }
 
   Usage usage() const {
     Usage usage;
     usage.idle = idle_scalars();
+    usage.spacings = spacings_;
     usage.places = places_;
     for (const Indexing::Bound& bound : indexing_.bounds) add_guard(bound.value, bound.end, usage);
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
@@ -152,9 +155,30 @@ class Reader {
     return text.find_first_of("?[") == std::string::npos ? text : "";
   }
 
+  // As in in[y * stride * width + x * stride].
+  std::set<std::string> find_spacings() const {
+    std::set<std::string> spacings;
+    for (const Indexing::Access& access : indexing_.accesses) {
+      std::map<std::string, std::set<uint32_t>> axes;
+      for (const auto& [product, coefficient] : access.offset.terms()) {
+        const auto is_thread = [&](uint32_t factor) { return indexing_.symbols[factor].kind == Kind::kThread; };
+        const auto thread = std::ranges::find_if(product, is_thread);
+        for (const uint32_t factor : thread == product.end() ? ptx::Product() : product) {
+          if (indexing_.symbols[factor].kind == Kind::kArgument)
+            axes[spell(factor)].insert(indexing_.symbols[*thread].index);
+        }
+      }
+      for (const auto& [name, along] : axes) {
+        if (along.contains(0) && along.contains(1) && role_of(name) == Role::kStride) spacings.insert(name);
+      }
+    }
+    return spacings;
+  }
+
   bool has_filter() const {
-    return std::ranges::any_of(
-        signature_.arguments, [](const Argument& one) { return !one.is_buffer && role_of(one.name) == Role::kFilter; });
+    return !spacings_.empty() || std::ranges::any_of(signature_.arguments, [](const Argument& one) {
+      return !one.is_buffer && role_of(one.name) == Role::kFilter;
+    });
   }
 
   // a[i * step + j] is a matrix only if the step is named like a side.
@@ -174,9 +198,22 @@ class Reader {
       const std::string extent = extent_text(index);
       // With a filter, x * stride + k is no row.
       if (extent.empty() || (stride ? !has_any(lowercase(name), {"stride"}) : has_filter())) return {};
-      tensor.push_back({name, extent});
+      tensor.push_back({name, without_margin(extent)});
     }
+    const auto rank = [](const Usage::Step& step) { return rank_of_stride(step.stride); };
+    if (std::ranges::count(tensor, 0, rank) == 0) std::ranges::stable_sort(tensor, {}, rank);
+    if (const int64_t parts = parts_in(region); !tensor.empty() && !tensor.back().stride.empty() && parts > 1)
+      tensor.push_back({"", std::to_string(parts)});
     return tensor;
+  }
+
+  // Of a pixel, as in p[0], p[1] and p[2].
+  int64_t parts_in(uint32_t region) const {
+    int64_t last = 0;
+    for (const Indexing::Access& access : indexing_.accesses) {
+      if (access.region == region) last = std::max(last, access.offset.coefficient({}));
+    }
+    return last / std::max<int64_t>(code_.regions[region].type.bytes, 1) + 1;
   }
 
   // By the guards, or by the launch where it is a block's or a thread's own number.
@@ -329,7 +366,7 @@ class Reader {
   const Code& code_;
   const Signature& signature_;
   Indexing indexing_;
-  std::set<std::string> places_;
+  std::set<std::string> places_, spacings_;
   mutable std::map<uint32_t, std::string> spelled_;
 };
 

@@ -20,7 +20,7 @@ struct Usage {
 
   using Layout = std::vector<Dimension>;  // two or more, slowest first
 
-  // Of a[i * stride_m + j * stride_n], in the order of the parameters.
+  // Of a[i * stride_m + j * stride_n], slowest first: as their names say, or else as the parameters stand.
   struct Step {
     std::string stride;  // empty for a last index that has none
     std::string extent;
@@ -42,6 +42,7 @@ struct Usage {
   std::map<std::string, Scalar> accessed_as;    // the buffers that are used as floats, doubles or ints alone
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
   std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
+  std::set<std::string> spacings;            // the strides between the samples that threads take, along both x and y
   std::array<std::vector<Guard>, 3> guards;  // by axis
   std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
   std::set<std::string> idle;                // the integers that no index or guard is seen to depend on

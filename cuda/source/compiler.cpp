@@ -5,7 +5,10 @@
 #include <nvrtc.h>
 
 #include <filesystem>
+#include <fstream>
 #include <memory>
+#include <set>
+#include <sstream>
 
 #include "cuda/source/output_cache.h"
 #include "cuda/source/precompiled.h"
@@ -145,6 +148,25 @@ std::pair<int, int> toolkit_version() {
   std::pair<int, int> version;
   check(nvrtcVersion(&version.first, &version.second));
   return version;
+}
+
+bool is_toolkit_name(std::string_view name) {
+  static const std::set<std::string, std::less<>> kNames = [] {
+    std::set<std::string, std::less<>> names;
+    std::error_code ignored;
+    for (const fs::path& folder : include_folders()) {
+      for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (!entry.path().filename().string().starts_with("cuda") || entry.path().extension() != ".h") continue;
+        std::ostringstream text;
+        text << std::ifstream(entry.path()).rdbuf();
+        for (const Token& token : tokenize(text.str())) {
+          if (token.text.starts_with("cu")) names.insert(token.text);
+        }
+      }
+    }
+    return names;
+  }();
+  return kNames.contains(name);
 }
 
 bool is_toolkit_header(std::string_view name) {

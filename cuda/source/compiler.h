@@ -34,6 +34,9 @@ std::pair<int, int> toolkit_version();
 
 bool is_toolkit_header(std::string_view name);
 
+// Whether a header of the runtime or the driver has this word.
+bool is_toolkit_name(std::string_view name);
+
 // The newest architecture that NVRTC supports and that is not newer than `wanted`; failing that, its oldest.
 uint32_t nearest_architecture(uint32_t wanted);
 

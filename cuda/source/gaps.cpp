@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <set>
+#include <sstream>
 
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
@@ -49,6 +50,24 @@ struct Makefile {
   std::string text;
 };
 
+// With each of CMake's definitions once more, as a compiler's flag.
+std::string with_flags(const std::string& text) {
+  constexpr std::string_view kCommand = "_compile_definitions(";
+  std::string flags;
+  bool is_inside = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = take_line(rest);
+    line = line.substr(0, line.find('#'));
+    if (const size_t at = line.find(kCommand); at != std::string_view::npos)
+      line.remove_prefix(at + kCommand.size()), is_inside = true;
+    if (!is_inside) continue;
+    std::istringstream words{std::string(line.substr(0, line.find(')')))};
+    for (std::string word; words >> word;) flags += "\n-D" + word;
+    is_inside = line.find(')') == std::string_view::npos;
+  }
+  return text + flags;
+}
+
 // The nearest first.
 std::vector<Makefile> makefiles_of(const std::string& input) {
   std::vector<Makefile> found;
@@ -56,7 +75,7 @@ std::vector<Makefile> makefiles_of(const std::string& input) {
   fs::path folder = fs::absolute(input, ignored).lexically_normal().parent_path();
   for (int level = 0; level < kMakefileLevels && fs::exists(input, ignored); ++level, folder = folder.parent_path()) {
     for (const char* file : {"Makefile", "makefile", "CMakeLists.txt"})
-      found.push_back({file, start_of_file(folder / file)});
+      found.push_back({file, with_flags(start_of_file(folder / file))});
   }
   return found;
 }
@@ -64,7 +83,7 @@ std::vector<Makefile> makefiles_of(const std::string& input) {
 // The value, and the name of the file that gives it with -D.
 std::pair<std::string, std::string> from_makefile(const std::string& name, const std::vector<Makefile>& makefiles) {
   for (const auto& [file, text] : makefiles) {
-    for (const char* flag : {"-D", "-D ", "PRIVATE ", "PUBLIC ", "add_compile_definitions("}) {
+    for (const char* flag : {"-D", "-D "}) {
       if (std::string number = number_after(text, flag + name + '=', true); !number.empty()) return {number, file};
     }
   }

@@ -22,6 +22,13 @@ struct HostBuffer {
   bool is_tallied = false;     // likewise for the numbers among its factors
 };
 
+// What the host code asks of a number before it launches.
+struct Limits {
+  int64_t least = INT64_MIN;
+  int64_t most = INT64_MAX;
+  int64_t multiple = 1;
+};
+
 // A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, min and max, over the kernel's
 // scalars and block.x, block.y and block.z, so that they follow a slider as they would in the program. What was not
 // read is empty.
@@ -36,6 +43,7 @@ struct HostLaunch {
   std::string shared;
   std::map<std::string, std::string> arguments;  // numbers, and the names of functions
   std::map<std::string, std::string> derived;    // expressions for the scalars that follow from others
+  std::map<std::string, Limits> limits;          // of the scalars that were not read
   std::map<std::string, HostBuffer> buffers;     // also the __device__ and __constant__ variables that it fills
 };
 

@@ -26,6 +26,11 @@ struct Passed {
   std::string function;  // that it points to; kNoFunction for a null pointer, or an address on the host
 };
 
+struct Condition {
+  Term number;  // which is not known
+  Limits limits;
+};
+
 struct Call {
   std::string kernel;                           // without its namespace
   std::vector<std::string> template_arguments;  // as far as they are written; empty where one is not known
@@ -37,6 +42,7 @@ struct Call {
   std::vector<std::map<std::string, Passed>> arguments;  // for each parameter, by path: "" or ".width"
   std::map<std::string, std::string> variables;          // the fills of device variables
   std::vector<Term> constants;                           // the globals that the kernel may read too
+  std::vector<Condition> conditions;                     // on the way to the launch
   bool is_usual = false;                                 // made by the program when it is started without arguments
   bool is_in_uncalled_lambda = false;
   bool follows_device_pointers = false;  // it is passed pointers that an earlier kernel has set

@@ -268,6 +268,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   for (const auto& [name, cell] : globals_) {
     if (cell->number && cell->number->value && cell->memory == nullptr) call.constants.push_back(cell->number);
   }
+  for (const Frame& frame : frames_) std::ranges::copy(frame.conditions, std::back_inserter(call.conditions));
   for (int which = 0; which < 2; ++which) {
     Value size = constructed({"dim3"}, {geometry[which]}, false);
     for (int axis = 0; axis < 3; ++axis) {

@@ -1,6 +1,7 @@
 // From a call that was read to a HostLaunch: its terms as expressions over the kernel's scalars.
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "cuda/source/host/calls.h"
@@ -227,10 +228,25 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   }
 }
 
+void add_limits(HostLaunch& launch, const Call& call, const Names& scalars) {
+  constexpr int64_t kLargestMultiple = 1 << 20;
+  for (const auto& [name, term] : scalars) {
+    for (const auto& [number, asked] : call.conditions) {
+      if (term->value || !is_same(unwrapped(term), number) || asked.multiple > kLargestMultiple) continue;
+      Limits& limits = launch.limits[name];
+      limits = {std::max(limits.least, asked.least), std::min(limits.most, asked.most),
+                std::min(std::lcm(limits.multiple, asked.multiple), kLargestMultiple)};
+    }
+  }
+}
+
 // A loop over sizes may start with a few elements, which show nothing. Such a size is left to be guessed.
 void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
   for (const auto& [name, term] : scalars) {
-    const auto has_it = [&](const auto& buffer) { return std::ranges::count(buffer.second.factors, name) > 0; };
+    const auto is_it = [&](const std::string& factor) {
+      return factor == name || factor.starts_with('(' + name + '*');
+    };
+    const auto has_it = [&](const auto& buffer) { return std::ranges::any_of(buffer.second.factors, is_it); };
     const Tokens grid = tokenize(launch.grid[0]);
     const auto first = std::ranges::find_if(grid, [](const Token& token) { return token != "("; });
     const bool is_divided = first != grid.end() && first->text == name && contains(grid, "/");
@@ -359,6 +375,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, *call, signature, scalars, common);
+  add_limits(launch, *call, scalars);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);
   return launch;

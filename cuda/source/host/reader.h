@@ -59,6 +59,7 @@ class Reader {
     size_t first_step = 0;
     Value* self = nullptr;  // of a method
     std::optional<Store::Mark> may_have_returned;
+    std::vector<Condition> conditions;  // that hold where the function has got to
   };
 
   struct Lambda {
@@ -118,6 +119,12 @@ class Reader {
   void loop_over(Range variable, const Operand& container, Range body);
   bool only_assigns(Range body, std::string_view name);
   void any_of(const std::vector<std::function<Flow()>>& branches);
+
+  // conditions.cpp
+  std::optional<size_t> weakest_operator(Range range) const;  // outside brackets
+  void assume(Range question, bool holds);
+  Flow open_choice(Range question, Range taken, Range other);  // where the answer is not known
+  void give_arguments(Range question, bool is_refused_if);     // sets argc to the least that the program accepts
 
   // declarations.cpp
   std::optional<Type> take_type(Range& range);

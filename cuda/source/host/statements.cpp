@@ -72,6 +72,10 @@ Reader::Flow Reader::statement(Range range) {
   if (is_one_of(first, {"break", "continue"})) return first == "break" ? Flow::kBreak : Flow::kContinue;
   if (is_one_of(first, {"goto", "throw"})) return Flow::kReturn;
   if (is_one_of(first, {"catch", "case", "try", "delete"}) || peek(range, 1) == ":") return Flow::kNext;
+  if (is_one_of(first, {"assert", "TORCH_CHECK"})) {
+    Range call{range.begin + 1, range.end}, list = take_brackets(call);
+    assume(take_until(list, ","), true);
+  }
   const bool returns = accept(range, "return");
   const Range code = take_until(range, ";");
   if (!returns) {
@@ -128,10 +132,7 @@ Reader::Flow Reader::choice(Range range) {
   note_branch(condition, range);
   const Range taken = take_statement(range);
   accept(range, "else");
-  if (!condition->value) {
-    any_of({[&] { return statement(taken); }, [&] { return statement(range); }});
-    return Flow::kNext;
-  }
+  if (!condition->value) return open_choice(question, taken, range);
   store_.doubt += condition->varies ? 1 : 0;
   const bool holds = *condition->value != 0;
   const size_t effects = store_.effects;
@@ -139,11 +140,12 @@ Reader::Flow Reader::choice(Range range) {
   // As after a word on its usage. The program is meant to take the other side.
   const Range other = holds ? range : taken;
   const Declaration* function = frames_.back().function;
-  const bool lacks_arguments = flow == Flow::kReturn && function != nullptr && tokens_[function->name] == "main" &&
-                               contains(tokens_in(tokens_, question), "argc");
-  if (store_.unsure == 0 && store_.effects == effects &&
-      (lacks_arguments || (other.begin < other.end && ends_in_exit(holds ? taken : range)))) {
+  const bool counts_arguments =
+      function != nullptr && tokens_[function->name] == "main" && contains(tokens_in(tokens_, question), "argc");
+  const bool lacks_arguments = counts_arguments && flow == Flow::kReturn;
+  if (store_.unsure == 0 && store_.effects == effects && (lacks_arguments || ends_in_exit(holds ? taken : range))) {
     if (lacks_arguments) frames_.back().result.reset();
+    if (counts_arguments) give_arguments(question, holds);
     flow = other.begin < other.end ? statement(other) : Flow::kNext;
   }
   store_.doubt -= condition->varies ? 1 : 0;
@@ -184,7 +186,9 @@ void Reader::any_of(const std::vector<std::function<Flow()>>& branches) {
   for (const auto& branch : branches) {
     const Store::Mark mark = store_.mark();
     has_exited_ = false;
+    const size_t conditions = frames_.back().conditions.size();
     const Flow flow = branch();
+    frames_.back().conditions.resize(conditions);
     const bool leaves = flow == Flow::kReturn || has_exited_;
     if (flow == Flow::kReturn && !frames_.back().may_have_returned) frames_.back().may_have_returned = store_.mark();
     may_have_jumped_ |= flow == Flow::kBreak || flow == Flow::kContinue;

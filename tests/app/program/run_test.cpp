@@ -297,6 +297,7 @@ TEST(Run, NamesWhatItCannotRun) {
   const std::pair<const char*, const char*> refused[] = {
       {"texture<float, 2> picture;\nint main() {}", "cudaCreateTextureObject"},
       {"int main() { cudaIpcCloseMemHandle(nullptr); }", "uses cudaIpcCloseMemHandle"},
+      {"extern int cudaBlockSize;\nint main() { return cudaBlockSize; }", "nowhere, such as cudaBlockSize"},
       {"__global__ void alone() {}", "no main()"},
       {"namespace far { int away(float); }\nint main() { return far::away(1); }", "nowhere, such as far::away. Give"},
       {"__global__ void k() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\nint main() {}", "cudaStreamTailLaunch"},

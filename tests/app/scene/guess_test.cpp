@@ -82,5 +82,54 @@ TEST(Worker, StartsAgainAfterItDiesAndOldTracesStayReadable) {
   EXPECT_EQ(analysis::read_owners(*first.run, 2, Direction::kWrite, 499, 1)[0].lowest, 499);
 }
 
+TEST(Guesses, ATileWithAHaloIsLoadedAtOnceOrInTwoGoes) {
+  for (const bool has_second_go : {false, true}) {
+    const Traced traced = opened(fmt::format(
+        R"(
+      __global__ void k(const float* in, float* out, int n) {{
+        __shared__ float tile[198];
+        // The edge threads load while the others wait.
+        const int i = blockIdx.x * 192 + threadIdx.x - 3;
+        tile[threadIdx.x] = i >= 0 && i < n ? in[i] : 0;
+        {}
+        __syncthreads();
+        if ({} i + 3 < n) out[i + 3] = tile[threadIdx.x] + tile[threadIdx.x + 6];
+      }})",
+        has_second_go ? "if (threadIdx.x < 6) tile[threadIdx.x + 192] = i + 192 < n ? in[i + 192] : 0;" : "",
+        has_second_go ? "" : "threadIdx.x < 192 &&"));
+    EXPECT_EQ(traced.run().geometry().block, Dim3{has_second_go ? 192U : 198U});
+    EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched, number(traced, "n"));
+  }
+}
+
+TEST(Guesses, AConstantThatCountsThreadsGivesTheBlock) {
+  const Traced traced = opened(R"(
+    template <int NUM_THREADS = 96, int LANES = 32>
+    __global__ void k(int* a) {
+      __shared__ int firsts[NUM_THREADS / LANES];
+      if (threadIdx.x % LANES == 0) firsts[threadIdx.x / LANES] = threadIdx.x;
+      __syncthreads();
+      a[blockIdx.x * blockDim.x + threadIdx.x] = firsts[NUM_THREADS / LANES - 1];
+    })");
+  EXPECT_EQ(traced.run().geometry().block, Dim3{96});
+}
+
+TEST(Guesses, ARangeStartsAtZeroAndAFloatMayCount) {
+  const Traced range = opened(R"(
+    __global__ void k(int* a, int width, int S_ROW, int E_ROW) {
+      if (threadIdx.x < width && blockIdx.x <= E_ROW - S_ROW) a[(S_ROW + blockIdx.x) * width + threadIdx.x] = 1;
+    })");
+  EXPECT_EQ(number(range, "S_ROW"), 0);
+  EXPECT_GT(number(opened("__global__ void k(int* a, float N) { if (threadIdx.x < N) a[threadIdx.x] = 1; }"), "N"), 32);
+}
+
+TEST(Guesses, AnAttentionHeadIsShort) {
+  const Traced traced = opened(R"(
+    __global__ void k(const float* q, float* out, int seq_len, int head_dim) {
+      for (int i = threadIdx.x; i < head_dim; i += blockDim.x) out[blockIdx.x * head_dim + i] = q[i] * seq_len;
+    })");
+  EXPECT_EQ(number(traced, "head_dim"), 64);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -339,8 +339,8 @@ TEST(HostCode, AKernelThatOnlySetsOrChecksIsPassedOver) {
   const Traced traced = opened(R"(
     __global__ void setToZero(int* a) { a[threadIdx.x] = 0; }
     __global__ void check(int* a) { assert(a[threadIdx.x] >= 0); }
-    __global__ void checkerboard(int* a) { a[threadIdx.x] = threadIdx.x % 2; })");
-  EXPECT_EQ(traced.run().program->signature.kernel, "checkerboard");
+    __global__ void checkerOffsetToIndex(int* a) { a[threadIdx.x] = threadIdx.x % 2; })");
+  EXPECT_EQ(traced.run().program->signature.kernel, "checkerOffsetToIndex");
 }
 
 }  // namespace

@@ -400,11 +400,53 @@ TEST(Layout, PyTorchsHalvesAreNumbers) {
       a[0] += one;
       a[0] *= 0.5f;
       const Native<at::Half>::type native = a[0];
-      printf("%g %g %g %g %d", float(native), float(a[0] * 2 + 1), float(b[0] + c10::BFloat16(1)), b[0] + 1.f, -one < one);
+      printf("%g %g %g %g %d", float(native), float(2 * a[0] + 1), float(b[0] + c10::BFloat16(1)), b[0] + 1.f, -one < one);
+      gpuAtomicAdd(a, one);
+      printf(" %g %x", float(a[0]), one.x);
     })",
                                {.grid = "1", .block = "1"});
   // Halves have 11 bits and bfloat16 has 8, so both sums round to even. With a float, they do not.
-  EXPECT_EQ(traced.run().trace.output, "1024 2049 256 257 1");
+  EXPECT_EQ(traced.run().trace.output, "1024 2048 256 257 1 1025 3c00");
+}
+
+TEST(Layout, StridesLieAsTheirNamesSay) {
+  for (const char* names : {"int stride_x, int stride_y", "int stride_y, int stride_x"}) {
+    const Traced traced = opened(fmt::format("__global__ void k(float* a, int width, int height, {}) {{", names) +
+                                 kGuardedPixel + "a[y * stride_y + x * stride_x] = 1; }");
+    EXPECT_EQ(number(traced, "stride_x"), 1);
+    EXPECT_EQ(number(traced, "stride_y"), number(traced, "width"));
+  }
+}
+
+TEST(Layout, StridesHoldTheEdgeThatAStencilLeavesOut) {
+  const Traced traced =
+      opened("__global__ void k(float* a, int nx, int ny, int nz, int row_stride, int slice_stride) {" + kPixel + R"(
+      const int z = blockIdx.z * blockDim.z + threadIdx.z;
+      if (x < nx - 1 && y < ny - 1 && z < nz - 1) a[z * slice_stride + y * row_stride + x] = 1;
+    })");
+  EXPECT_EQ(number(traced, "row_stride"), number(traced, "nx"));
+  EXPECT_EQ(number(traced, "slice_stride"), number(traced, "nx") * number(traced, "ny"));
+}
+
+TEST(Layout, APixelsStrideHoldsItsParts) {
+  const Traced traced = opened("__global__ void k(char* a, int width, int height, int row_stride, int pixel_stride) {" +
+                               kGuardedPixel + R"(
+      char* pixel = a + y * row_stride + x * pixel_stride;
+      pixel[0] = pixel[1] = pixel[2] = 7;
+    })");
+  EXPECT_EQ(number(traced, "pixel_stride"), 3);
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(number(traced, "height"), 3 * number(traced, "width")));
+  expect_exact_cover(traced);
+}
+
+TEST(Layout, AStrideAlongBothAxesIsNoPitch) {
+  const Traced traced =
+      opened("__global__ void k(const float* in, float* out, int width, int height, int stride) {" + kPixel + R"(
+      if (x < width / stride && y < height / stride) out[y * (width / stride) + x] = in[y * stride * width + x * stride];
+    })");
+  EXPECT_EQ(number(traced, "stride"), 2);
+  EXPECT_THAT(traced.run().shape_of(1), ElementsAre(number(traced, "height") / 2, number(traced, "width") / 2));
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.untouched, 0);
 }
 
 }  // namespace

@@ -182,8 +182,9 @@ TEST(Gaps, AKernelThatIsOnlyLaunchedComesFromTheFileThatDefinesIt) {
 
 TEST(Gaps, CMakeGivesAConstantToAllTargets) {
   const Folder folder;
-  folder.write("CMakeLists.txt",
-               "if(NOT DEFINED TILE)\n  set(TILE 20)\nendif()\nadd_compile_definitions(TILE=${TILE})\n");
+  folder.write(
+      "CMakeLists.txt",
+      "if(NOT DEFINED TILE)\n  set(TILE 20)\nendif()\nadd_compile_definitions(A=1 # TILE=3\n  TILE=${TILE})\n");
   EXPECT_THAT(guesses_in({folder.write("src/a.cu", kTiled), kTiled}), ElementsAre("TILE=20"));
 }
 
