@@ -14,7 +14,8 @@ namespace warplens::app {
 namespace {
 
 constexpr uint64_t kFewThreads = 4096;
-constexpr uint64_t kTokenRow = 64;  // two warps, and no more than a shared array mostly holds
+constexpr uint64_t kTokenRow = 64;     // two warps, and no more than a shared array mostly holds
+constexpr uint64_t kMostTokens = 256;  // attention's work grows with their square
 
 struct Sizes {
   uint64_t count, width, height, depth, inner;
@@ -209,18 +210,24 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       !axes.thread[2] && uses_shared_memory(program))
     sizes = {256, 256, 256, 4, 256};
   const Sizes usual = sizes;
-  follow_given(sizes, setup, program.signature, axes, is_flat);
+  // The threads say nothing of the sides in a tensor's dims[].
+  const bool has_dims =
+      is_flat && std::ranges::count_if(count_names, [](const std::string& name) { return name.ends_with(']'); }) > 2;
+  if (!has_dims) follow_given(sizes, setup, program.signature, axes, is_flat);
   const bool in_layer = is_layer(arguments);
   if (in_layer) sizes = {28, 28, 28, 4, 8};
   const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
   const bool has_shapes =
       std::ranges::any_of(setup.buffers, [](const auto& entry) { return !entry.second.shape.empty(); });
-  const uint64_t threads = setup.grid && setup.block && !has_shapes ? uint64_t{setup.grid->x} * setup.block->x : 0;
+  const uint64_t threads =
+      setup.grid && setup.block && !has_shapes && !has_dims ? uint64_t{setup.grid->x} * setup.block->x : 0;
   uint64_t known_width = 0;
   for (const auto& [name, value] : variables_of({.arguments = setup.arguments})) {
     if (role_of(name) == Role::kWidth && value > 0) known_width = std::max<uint64_t>(known_width, value);
   }
+  const bool has_heads = std::ranges::any_of(arguments, is_head_size, &Argument::name) && !setup.grid &&
+                         has_site(program, SiteKind::kLoop);
   const bool has_one_integer =
       std::ranges::count_if(arguments, [&](const Argument& one) {
         return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(roles.at(one.name)));
@@ -238,7 +245,9 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     }
     Role role = in_layer ? role_in_layer(argument.name, arguments) : roles.at(argument.name);
     const Scalar scalar = argument.type.fields.at(0).scalar;
-    if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool) role = Role::kCount;
+    const bool is_data =
+        axes.usage.idle.contains(argument.name) && has_any(lowercase(argument.name), {"target", "key", "val"});
+    if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool && !is_data) role = Role::kCount;
     const bool counts =
         argument.name == "N" || source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
     if (role == Role::kStride && has_filter) role = Role::kOne;
@@ -249,6 +258,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (role == Role::kDepth && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
     if (is_head_size(argument.name)) value = std::min(value, kTokenRow);
+    if (has_heads && role == Role::kCount) value = std::min(value, kMostTokens);
     value = std::max(value, role == Role::kPitch ? known_width : 0);
     setup.arguments[argument.name] = is_float(scalar) && !counts
                                          ? float_for(argument.name)

@@ -103,7 +103,8 @@ struct Shrinker {
   Costed with_smaller_sizes(const Costed& full) const {
     const Variables full_sizes = sizes_of(full.setup, host);
     Variables sizes = full_sizes;
-    Costed best = full, roomiest = full;  // the first whose buffers a trial can have
+    Costed best = full;
+    std::vector<Costed> larger;  // those on the way whose buffers a trial can have
     while (best.cost.times(small) > 1 && halve_once(sizes, full.setup, is_too_large(best))) {
       for (int extra = 0; extra < 5 && std::isinf(best.cost.instructions); ++extra)
         halve_once(sizes, full.setup, is_too_large(best));
@@ -111,20 +112,25 @@ struct Shrinker {
       const bool has_gained = next.cost.times(small) < kLeastGain * best.cost.times(small) ||
                               std::isinf(next.cost.instructions) || next.cost.counts_loops != best.cost.counts_loops;
       if (!has_gained) break;
+      if (best.cost.elements <= largest.elements) larger.push_back(best);
       best = std::move(next);
-      if (roomiest.cost.elements > largest.elements) roomiest = best;
     }
     if (best.setup.arguments == full.setup.arguments) return best;
     if (may_ignore(sizes, full.setup)) {
       const Cost cost = whole_cost(full.setup);
       if (cost.instructions == whole_cost(best.setup).instructions) return {full.setup, cost};
     }
-    // A kernel may spell a size as a constant that it is also passed, or take its tiles in groups. Smaller buffers
-    // would then accuse it.
-    const bool accuses = roomiest.setup.arguments != best.setup.arguments &&
-                         last_block_overruns(best.setup, program, axes, probe) == true &&
-                         last_block_overruns(roomiest.setup, program, axes, probe) == false;
-    return accuses ? roomiest : best;
+    return without_false_overrun(best, larger);
+  }
+
+  // A kernel may spell a size as a constant that it is also passed, or take its tiles in groups. Smaller buffers would
+  // then accuse it. `larger` has the largest first.
+  Costed without_false_overrun(const Costed& smallest, const std::vector<Costed>& larger) const {
+    const auto overruns = [&](const Costed& one) { return last_block_overruns(one.setup, program, axes, probe); };
+    if (larger.empty() || overruns(smallest) != true || overruns(larger[0]) == true) return smallest;
+    const auto sound =
+        std::find_if(larger.rbegin(), larger.rend(), [&](const Costed& one) { return overruns(one) == false; });
+    return sound == larger.rend() ? smallest : *sound;
   }
 
   // A scalar may be named like a size and still change nothing.

@@ -271,5 +271,20 @@ TEST(LargeLaunch, ACutGridKeepsARowForEachBlock) {
   EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, 0);
 }
 
+TEST(Blocks, SizesStayLargeEnoughForAGridThatComesInGroups) {
+  const Traced traced = opened(R"(
+    __global__ void k(char* a, int n) {
+      for (int round = 0; round < n >> 16; ++round) a[(blockIdx.x * 4096 + blockIdx.y) * 1024 + threadIdx.x] += n;
+    }
+    int main() {
+      const int n = 1 << 26, group = 1 << 22;
+      char* a;
+      cudaMalloc(&a, n);
+      k<<<dim3((n + group - 1) / group, 4096), 1024>>>(a, n);
+    })");
+  EXPECT_EQ(number(traced, "n"), 1 << 22);
+  EXPECT_THAT(traced.run().trace.faults, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing

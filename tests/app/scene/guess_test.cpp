@@ -129,6 +129,30 @@ TEST(Guesses, AnAttentionHeadIsShort) {
       for (int i = threadIdx.x; i < head_dim; i += blockDim.x) out[blockIdx.x * head_dim + i] = q[i] * seq_len;
     })");
   EXPECT_EQ(number(traced, "head_dim"), 64);
+  EXPECT_LE(number(traced, "seq_len"), 256);
+}
+
+TEST(Guesses, AFixedGridSaysNothingOfATensorsSides) {
+  const Traced traced = opened(R"(
+    struct Tensor { float* data; unsigned dims[4]; };
+    __global__ void k(Tensor t) {
+      unsigned count = 1;
+      for (int axis = 0; axis < 4; ++axis) count *= t.dims[axis];
+      for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) t.data[i] = 1;
+    }
+    void relu(Tensor t) { k<<<32, 1024>>>(t); })");
+  uint64_t count = 1;
+  for (int axis = 0; axis < 4; ++axis) count *= number(traced, fmt::format("t.dims[{}]", axis));
+  EXPECT_GT(count, 1000);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, count);
+}
+
+TEST(Guesses, WhatIsSearchedForIsAmongTheData) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* data, int target, int* found) {
+      if (data[blockIdx.x * blockDim.x + threadIdx.x] == target) atomicAdd(found, 1);
+    })");
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched, 1);
 }
 
 }  // namespace
