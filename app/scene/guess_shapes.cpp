@@ -138,6 +138,7 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   // A trial that was stopped has not shown all.
   if (run.trace.ending == Ending::kTimedOut && inner == 1 && size < run.threads()) return {"threads"};
   Expressions shape{std::to_string(size)};
+  if (usage.tables.contains(argument.name)) return shape;
   if (const auto formula = size > 1 ? explain_size(size, names, variables) : std::nullopt) {
     shape = inner == 1 ? shape_from(*formula, run, region, variables) : Expressions{formula->text()};
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "app/scene/expression.h"
 #include "app/scene/layouts.h"
@@ -50,6 +51,7 @@ class Reader {
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
+      if (is_table(region)) usage.tables.insert(name);
       if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
       Usage::Layout layout = layout_of(levels);
@@ -350,6 +352,22 @@ class Reader {
     for (const Indexing::Bound& bound : indexing_.bounds) add(bound.end + bound.value, others);
     std::erase_if(places, [&](const std::string& name) { return others.contains(name); });
     return places;
+  }
+
+  bool is_table(uint32_t region) const {
+    const auto has_constant_end = [&](uint32_t symbol) {
+      bool is_bounded = false;
+      for (const Indexing::Bound& bound : indexing_.bounds) {
+        if (indexing_.symbols_in(bound.value) != std::vector{symbol}) continue;
+        if (!bound.end.constant()) return false;
+        is_bounded = true;
+      }
+      return is_bounded && indexing_.symbols[symbol].kind == Kind::kTrip;
+    };
+    auto accesses = indexing_.accesses | std::views::filter([&](const auto& one) { return one.region == region; });
+    return !accesses.empty() && std::ranges::all_of(accesses, [&](const Indexing::Access& access) {
+      return std::ranges::all_of(indexing_.symbols_in(access.offset), has_constant_end);
+    });
   }
 
   std::set<std::string> counters() const {

@@ -40,6 +40,7 @@ struct Usage {
   std::map<std::string, std::string> ranges;    // by buffer: how many rows its numbers pick from
   std::map<std::string, Layout> constant_rows;  // the same, of matrices whose rows no scalar measures
   std::map<std::string, Scalar> accessed_as;    // the buffers that are used as floats, doubles or ints alone
+  std::set<std::string> tables;    // the buffers that only loops of constant length go over, so that nothing sizes them
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
   std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
   std::set<std::string> spacings;            // the strides between the samples that threads take, along both x and y

@@ -23,7 +23,7 @@ std::string mirrored(std::string symbol) {
 
 Condition condition_of(const Term& term, std::string_view symbol, int64_t number) {
   const Term inner = unwrapped(term);
-  if (inner->symbol == '%' && inner->right->value > 0 && inner->right->value < kLargestLimit && symbol == "==" &&
+  if (inner->symbol == '%' && inner->right->value >= 1 && inner->right->value < kLargestLimit && symbol == "==" &&
       number == 0)
     return {unwrapped(inner->left), {.multiple = static_cast<int64_t>(inner->right->value.value_or(1))}};
   Limits limits;

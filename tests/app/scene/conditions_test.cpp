@@ -37,8 +37,9 @@ TEST(Conditions, ASizeIsAMultipleOfWhatMustDivideIt) {
 
 TEST(Conditions, ThoseThatDoNotStandBeforeTheLaunchChangeNothing) {
   const int64_t usual = size_in(kLaunch);
-  for (const char* before : {"if (n < 20) puts(\"few\");", "if (other < 20)", "if (n < 20 || other)",
-                             "if (other) assert(n < 20);", "if (n > 20 && other) return;", "if (n > 1 << 24)"})
+  for (const char* before :
+       {"if (n < 20) puts(\"few\");", "if (other < 20)", "if (n < 20 || other)", "if (other) assert(n < 20);",
+        "if (n > 20 && other) return;", "if (n > 1 << 24)", "assert(n % 0.5 == 0);"})
     EXPECT_EQ(size_in(before + kLaunch), usual) << before;
 }
 

@@ -449,5 +449,15 @@ TEST(Layout, AStrideAlongBothAxesIsNoPitch) {
   EXPECT_EQ(traced.run().trace.buffers[1].survey.untouched, 0);
 }
 
+TEST(Layout, AFilterOfConstantSizeFollowsNoScalar) {
+  const Traced traced =
+      opened("__global__ void k(const float* filter, float* out, int width, int height) {" + kGuardedPixel + R"(
+      for (int i = 0; i < 3; ++i)
+        for (int j = 0; j < 3; ++j) out[y * width + x] += filter[i * 3 + j];
+    })",
+             {.arguments = {"width=9", "height=20"}});
+  EXPECT_THAT(traced.setup.buffers.at("filter").shape, ElementsAre("9"));
+}
+
 }  // namespace
 }  // namespace warplens::testing
