@@ -76,9 +76,8 @@ Tokens kernel_code(const Program& program) {
 // The value of a constant such as NUM_THREADS that the kernel uses; else 0.
 uint64_t named_threads(const Tokens& code, const Setup& setup, const Program& program) {
   for (const source::Token& token : code) {
-    std::string word = lowercase(token.text);
-    std::erase(word, '_');
-    if (source::is_one_of(word, {"threads", "numthreads", "nthreads", "threadsperblock", "blockthreads"}))
+    if (source::is_one_of(bare_name(token.text),
+                          {"threads", "numthreads", "nthreads", "threadsperblock", "blockthreads"}))
       return value_of(token.text, setup, program);
   }
   return 0;

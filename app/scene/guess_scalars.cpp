@@ -123,9 +123,7 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
 }
 
 bool is_head_size(const std::string& name) {
-  std::string word = lowercase(name);
-  std::erase(word, '_');
-  return source::is_one_of(word, {"headdim", "headsize", "dhead", "dimhead"});
+  return source::is_one_of(bare_name(name), {"headdim", "headsize", "dhead", "dimhead"});
 }
 
 // The loop from -size to size is over a radius. The side of a square that each thread centers on itself is a

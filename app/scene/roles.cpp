@@ -57,7 +57,7 @@ Role role_of_word(std::string_view name) {
   if (name.size() == 2 && name[0] >= 'A' && name[0] <= 'Z' && (word[1] == 'x' || word[1] == 'y'))
     return word[1] == 'x' ? Role::kWidth : Role::kHeight;
   const bool names_columns = word.ends_with("_col") || word.starts_with("col_") || name.ends_with("Col");
-  std::erase(word, '_');
+  word = bare_name(word);
   for (const std::string_view side : {"in", "out"}) {  // H_out, inW
     if (word.size() == side.size() + 1 && word.starts_with(side) && (word.back() == 'h' || word.back() == 'w'))
       word.erase(0, side.size());
@@ -75,8 +75,7 @@ Role role_of_word(std::string_view name) {
 }  // namespace
 
 int rank_of_stride(std::string_view name) {
-  std::string word = lowercase(name);
-  std::erase(word, '_');
+  std::string word = bare_name(name);
   if (const size_t at = word.find("stride"); at != std::string::npos) word.erase(at, std::string_view("stride").size());
   if (has_any(word, {"batch"})) return 1;
   if (word.ends_with('z') || has_any(word, {"slice", "plane", "layer", "depth"})) return 2;

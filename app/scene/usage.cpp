@@ -202,9 +202,10 @@ class Reader {
       if (extent.empty() || (stride ? !has_any(lowercase(name), {"stride"}) : has_filter())) return {};
       tensor.push_back({name, without_margin(extent)});
     }
+    if (tensor.empty()) return tensor;
     const auto rank = [](const Usage::Step& step) { return rank_of_stride(step.stride); };
     if (std::ranges::count(tensor, 0, rank) == 0) std::ranges::stable_sort(tensor, {}, rank);
-    if (const int64_t parts = parts_in(region); !tensor.empty() && !tensor.back().stride.empty() && parts > 1)
+    if (const int64_t parts = parts_in(region); !tensor.back().stride.empty() && parts > 1)
       tensor.push_back({"", std::to_string(parts)});
     return tensor;
   }

@@ -71,8 +71,7 @@ std::string odd_character(std::string_view word) {
 }
 
 std::string folded(std::string_view word) {
-  std::string letters = lowercase(word);
-  std::erase(letters, '_');
+  const std::string letters = bare_name(word);
   return letters.ends_with('s') ? letters.substr(0, letters.size() - 1) : letters;
 }
 

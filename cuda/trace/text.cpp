@@ -35,6 +35,12 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string bare_name(std::string_view name) {
+  std::string bare = lowercase(name);
+  std::erase(bare, '_');
+  return bare;
+}
+
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }

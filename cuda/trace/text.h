@@ -20,6 +20,9 @@ uint64_t number_at(std::string_view text);
 // Of ASCII letters.
 std::string lowercase(std::string_view text);
 
+// "numthreads" for NUM_THREADS and for numThreads.
+std::string bare_name(std::string_view name);
+
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
 // "ns::Item" for "_ZN2ns4ItemE". Any name gets back its letters; see ascii_names.h.

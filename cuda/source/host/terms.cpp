@@ -64,8 +64,7 @@ Term divided_up(const Term& a, const Term& b) { return apply("/", apply("-", app
 
 // iDivUp, cdiv, CEIL_DIV and the like, which mostly live in a file of helpers.
 bool names_rounded_division(std::string_view name) {
-  std::string word = lowercase(name);
-  std::erase(word, '_');
+  const std::string word = bare_name(name);
   return word == "cdiv" || has_any(word, {"divup", "ceildiv", "divceil", "divroundup"});
 }
 
