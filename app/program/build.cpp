@@ -14,6 +14,7 @@
 #include "app/program/parts.h"
 #include "app/scene/files.h"
 #include "app/worker/process.h"
+#include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
@@ -169,7 +170,8 @@ class Builder {
 
   void read_new_sources() {
     while (texts_.size() < sources_.size()) {
-      texts_.push_back(source::with_plain_spaces(source::decode_text(sources_[texts_.size()].text)));
+      const std::string text = source::decode_text(sources_[texts_.size()].text);
+      texts_.push_back(source::with_plain_spaces(source::code_of_cell(text)));
       uses_openmp_ |= has_any(texts_.back(), {"omp.h"});
       if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
         standard_ = 20;

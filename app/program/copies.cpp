@@ -1,6 +1,7 @@
 #include "app/program/copies.h"
 
 #include "app/scene/files.h"
+#include "cuda/source/cells.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/tokens.h"
@@ -42,7 +43,7 @@ struct Copier {
       std::error_code ignored;
       if (!found || fs::file_size(*found, ignored) > source::kMaxSourceBytes) continue;
       const std::string bytes = read_file(*found), decoded = source::decode_text(bytes);
-      const std::string plain = source::with_plain_spaces(decoded);
+      const std::string plain = source::with_plain_spaces(source::code_of_cell(decoded));
       const bool is_odd = plain != decoded || bytes.find('\0') != std::string::npos;
       has_odd_one |= is_odd && has_any(log, {found->filename().string()});
       copies[own] = with_origin(plain, fs::absolute(*found).lexically_normal());

@@ -51,6 +51,8 @@ void pin_file_launch(Setup& setup) {
 }
 
 void check_readable(const source::Input& input) {
+  if (input.path.ends_with(".ipynb"))
+    refuse("{} is a notebook. Paste the cell that has the kernel, or save that cell as a .cu file.", input.path);
   if (input.lacks_text()) read_file(input.path, source::kMaxSourceBytes);
 }
 

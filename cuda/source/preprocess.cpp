@@ -5,7 +5,9 @@
 #include <fstream>
 #include <set>
 
+#include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
+#include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/neighbors.h"
 #include "cuda/source/prelude.h"
@@ -158,7 +160,7 @@ class Preprocessor {
   }
 
   void read(std::string_view bytes, uint32_t file, int depth) {
-    const Tokens tokens = tokenize(bytes, file);
+    const Tokens tokens = tokenize(code_of_cell(decode_text(bytes)), file);
     const auto is_directive = [&](size_t i) { return tokens[i].starts_line && tokens[i] == "#"; };
     std::vector<Conditional> open;
     Tokens text;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "cuda/source/cells.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/outline.h"
 #include "cuda/trace/text.h"
@@ -135,7 +136,8 @@ std::string new_kernel_text() {
 }
 
 std::string as_source_file(std::string_view pasted) {
-  std::string text = with_plain_spaces(decode_text(pasted));
+  std::string whole = with_plain_spaces(decode_text(pasted));
+  const std::string text = code_of_cell(whole);
   Tokens code;
   std::set<std::string> macros;
   std::set<uint32_t> hoisted;  // lines
@@ -150,7 +152,7 @@ std::string as_source_file(std::string_view pasted) {
     }
   }
   const std::optional<size_t> first = first_statement(code);
-  if (!first) return text;
+  if (!first) return whole;
 
   uint32_t last_outside = *first == 0 ? 0 : code[*first - 1].place.line;
   for (const uint32_t line : hoisted)

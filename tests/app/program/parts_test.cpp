@@ -87,6 +87,12 @@ TEST_F(Parts, WhatOtherCompilersBringAlongIsAdded) {
   EXPECT_THAT(finished.error, HasSubstr("FLT_MAX needs #include <cfloat>"));
 }
 
+TEST_F(Parts, ANotebooksCellRunsAsItIs) {
+  write("line.h", "%%writefile line.h\nconstexpr int kHeaderLine = __LINE__;\n");
+  write("a.cu", "%%cuda\n#include \"line.h\"\nint main() { return 10 * kHeaderLine + __LINE__; }\n!nvcc a.cu\n");
+  EXPECT_EQ(run("a.cu").status, 23);
+}
+
 TEST_F(Parts, AHeaderMayNeedCpp20) {
   write("small.h", "template <class T> concept Small = sizeof(T) < 4;");
   write("a.cu", "#include \"small.h\"\nint main() { return Small<char> + 4; }");

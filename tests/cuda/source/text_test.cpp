@@ -1,5 +1,6 @@
 // Files as people save and paste them.
 
+#include "cuda/source/cells.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/snippet.h"
 #include "tests/cuda/source/support.h"
@@ -157,6 +158,32 @@ TEST(Limits, AreNamedWhenAFilePassesThem) {
   };
   for (const auto& [text, limit] : cases)
     EXPECT_THAT(errors_of(input_of(text)), ElementsAre(testing::Field(&Diagnostic::message, HasSubstr(limit))));
+}
+
+TEST(Cells, ANotebooksCommandsAreNoCode) {
+  const std::string code = "__device__ int count = 0;\n__global__ void k() { ++count; }\n";
+  for (const char* head : {"%%writefile a.cu\n", "\n%%cu\n", "%%cuda --name a.cu\r\n",
+                           "%load_ext nvcc4jupyter\n%%cuda\n", "!pip install x\n", "// first cell\n%%writefile a.cu\n"})
+    EXPECT_THAT(kernel_names(head + code + "!nvcc src/*.cu -o a\n!./a\n"), ElementsAre("k")) << head;
+  EXPECT_THAT(errors_of(input_of("%%cu\n" + code + "__global__ void m() { ++cuont; }")),
+              ElementsAre(is_at("test.cu", 4, "cuont")));
+}
+
+TEST(Cells, CodeThatOnlyLooksLikeACommandStays) {
+  for (const char* code : {"bool b = c &&\n!done\n;\n", "int r = a\n%b\n;\n", "#define IDLE(t) \\\n!busy(t)\n",
+                           "f();\n!ok && fail();\n", "/*\n```\n__global__ void old();\n```\n*/\nint a;\n"})
+    EXPECT_EQ(code_of_cell(code), code);
+}
+
+TEST(Cells, OfMarkdownOnlyTheCodeCounts) {
+  const std::string page =
+      "# Lab 1\nIt's the `__global__` word (see below {1}) that counts.\n```cpp\n#define N 4\n```\nThen:\n```\n"
+      "__device__ int sum;\n__global__ void k() { sum = N; }\n```\n```bash\nnvcc a.cu && {\n```\nDone.";
+  EXPECT_THAT(kernel_names(page), ElementsAre("k"));
+  EXPECT_THAT(kernel_names("__device__ int sum;\n__global__ void k() { sum = 1; }\n```\n"), ElementsAre("k"));
+  EXPECT_EQ(as_source_file(page), page);
+  EXPECT_THAT(as_source_file("```c\na[threadIdx.x] = 1;\n```"),
+              StartsWith("__global__ void snippet(float* a) {\n  a["));
 }
 
 }  // namespace
