@@ -90,6 +90,13 @@ std::pair<std::string, std::string> from_makefile(const std::string& name, const
   return {};
 }
 
+// As in -DSIDE=$(SIDE), which takes its value from whoever calls make.
+bool is_passed_on(const std::string& name, const std::vector<Makefile>& makefiles) {
+  return std::ranges::any_of(makefiles, [&](const Makefile& makefile) {
+    return has_any(makefile.text, {"-D" + name + "=$", "-D " + name + "=$"});
+  });
+}
+
 int dimensions_of(TokenSpan tokens) {
   int dimensions = 1;
   for (size_t i = 0; i + 2 < tokens.size(); ++i) {
@@ -191,8 +198,8 @@ std::vector<GuessedMacro> guess_macros(const Program& program, const Input& inpu
     if (name.empty() || !seen.insert(name).second) continue;
     auto [value, makefile] = from_makefile(name, makefiles);
     if (value.empty() && !demanded.empty() && has_any(name, {"BLOCKS"})) value = "4";
-    if (value.empty() && (!demanded.empty() || (is_part && !is_slip(name, program))))
-      value = likely_value(name, program);
+    const bool is_expected = !demanded.empty() || is_passed_on(name, makefiles);
+    if (value.empty() && (is_expected || (is_part && !is_slip(name, program)))) value = likely_value(name, program);
     if (value.empty()) continue;
     guesses.push_back(macro_for(error, name, value, makefile));
     if (makefile.empty() && !program.text.missing_headers.empty())

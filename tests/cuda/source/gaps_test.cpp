@@ -54,6 +54,13 @@ TEST(Gaps, AMakefileGivesAProgramsConstant) {
   EXPECT_THAT(guesses_in({folder.write("lab/a.cu", text), text}), ElementsAre("TILE=24"));
 }
 
+TEST(Gaps, AConstantThatAMakefileOnlyPassesOnIsGuessed) {
+  const Folder folder;
+  folder.write("Makefile", "all:\n\tnvcc -D TILE=$(TILE) a.cu\n");
+  const std::string text = kTiled + "int main() {}";
+  EXPECT_THAT(guesses_in({folder.write("a.cu", text), text}), ElementsAre(testing::StartsWith("TILE=")));
+}
+
 TEST(Gaps, TheNearestHeaderInTheProjectIsTaken) {
   const Folder folder;
   folder.write(".git/HEAD", "");
