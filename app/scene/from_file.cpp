@@ -260,6 +260,12 @@ void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::st
   }
 }
 
+void derive_block(Setup& setup, const HostLaunch& host) {
+  const std::optional<Dim3> block = size_from(host.block, variables_of({.arguments = setup.arguments}));
+  if (setup.guessed.contains("block") && block && block->volume() > 0 && block->volume() <= kLargestBlock)
+    setup.block = block;
+}
+
 FileLaunch describe_launch(const HostLaunch& host, const Signature& signature) {
   const Variables variables = file_variables(host);
   const auto shared = try_evaluate(host.shared, variables);

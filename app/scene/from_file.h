@@ -17,6 +17,9 @@ void take_from_file(Setup& setup, const source::HostLaunch& host, const analysis
 // Sets those of the `open` scalars that the file works out from others.
 void derive_guesses(Setup& setup, const source::HostLaunch& host, const std::set<std::string>& open);
 
+// Where the file makes a block of guessed scalars, it follows them.
+void derive_block(Setup& setup, const source::HostLaunch& host);
+
 // The last step of take_from_file.
 void take_buffers(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes);
 

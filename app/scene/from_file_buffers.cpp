@@ -133,7 +133,7 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
   const bool is_full_size = setup.file_launch->reduced.empty();
   // Only the host could set the flag that a lone thread waits for.
   const bool waits_for_host = axes.may_wait && setup.grid == Dim3{} && setup.block == Dim3{};
-  for (const char* name : {"grid.x", "grid.y", "grid.z"}) variables.emplace(name, 1);
+  for (const char* name : {"grid.x", "grid.y", "grid.z", "block.x", "block.y", "block.z"}) variables.emplace(name, 1);
   for (const Argument& argument : signature.arguments) {
     const auto found = host.buffers.find(argument.name);
     if (found == host.buffers.end() || setup.guessed.contains(argument.name)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "app/scene/allocations.h"
 #include "app/scene/data_file.h"
 #include "app/scene/from_file.h"
 #include "app/scene/origin.h"
@@ -161,7 +162,8 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   if (setup.file_launch) review_file_launch(setup, host, program.signature);
-  const Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
+  Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
+  if (host) axes.allocated = roles_as_allocated(*host);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;
   for (const Argument& argument : program.signature.arguments) {
@@ -201,16 +203,19 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) shorten_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
-  if (lacks_scalars) restrain_scalars(setup, program, probe);
+  if (reads_file) derive_block(setup, *host);
+  if (lacks_scalars) restrain_scalars(setup, program, probe, reads_file ? &*host : nullptr);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (lacks_scalars) guess_strides(setup, axes.usage);  // the sizes may have changed
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
   std::optional<Setup> unshaped = lacks_scalars ? std::optional(setup) : std::nullopt;
   guess_shapes(setup, program, axes.usage, probe);
-  if (!unshaped || !shorten_pitches(*unshaped, setup, program, probe)) return;
-  setup = std::move(*unshaped);
-  guess_shapes(setup, program, axes.usage, probe);
+  if (unshaped && shorten_pitches(*unshaped, setup, program, probe)) {
+    setup = std::move(*unshaped);
+    guess_shapes(setup, program, axes.usage, probe);
+  }
+  if (reads_file) shape_as_allocated(setup, *host, program.signature, axes.usage);
 }
 
 }  // namespace warplens::app

@@ -16,6 +16,7 @@ struct Axes {
   bool knows_grid = false;  // it asks for gridDim
   bool may_wait = false;    // in a loop, for another thread
   Usage usage;
+  std::map<std::string, Role> allocated;  // the scalars that the host code sizes a vector or a matrix by
 
   int dimensions() const { return thread[2] || block[2] ? 3 : (thread[1] || block[1] ? 2 : 1); }
   bool has_grid() const { return block[0] || block[1] || block[2]; }
@@ -51,7 +52,8 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Usage&
 void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
-void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe);
+void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe,
+                      const source::HostLaunch* host);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 

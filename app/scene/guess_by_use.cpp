@@ -72,6 +72,22 @@ bool is_taken_off(const std::string& name, const Usage& usage) {
   return is_found;
 }
 
+// As the m of mask[i * m + j]: it measures a buffer that is named like a filter, and no other.
+bool measures_filter_alone(const std::string& name, const Usage& usage) {
+  std::set<std::string> measured;
+  for (const auto& [buffer, length] : usage.vectors) {
+    if (is_among(name, length)) measured.insert(buffer);
+  }
+  for (const auto& [buffer, layout] : usage.layouts) {
+    for (const auto& [side, extent] : layout) {
+      if (is_among(name, side) || is_among(name, extent)) measured.insert(buffer);
+    }
+  }
+  const auto is_on_grid = [&](const Usage::Guard& guard) { return !guard.step.empty() && is_among(name, guard.end); };
+  return measured.size() == 1 && role_of(*measured.begin()) == Role::kFilter &&
+         std::ranges::none_of(usage.guards | std::views::join, is_on_grid);
+}
+
 // Whether the launch or a buffer has a size that follows no scalar, so that a guessed total was taken from it.
 bool has_fixed_size(const Setup& setup) {
   return setup.grid || std::ranges::any_of(setup.buffers | std::views::values, [](const BufferChoice& buffer) {
@@ -151,6 +167,7 @@ bool is_row_of_threads(const std::string& name, const Axes& axes) {
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
   if (axes.usage.places.contains(name) && names_one_line(name)) return Role::kOne;
+  if (named != Role::kChannels && measures_filter_alone(name, axes.usage)) return Role::kFilter;
   const bool is_vague = (named == Role::kCount || named == Role::kOther) && !is_row_length(name, axes.usage);
   if ((is_vague || (is_size(named) && axes.usage.has_square(name))) && is_taken_off(name, axes.usage))
     return Role::kFilter;
@@ -175,7 +192,8 @@ Role role_by_use(const std::string& name, const Axes& axes) {
       return axes.usage.layouts.empty() || guard.step == "block.x" ? Role::kCount : Role::kHeight;
     }
   }
-  return named == Role::kOther ? role_in_matrices(name, axes) : named;
+  const Role role = named == Role::kOther ? role_in_matrices(name, axes) : named;
+  return (role == Role::kOther || is_letter) && axes.allocated.contains(name) ? axes.allocated.at(name) : role;
 }
 
 void limit_guarded_sizes(Setup& setup, const Usage& usage) {

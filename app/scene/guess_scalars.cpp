@@ -5,6 +5,7 @@
 
 #include "app/scene/guess.h"
 #include "app/scene/numbers.h"
+#include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 #include "cuda/source/tokens.h"
@@ -122,6 +123,12 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
   return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
 }
 
+// A layer's letters may all be small.
+bool has_letter(const std::vector<Argument>& arguments, std::string_view capital) {
+  return has_named(arguments, capital) || (has_named(arguments, lowercase(capital)) && has_named(arguments, "r") &&
+                                           has_named(arguments, "s") && has_named(arguments, "k"));
+}
+
 bool is_head_size(const std::string& name) {
   return source::is_one_of(bare_name(name), {"headdim", "headsize", "dhead", "dimhead"});
 }
@@ -146,6 +153,16 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
 }
 
+// The side of a square array of the kernel's own that is named like a filter.
+uint64_t room_for_filter(const analysis::Program& program) {
+  for (const Region& region : program.code.regions) {
+    const Shape& sides = region.shape;
+    if (!region.is_argument && role_of(region.name) == Role::kFilter && sides.size() == 2 && sides[0] == sides[1])
+      return sides[0];
+  }
+  return UINT64_MAX;
+}
+
 std::string float_for(const std::string& name) {
   const std::string word = lowercase(name.substr(name.rfind('.') + 1));
   if (word.starts_with("cos")) return "0.866";
@@ -155,7 +172,24 @@ std::string float_for(const std::string& name) {
   if (word == "dt" || word == "lr" || word.starts_with("eps") || word.starts_with("tol") ||
       word.starts_with("learning") || has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
     return "0.01";
-  return has_any(word, {"min"}) ? "-2" : "2";
+  if (has_any(word, {"start", "origin"})) return "0";
+  return has_any(word, {"min"}) || source::is_one_of(word, {"lo", "low", "lower"}) ? "-2" : "2";
+}
+
+// Of n and log2n, as an FFT has them.
+void take_logarithms(Setup& setup) {
+  const Variables variables = variables_of({.arguments = setup.arguments});
+  for (const auto& [size, value] : variables) {
+    for (const std::string& name : variables | std::views::keys) {
+      const std::string word = bare_name(name);
+      if (value <= 0 || !is_guessed_scalar(setup, name) ||
+          (word != "log" + bare_name(size) && word != "log2" + bare_name(size)))
+        continue;
+      const int bits = std::bit_width(static_cast<uint64_t>(value) - 1);
+      setup.arguments[name] = std::to_string(bits);
+      if (is_guessed_scalar(setup, size)) setup.arguments[size] = std::to_string(uint64_t{1} << bits);
+    }
+  }
 }
 
 }  // namespace
@@ -165,13 +199,15 @@ bool is_layer(const std::vector<Argument>& arguments) {
     return std::ranges::any_of(arguments,
                                [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
   };
-  return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_named(arguments, "C")) &&
-         (has_named(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
+  return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_letter(arguments, "C")) &&
+         (has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
 }
 
 // The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.
 Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments) {
-  const bool has_sides = has_named(arguments, "R") && has_named(arguments, "S");
+  const bool has_sides = has_letter(arguments, "R") && has_letter(arguments, "S");
+  if (has_sides && source::is_one_of(name, {"n", "c", "k", "r", "s"}))
+    return role_in_layer({static_cast<char>(std::toupper(name[0]))}, arguments);
   if (name == "K") return has_sides ? Role::kChannels : Role::kFilter;
   if (name == "R" || name == "S") return has_sides ? Role::kFilter : Role::kOne;
   if (name == "N") return Role::kBatch;
@@ -191,7 +227,8 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                  [&](const Argument& one) { return is_integer(one) && test(roles.at(one.name)); });
   };
   const auto extents = count_roles([](Role role) { return role >= Role::kDepth && role <= Role::kCount; });
-  const bool has_rows = count_roles([](Role role) { return role == Role::kHeight; }) > 0;
+  const bool has_rows = count_roles([](Role role) { return role == Role::kHeight; }) > 0 ||
+                        std::ranges::count(axes.allocated | std::views::values, Role::kHeight) > 0;
   const bool is_flat = axes.dimensions() == 1 && (!has_rows || extents < 2);
   Sizes sizes = default_sizes(program, axes, is_flat);
   // Many extents are mostly those of several matrices that must agree.
@@ -255,6 +292,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
     if (role == Role::kDepth && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
+    if (role == Role::kFilter) value = std::min(value, room_for_filter(program));
     if (is_head_size(argument.name)) value = std::min(value, kTokenRow);
     if (has_heads && role == Role::kCount) value = std::min(value, kMostTokens);
     value = std::max(value, role == Role::kPitch ? known_width : 0);
@@ -266,6 +304,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);
   if (setup.grid && axes.knows_grid) limit_matrices(setup, axes.usage);
   relate_sides(setup, axes.usage);
+  take_logarithms(setup);
 }
 
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {

@@ -17,14 +17,6 @@ using Expressions = std::vector<std::string>;
 constexpr int64_t kMostChannels = 8;
 constexpr int64_t kMostUnused = 1 << 22;  // elements
 
-std::string product_of(const Expressions& factors) {
-  if (factors.size() < 2) return factors.empty() ? "1" : factors[0];
-  Expressions parts;
-  for (const std::string& factor : factors)
-    parts.push_back(factor.find_first_of("+-/%") == std::string::npos ? factor : '(' + factor + ')');
-  return fmt::format("{}", fmt::join(parts, "*"));
-}
-
 Expressions inner_sides(const Usage::Layout& layout) {
   Expressions sides;
   for (const Usage::Dimension& dimension : std::span(layout).subspan(1)) {
@@ -90,6 +82,18 @@ std::optional<Expressions> other_factors(const Expressions& shape, const Express
 }
 
 }  // namespace
+
+std::string product_of(const Expressions& factors) {
+  if (factors.size() < 2) return factors.empty() ? "1" : factors[0];
+  Expressions parts;
+  for (const std::string& factor : factors)
+    parts.push_back(factor.find_first_of("+-/%") == std::string::npos ? factor : '(' + factor + ')');
+  return fmt::format("{}", fmt::join(parts, "*"));
+}
+
+Expressions with_whole_pixels(const Expressions& shape, const Variables& variables) {
+  return joined({}, shape, variables);
+}
 
 std::string without_margin(const std::string& size) {
   const size_t sign = size.find_last_not_of("0123456789");

@@ -18,6 +18,12 @@ std::vector<std::string> reshaped(const Usage::Layout& layout, const std::vector
 // The elements that the guards let the kernel reach; 0 if they do not tell.
 uint64_t guarded_count(const Usage::Layout& layout, const Variables& variables);
 
+// The channels of a pixel stay in its row.
+std::vector<std::string> with_whole_pixels(const std::vector<std::string>& shape, const Variables& variables);
+
+// Each factor is in brackets if it needs them.
+std::string product_of(const std::vector<std::string>& factors);
+
 // "n" for "n-1": a stencil leaves the edge out.
 std::string without_margin(const std::string& size);
 

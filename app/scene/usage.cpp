@@ -51,6 +51,8 @@ class Reader {
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
+      for (const Polynomial& step : ptx::steps_of(indexing_, region, code_.regions[region].type.bytes))
+        usage.steps[name].insert(step_text(step));
       if (is_table(region)) usage.tables.insert(name);
       if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
@@ -155,6 +157,17 @@ class Reader {
   std::string text_of(const Polynomial& sum) const {
     const std::string text = spell(sum);
     return text.find_first_of("?[") == std::string::npos ? text : "";
+  }
+
+  // Of a single term. Unlike a guard, it may follow the grid.
+  std::string step_text(const Polynomial& step) const {
+    const auto& [product, coefficient] = *step.terms().begin();
+    std::string text = std::to_string(coefficient);
+    for (const uint32_t factor : product) {
+      const Symbol& symbol = indexing_.symbols[factor];
+      text += '*' + (symbol.kind == Kind::kGridSize ? fmt::format("grid.{}", "xyz"[symbol.index]) : spell(factor));
+    }
+    return text;
   }
 
   // As in in[y * stride * width + x * stride].

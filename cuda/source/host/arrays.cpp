@@ -52,11 +52,41 @@ void Reader::set_elements(const Value& array, const Operands& parts) {
 
 // As in char word[] = "cuda". Nothing for any other initializer.
 std::optional<Reader::Operands> Reader::characters(Range initializer) const {
-  const auto text = initializer.end == initializer.begin + 1 ? text_of(tokens_[initializer.begin]) : std::nullopt;
-  if (!text) return std::nullopt;
+  std::string text;
+  for (const Token& token : tokens_in(tokens_, initializer)) {
+    const std::optional<std::string> part = text_of(token);
+    if (!part || text.size() + part->size() >= kLongestList) return std::nullopt;
+    text += *part;
+  }
+  if (initializer.begin == initializer.end) return std::nullopt;
   Operands parts;
-  for (const char character : *text + '\0') parts.push_back({{.number = whole(character)}});
+  for (const char character : text + '\0') parts.push_back({{.number = whole(character)}});
   return parts;
+}
+
+// A string's methods are not followed, so it has its text only if the file does nothing but read it or set a character.
+std::optional<Value> Reader::string_of(const std::string& name, Range initializer) {
+  const size_t declared = initializer.begin - 1;
+  const std::optional<Operands> text = characters(accept(initializer, "=") ? initializer : take_brackets(initializer));
+  if (!text) return std::nullopt;
+  for (size_t at = declared + 1; at < tokens_.size(); ++at) {
+    if (tokens_[at] != name || tokens_[at - 1] == "<<" || text_at(tokens_, at + 1) == "[") continue;
+    if (text_at(tokens_, at + 1) != "." || !is_one_of(text_at(tokens_, at + 2), {"size", "length", "c_str", "data"}))
+      return std::nullopt;
+  }
+  const Value made = start_of(vector_of("char", *text, true));
+  made.memory->count = whole(std::ssize(*text) - 1);
+  return made;
+}
+
+Term Reader::text_length(const Value& text) {
+  for (int64_t at = 0; at < kLongestList && text.memory != nullptr; ++at) {
+    const Step step(*this);
+    const Term character = store_.element(text, whole(at)).value.number;
+    if (!character || !character->value) break;
+    if (character->value == 0) return whole(at);
+  }
+  return unknown();
 }
 
 Value Reader::vector_of(const std::string& element, const Operands& parts, bool is_braced) {
@@ -156,13 +186,16 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
   if (arguments.empty() || arguments[0].value.memory == nullptr) return std::nullopt;
   const Value& array = arguments[0].value;
   if (name == "strlen") {
-    for (int64_t at = 0; at < kLongestList; ++at) {
-      const Step step(*this);
-      const Term character = store_.element(array, whole(at)).value.number;
-      if (!character || !character->value) break;
-      if (character->value == 0) return Value{.number = whole(at)};
-    }
-    return Value{.number = unknown()};
+    const Term length = text_length(array), room = array.memory->bytes;
+    if (!length->value && room->value > 1 && room->value < INT32_MAX)
+      frames_.back().conditions.push_back({length, {.most = static_cast<int64_t>(room->value.value_or(1)) - 1}});
+    return Value{.number = length};
+  }
+  if (name == "strcpy" && arguments.size() == 2) {
+    const Term length = text_length(arguments[1].value);
+    if (!length->value) return std::nullopt;
+    change_on_host(array, [&] { copy(array, apply("+", length, whole(1)), arguments[1].value); });
+    return array;
   }
   if (name == "back_inserter") {
     change_vector(arguments[0], "insert", {});

@@ -163,6 +163,8 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     alias(name, count ? Type{name} : type);
     return;
   }
+  if (const auto text = type.name == "string" && frames_.size() > 1 ? string_of(name, range) : std::nullopt)
+    return store_.assign(declare(name, "char*"), *text, false);
   const bool is_assigned = accept(range, "=");
   // char word[] = "..." or char* word = "..."
   const bool is_text = is_assigned && element.ends_with(count ? "char" : "char*") && sides.empty();

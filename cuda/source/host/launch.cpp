@@ -202,7 +202,11 @@ std::string fill_of(const Contents& contents, const Speller& speller) {
 void add_buffers(HostLaunch& launch, const Call& call, const Signature& signature, const Names& scalars,
                  const Common& common) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
-  const Names names = with_axes(scalars, "grid", call.grid, true);
+  Names names = with_axes(scalars, "grid", call.grid, true);
+  // The n of <<<1, n>>> may reach the kernel in no other way.
+  for (const auto& side : with_axes({}, "block", call.block, false)) {
+    if (!side.second->value && Speller(scalars, nullptr).spell(side.second).empty()) names.push_back(side);
+  }
   const Speller of_scalars(scalars, nullptr);
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? passed_for(call, argument) : nullptr;

@@ -218,12 +218,12 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
 
 Value Reader::method_call(const Operand& object, std::string_view name, const Operands& arguments) {
   Memory* memory = object.value.memory;
-  if (memory != nullptr && is_one_of(name, {"data", "get", "begin"})) return start_of(object.value);
+  if (memory != nullptr && is_one_of(name, {"data", "get", "begin", "c_str"})) return start_of(object.value);
   if (name == "reset" && object.value.type.ends_with('*') && !arguments.empty()) {
     store_.write(object, value_of(arguments[0]));
     return {};
   }
-  if (memory != nullptr && memory->count && name == "size") return {.number = memory->count};
+  if (memory != nullptr && memory->count && is_one_of(name, {"size", "length"})) return {.number = memory->count};
   if (memory != nullptr &&
       is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear", "erase", "pop_back"}))
     change_vector(object, name, arguments);

@@ -141,6 +141,8 @@ class Reader {
   // arrays.cpp
   void set_elements(const Value& array, const Operands& parts);
   std::optional<Operands> characters(Range initializer) const;
+  std::optional<Value> string_of(const std::string& name, Range initializer);
+  Term text_length(const Value& text);
   Value vector_of(const std::string& element, const Operands& parts, bool is_braced);
   void change_vector(const Operand& vector, std::string_view method, const Operands& arguments);
   void put(const Value& to, const Term& bytes, const Contents& contents, const std::function<Value(int64_t)>& element);

@@ -191,5 +191,24 @@ TEST(Surroundings, AVectorsElementsGiveATemplatesType) {
   EXPECT_EQ(traced.setup.kernel, "k<Cell>");
 }
 
+TEST(Notebooks, AreRefusedWithWhatToDo) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "lab.ipynb", R"({"cells": [{"source": ["%%cu\n", "__global__ void k() {}"]}]})");
+  const Finished finished = run_program(fmt::format("report '{}'", std::string(folder / "lab.ipynb")));
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.error, ::testing::HasSubstr("Paste the cell"));
+}
+
+TEST(Texts, ACopiedStringReachesTheKernel) {
+  const Traced traced = opened(R"(__global__ void k(const char* s) { if (s[threadIdx.x] == 'a') printf("a"); }
+    int main() {
+      std::string word = "banana";
+      char* s; cudaMallocManaged(&s, word.size() + 1); strcpy(s, word.c_str());
+      k<<<1, word.length()>>>(s);
+    })");
+  EXPECT_EQ(traced.run().geometry().block.x, 6);
+  EXPECT_EQ(traced.setup.buffers.at("s").fill, "list(98,97,110,97,110,97,0)");
+}
+
 }  // namespace
 }  // namespace warplens::testing

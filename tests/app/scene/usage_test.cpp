@@ -509,5 +509,56 @@ TEST(Usage, AnUnguardedRowThatIsMadeCheaperStillHoldsABlock) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
 }
 
+TEST(Usage, WhatMeasuresAFilterAloneIsItsWidth) {
+  const Traced line = opened(R"(__global__ void k(const float* in, const float* mask, float* out, int n, int w) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int j = 0; j < w; ++j) if (i < n && i + j < n) out[i] += in[i + j] * mask[j];
+  })");
+  EXPECT_LT(number(line, "w"), 10);
+  expect_exact_cover(line);
+  const Traced masked = opened(R"(__global__ void k(const int* mask, int* out, int w) {
+    for (int j = threadIdx.x; j < w; j += blockDim.x) out[j] = mask[j];
+  })");
+  EXPECT_GT(number(masked, "w"), 32);
+}
+
+TEST(Usage, AFilterIsNoWiderThanItsSharedCopy) {
+  const Traced traced = opened(R"(__global__ void k(const float* kernel, float* out, int kernel_size) {
+    __shared__ float s_kernel[3][3];
+    int x = threadIdx.x, y = threadIdx.y;
+    if (x < 3 && y < 3) s_kernel[y][x] = kernel[y * kernel_size + x];
+    __syncthreads();
+    out[y * blockDim.x + x] = s_kernel[y % 3][x % 3];
+  })");
+  EXPECT_EQ(number(traced, "kernel_size"), 3);
+}
+
+TEST(Usage, ASizeWithALogarithmIsThatPowerOfTwo) {
+  const Traced traced = opened(R"(__global__ void k(const float* in, float* out, int n, int log2_n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[__brev(i) >> (32 - log2_n)] = in[i];
+  })");
+  EXPECT_EQ(number(traced, "n"), int64_t{1} << number(traced, "log2_n"));
+  expect_exact_cover(traced);
+}
+
+TEST(Usage, ALayersLettersMayBeSmall) {
+  const Traced traced = opened(R"(__global__ void conv(float* out, int h, int w, int c, int r, int s, int k) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < k * h * w) out[i] = c * r * s;
+  })");
+  EXPECT_EQ(number(traced, "r"), number(traced, "s"));
+  EXPECT_EQ(number(traced, "r") % 2, 1);
+  EXPECT_LT(number(traced, "k"), number(traced, "w"));
+}
+
+TEST(Usage, AGridOfCellsStartsBelowItsPoints) {
+  const Traced traced = opened(R"(__global__ void k(const float* x, int* cells, float x_start, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) atomicAdd(&cells[int((x[i] - x_start) * 8)], 1);
+  })");
+  EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -163,6 +163,15 @@ TEST(HostContents, OnlyWhatLoopsWorkOutIsTiedToTheSizes) {
   EXPECT_FALSE(copied_after("float h[7]; for (int i = 0; i < n; i++) h[i] = -1; h[0] = 0;").is_worked_out);
 }
 
+TEST(HostContents, AStringThatIsOnlyReadHasItsText) {
+  EXPECT_EQ(n_after("std::string s = \"warp\" \"lens\"; std::cout << s; n = s.length();"), "8");
+  EXPECT_EQ(n_after("const std::string s(\"abc\"); n = s.size() + s[1];"), "101");
+  EXPECT_EQ(n_after("std::string s{\"abc\"}; n = strlen(s.c_str());"), "3");
+  for (const char* change :
+       {"s += \"d\";", "std::cin >> s;", "getline(std::cin, s);", "s.append(\"d\");", "s = argv[0];"})
+    EXPECT_THAT(n_after(std::string("std::string s = \"abc\";") + change + "n = s.size();"), IsEmpty()) << change;
+}
+
 TEST(HostContents, SizesMayFollowFromThem) {
   EXPECT_EQ(n_after("std::vector<int> v; for (int i = 0; i < 100; i += 3) v.push_back(i); n = v.size();"), "34");
   EXPECT_EQ(n_after("const char* word = \"warp\\n\"; n = strlen(word);"), "5");

@@ -1,0 +1,15 @@
+#pragma once
+
+// An allocation of M * N elements whose index steps by N is a matrix, whatever M and N are called.
+
+#include "app/scene/guess.h"
+
+namespace warplens::app {
+
+// The scalars and sides of the launch that are not known, and are the length of a vector or a side of a matrix.
+std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host);
+
+// For the buffers that are still flat, or have a side that no index steps by.
+void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Signature& signature, const Usage& usage);
+
+}  // namespace warplens::app
