@@ -296,13 +296,15 @@ void round_unguarded_sizes(Setup& setup, const Probe& probe) {
 void restrain_scalars(Setup& setup, const Program& program, const Probe& probe, const source::HostLaunch* host) {
   std::vector<std::string> names = integer_names(setup, program.signature);
   std::erase_if(names, [&](const std::string& name) { return !setup.guessed.contains(name); });
-  if (names.empty() || !has_fixed_limits(program) || !breaks_limits(setup, program, probe)) return;
+  const bool has_limits = has_fixed_limits(program) || !program.frame_arrays.empty();
+  if (names.empty() || !has_limits || !breaks_limits(setup, program, probe)) return;
   names.resize(std::min(names.size(), kMostRestrained));
   const Variables variables = variables_of(setup);
   for (const int64_t divisor : {2, 8, 16, 64}) {
     for (const std::string& name : names) {
       Setup trial = setup;
-      trial.arguments[name] = std::to_string(std::bit_ceil<uint64_t>(variables.at(name) / divisor));
+      const uint64_t smaller = std::bit_ceil<uint64_t>(variables.at(name) / divisor);
+      trial.arguments[name] = std::to_string(role_of(name) == Role::kFilter ? smaller | 1 : smaller);
       if (host != nullptr) derive_block(trial, *host);
       if (breaks_limits(trial, program, probe)) continue;
       setup = trial;

@@ -11,6 +11,7 @@
 #include "app/scene/roles.h"
 #include "cuda/ptx/indexing/constant_rows.h"
 #include "cuda/ptx/indexing/levels.h"
+#include "cuda/ptx/indexing/steps.h"
 #include "cuda/trace/geometry.h"
 #include "cuda/trace/text.h"
 
@@ -53,6 +54,7 @@ class Reader {
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
       for (const Polynomial& step : ptx::steps_of(indexing_, region, code_.regions[region].type.bytes))
         usage.steps[name].insert(step_text(step));
+      if (ptx::is_window(indexing_, region)) usage.windows.insert(name);
       if (is_table(region)) usage.tables.insert(name);
       if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);

@@ -42,6 +42,7 @@ struct Usage {
   std::map<std::string, std::set<std::string>> steps;  // by buffer: the elements that its indices step by
   std::map<std::string, Scalar> accessed_as;           // the buffers that are used as floats, doubles or ints alone
   std::set<std::string> tables;    // the buffers that only loops of constant length go over, so that nothing sizes them
+  std::set<std::string> windows;   // the buffers that each thread lays over its own place in another
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
   std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
   std::set<std::string> spacings;            // the strides between the samples that threads take, along both x and y

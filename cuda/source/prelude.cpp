@@ -70,8 +70,9 @@ void need_std(const std::string& word, Needs& needs) {
   } else if (const Provider* definition = provider_of(kStdDefinitions, word)) {
     needs.in_std.emplace(definition->text);
   } else if (const Provider* container = provider_of(kContainerWords, word)) {
-    needs.in_std.insert(fmt::format("{0}struct {1} {{ __device__ {1}() = delete; void* on_host[{2}]; }};",
-                                    word == "string" ? "" : "template <class...> ", word, container->text));
+    needs.in_std.insert(fmt::format("{0}struct {1} {{ {3} __device__ {1}() = delete; void* on_host[{2}]; }};",
+                                    word == "string" ? "" : "template <class T, class...> ", word, container->text,
+                                    word == "vector" ? "using value_type = T; using size_type = unsigned long;" : ""));
   } else if (word == "numbers") {
     needs.include("cuda/std/numbers");
     needs.in_std.emplace("namespace numbers = ::cuda::std::numbers;");

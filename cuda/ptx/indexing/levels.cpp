@@ -6,8 +6,6 @@
 #include <set>
 #include <span>
 
-#include "cuda/trace/geometry.h"
-
 namespace warplens::ptx {
 namespace {
 
@@ -216,28 +214,6 @@ std::vector<StridedIndex> by_strides(const Polynomial& offset, int64_t element_b
 }
 
 }  // namespace
-
-std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
-  std::set<Polynomial> steps;
-  for (const Indexing::Access& access : indexing.accesses) {
-    if (access.region != region || element_bytes == 0) continue;
-    const Polynomial index = indexing.varying_part(access.offset);
-    for (const auto& [product, bytes] : index.terms()) {
-      Product fixed = product;
-      std::erase_if(fixed, [&](uint32_t factor) { return indexing.symbols[factor].varies; });
-      const uint32_t axes = axes_in(Polynomial(1, product), indexing, true);
-      const bool has_threads = std::ranges::any_of(index.terms(), [&](const auto& other) {
-        const Polynomial term(1, other.first);
-        return axes_in(term, indexing, true) == 0 && (axes_in(term, indexing) & axes) != 0;
-      });
-      const int64_t elements = bytes / element_bytes;
-      const bool is_row =
-          index.terms().size() == 2 && (fixed.empty() ? elements < kWarpSize : indexing.follows_arguments(fixed[0]));
-      if (bytes > 0 && bytes % element_bytes == 0 && (!has_threads || is_row)) steps.emplace(elements, fixed);
-    }
-  }
-  return steps;
-}
 
 std::vector<StridedIndex> strided_indices(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
   for (const Indexing::Access& access : indexing.accesses) {

@@ -3,7 +3,6 @@
 // The dimensions of a buffer, as its indices show them: a[(z * height + y) * width + x] has three levels.
 
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "cuda/ptx/indexing/indexing.h"
@@ -27,11 +26,6 @@ Product side_between(const Level& lower, const Level& upper);
 
 // Where every index into it is one that a guard or a loop bounds as a whole, along one axis: one of those bounds.
 std::optional<Polynomial> vector_length(const Indexing& indexing, uint32_t region);
-
-// In elements: how far its indices go for one more of whatever varies. A block's step is left out where its threads
-// count on within it, as in blockIdx.x * 256 + threadIdx.x, unless that is all, and the step is an argument or less
-// than a warp.
-std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
 
 struct StridedIndex {
   std::optional<uint32_t> stride;  // in Signature::arguments; nothing where it is an element

@@ -560,5 +560,37 @@ TEST(Usage, AGridOfCellsStartsBelowItsPoints) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
 }
 
+TEST(Usage, WhatEachThreadLaysOverItsPlaceIsAFilterWhateverItsName) {
+  const Traced traced =
+      opened("__global__ void k(const float* a, const float* b, float* c, int m, int n, int mb, int nb) {" + kPixel +
+             R"(if (y >= m || x >= n) return;
+    for (int i = 0; i < mb; ++i) for (int j = 0; j < nb; ++j)
+      if (y + i < m && x + j < n) c[y * n + x] += a[(y + i) * n + x + j] * b[i * nb + j];
+  })");
+  EXPECT_THAT(traced.setup.buffers.at("b").shape, ElementsAre("mb", "nb"));
+  EXPECT_EQ(number(traced, "mb"), number(traced, "nb"));
+  EXPECT_EQ(number(traced, "nb") % 2, 1);
+  expect_exact_cover(traced);
+  const Traced charges = opened(R"(__global__ void k(const float* q, float* out, int n, int count) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int j = 0; j < count; ++j) if (i < n) out[i] += q[j];
+  })");
+  EXPECT_GT(number(charges, "count"), 32);
+}
+
+TEST(Usage, GuessesKeepWithinALocalArrayAndAConstantMask) {
+  const Traced local = opened(R"(__global__ void k(const float* in, float* out, int n) {
+    float own[8];
+    for (int j = 0; j < n / 32; ++j) own[j] = in[j * 32 + threadIdx.x % 32];
+    out[threadIdx.x] = own[n / 32 - 1];
+  })",
+                              {.block = "512"});
+  EXPECT_LE(number(local, "n"), 8 * 32);
+  EXPECT_THAT(local.insight.found, ::testing::IsEmpty());
+  const Traced mask = opened(R"(__constant__ float c[3];
+    __global__ void k(float* out, int mask_width) { for (int j = 0; j < mask_width; ++j) out[threadIdx.x] += c[j]; })");
+  EXPECT_EQ(number(mask, "mask_width"), 3);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -61,6 +61,13 @@ TEST(Gaps, AConstantThatAMakefileOnlyPassesOnIsGuessed) {
   EXPECT_THAT(guesses_in({folder.write("a.cu", text), text}), ElementsAre(testing::StartsWith("TILE=")));
 }
 
+TEST(Gaps, AKernelsTypesMayBeThoseOfAHostVector) {
+  const Compiled kernel = compiled(
+      "using Row = std::vector<double>;\n__global__ void k(Row::value_type* a, Row::size_type n) { a[n] = 0; }");
+  EXPECT_EQ(kernel.signature.arguments.at(0).type.bytes, sizeof(double));
+  EXPECT_EQ(kernel.signature.arguments.at(1).type.bytes, sizeof(size_t));
+}
+
 TEST(Gaps, TheNearestHeaderInTheProjectIsTaken) {
   const Folder folder;
   folder.write(".git/HEAD", "");

@@ -1,0 +1,78 @@
+#include "cuda/ptx/indexing/steps.h"
+
+#include <algorithm>
+
+#include "cuda/trace/geometry.h"
+
+namespace warplens::ptx {
+namespace {
+
+using Kind = Symbol::Kind;
+
+// A term of an index: what varies, and the bytes that it is multiplied by.
+struct Step {
+  const Symbol* of = nullptr;  // null for a product of several
+  Product factors;
+  int64_t bytes = 0;
+
+  bool is_of(Kind kind) const { return of != nullptr && of->kind == kind; }
+};
+
+std::vector<Step> steps_in(const Polynomial& offset, const Indexing& indexing) {
+  std::vector<Step> steps;
+  for (const auto& [product, bytes] : offset.terms()) {
+    Step step{.bytes = bytes};
+    int varying = 0;
+    for (const uint32_t factor : product) {
+      const Symbol& symbol = indexing.symbols[factor];
+      if (symbol.varies) step.of = ++varying == 1 ? &symbol : nullptr;
+      if (!symbol.varies) step.factors.push_back(factor);
+    }
+    if (varying > 0) steps.push_back(step);
+  }
+  return steps;
+}
+
+bool goes_with_threads(const Symbol* trip, const std::vector<Step>& steps) {
+  const auto own = std::ranges::find(steps, trip, &Step::of);
+  return own != steps.end() && std::ranges::any_of(steps, [&](const Step& step) {
+           return step.is_of(Kind::kThread) && step.factors == own->factors && step.bytes == std::abs(own->bytes);
+         });
+}
+
+}  // namespace
+
+std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
+  std::set<Polynomial> found;
+  for (const Indexing::Access& access : indexing.accesses) {
+    if (access.region != region || element_bytes == 0) continue;
+    const std::vector<Step> steps = steps_in(access.offset, indexing);
+    for (const Step& step : steps) {
+      const bool has_threads = step.is_of(Kind::kBlock) && std::ranges::any_of(steps, [&](const Step& other) {
+                                 return other.is_of(Kind::kThread) && other.of->index == step.of->index;
+                               });
+      const int64_t elements = step.bytes / element_bytes;
+      const bool is_row = steps.size() == 2 &&
+                          (step.factors.empty() ? elements < kWarpSize : indexing.follows_arguments(step.factors[0]));
+      if (step.bytes > 0 && step.bytes % element_bytes == 0 && (!has_threads || is_row))
+        found.emplace(elements, step.factors);
+    }
+  }
+  return found;
+}
+
+bool is_window(const Indexing& indexing, uint32_t region) {
+  std::set<const Symbol*> trips;
+  for (const Indexing::Access& access : indexing.accesses) {
+    for (const Step& step : access.region == region ? steps_in(access.offset, indexing) : std::vector<Step>()) {
+      if (access.writes || !step.is_of(Kind::kTrip)) return false;
+      trips.insert(step.of);
+    }
+  }
+  return std::ranges::any_of(indexing.accesses, [&](const Indexing::Access& access) {
+    const std::vector<Step> steps = trips.empty() ? std::vector<Step>() : steps_in(access.offset, indexing);
+    return std::ranges::any_of(trips, [&](const Symbol* trip) { return goes_with_threads(trip, steps); });
+  });
+}
+
+}  // namespace warplens::ptx

@@ -1,0 +1,18 @@
+#pragma once
+
+// How far a buffer's indices go for one more thread, block or round of a loop.
+
+#include <set>
+
+#include "cuda/ptx/indexing/indexing.h"
+
+namespace warplens::ptx {
+
+// In elements. A block's step is left out where its threads count on within it, as in blockIdx.x * 256 + threadIdx.x,
+// unless that is the whole index, and the step is an argument or less than a warp.
+std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
+
+// As w is in in[i + j] * w[j]: loops alone go over it, and one of them steps through another buffer as threads do.
+bool is_window(const Indexing& indexing, uint32_t region);
+
+}  // namespace warplens::ptx
