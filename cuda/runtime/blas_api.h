@@ -9,6 +9,8 @@
 #include <library_types.h>
 
 // NOLINTBEGIN: the names and the numbers are cuBLAS's.
+#define CUBLAS_API_H_  // the samples' helper_cuda.h asks for it
+
 enum cublasStatus_t {
   CUBLAS_STATUS_SUCCESS = 0,
   CUBLAS_STATUS_NOT_INITIALIZED = 1,

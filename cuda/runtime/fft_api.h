@@ -6,6 +6,8 @@
 #include <cuda_runtime_api.h>
 
 // NOLINTBEGIN: the names and the numbers are cuFFT's.
+#define _CUFFT_H_  // the samples' helper_cuda.h asks for it
+
 enum cufftResult_t {
   CUFFT_SUCCESS,
   CUFFT_INVALID_PLAN,
@@ -23,7 +25,11 @@ enum cufftResult_t {
   CUFFT_NO_WORKSPACE,
   CUFFT_NOT_IMPLEMENTED,
   CUFFT_LICENSE_ERROR,
-  CUFFT_NOT_SUPPORTED
+  CUFFT_NOT_SUPPORTED,
+  CUFFT_MISSING_DEPENDENCY,
+  CUFFT_NVRTC_FAILURE,
+  CUFFT_NVJITLINK_FAILURE,
+  CUFFT_NVSHMEM_FAILURE
 };
 enum cufftType_t {
   CUFFT_C2C = 0x29,
