@@ -1,4 +1,5 @@
 #include "app/program/host.h"
+#include "app/program/old_names.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -177,7 +178,7 @@ class Device {
         memory_.textures.erase(message.as<uint64_t>());
         return;
       case kLacking:
-        refuse("the program uses {}, which Warplens's runtime does not have.", message.tail);
+        refuse("{}", lack_of(message.tail));
       default:
         refuse("the program has written to the runtime's socket.");
     }

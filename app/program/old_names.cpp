@@ -7,6 +7,7 @@
 #include <regex>
 #include <utility>
 
+#include "app/program/opengl.h"
 #include "app/program/standard_headers.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/foreign_names.h"
@@ -84,14 +85,10 @@ const std::vector<Header>& headers() {
       {{"helper_math.h", "cutil_math.h"}, "", "comes with NVIDIA's samples"},
       {{"cuPrintf.cu", "cuPrintf.cuh"}, "", "came with the CUDA SDK before kernels had printf"},
       {{"cuda_profiler_api.h", "nvToolsExt.h", "nvtx3.hpp"}, "profiler.h", "is for a profiler"},
-      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h", "process.h", "direct.h",
-        "io.h"},
+      {{"conio.h", "windows.h", "Windows.h", "stdafx.h", "pch.h", "tchar.h", "utime.h", "process.h", "direct.h", "io.h",
+        "intrin.h"},
        "windows.h",
        "is for Windows"},
-      {{"glut.h", "freeglut.h"},
-       "glut.h",
-       "is for a window; here none opens, and an animation ends after three frames"},
-      {{"gl.h", "glu.h", "glext.h", "glx.h"}, "", "is for OpenGL"},
       {{"wb.h"}, "wb.h", "comes with the labs of libwb"},
       {{"gputk.h"}, "wb.h", "comes with NVIDIA's teaching kit"},
       {{"book.h"}, "book.h", "comes with \"CUDA by Example\"", true},
@@ -102,7 +99,8 @@ const std::vector<Header>& headers() {
       {{"cublas_v2.h"}, "blas_api.h", "is not in this toolkit"},
       {{"cufft.h", "cufftXt.h"}, "fft_api.h", "is not in this toolkit"},
       {{"cublas.h", "cublasLt.h", "cudnn.h", "cusparse.h", "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
-        "texture_fetch_functions.h", "cuda_texture_types.h", "surface_functions.h", "cuda_surface_types.h"},
+        "texture_fetch_functions.h", "cuda_texture_types.h", "surface_functions.h", "cuda_surface_types.h",
+        "device_functions.hpp"},
        "",
        "is not in this toolkit"}};
   return all;
@@ -118,13 +116,6 @@ std::vector<std::string_view> error_lines(std::string_view log) {
     if (!line.starts_with(' ') && (has(line, "error") || has(line, "is defined in header"))) lines.push_back(line);
   }
   return lines;
-}
-
-bool is_of_opengl(std::string_view name) {
-  const size_t capital = name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-  const std::string_view prefix = name.substr(0, capital);
-  return name.starts_with("GL_") ||
-         (capital != std::string_view::npos && (prefix == "gl" || prefix == "glut" || prefix == "glew"));
 }
 
 // Null for a header that has no stand-in.
@@ -242,7 +233,7 @@ bool wrap_void_main(std::string& text, const std::string& path, StandIns& stand_
 
 bool prefers_stand_in(const std::string& header) {
   const Header* known = header_for(header);
-  return known != nullptr ? !known->yields_to_copy : has(header, "\\");
+  return known != nullptr ? !known->yields_to_copy : has(header, "\\") || is_opengl_header(header);
 }
 
 bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
@@ -270,6 +261,7 @@ bool add_stand_ins(StandIns& stand_ins, std::string_view log) {
     stand_ins.notices.push_back(fmt::format("thrust::{} now needs #include <{}>.", name, header));
     any = true;
   }
+  any |= add_opengl(stand_ins, log);
   any |= add_foreign_names(stand_ins, log);
   return add_standard_headers(stand_ins, log) || any;
 }
@@ -283,6 +275,10 @@ bool add_stops(StandIns& stand_ins, std::string_view log) {
   stand_ins.notices.push_back(
       fmt::format("Warplens's runtime does not have {}. A call would stop the program.", fmt::join(unlinked, ", ")));
   return true;
+}
+
+std::string lack_of(std::string_view names) {
+  return fmt::format("the program uses {}, which Warplens's runtime does not have.", names);
 }
 
 Obstacle lasting_obstacle(std::string_view log) {
@@ -304,14 +300,12 @@ Obstacle lasting_obstacle(std::string_view log) {
 
   Words lacking;
   for (const std::string_view name : names_after(log, "identifier \"")) {
-    if (is_of_library(name) || is_of_opengl(name)) lacking.push_back(name);
+    if (is_of_library(name) || name.starts_with("cudaGraphics")) lacking.push_back(name);
   }
   for (const std::string_view name : unlinked) {
-    if (is_of_cuda(name) || is_of_opengl(name)) lacking.push_back(name);
+    if (is_of_cuda(name)) lacking.push_back(name);
   }
-  if (!lacking.empty())
-    return {fmt::format("the program uses {}, which Warplens's runtime does not have.", fmt::join(lacking, ", ")),
-            true};
+  if (!lacking.empty()) return {lack_of(fmt::format("{}", fmt::join(lacking, ", "))), true};
   if (unlinked.empty()) return {};
   std::set<std::string_view> functions;
   for (const std::string_view name : unlinked) {

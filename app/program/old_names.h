@@ -37,6 +37,9 @@ struct Obstacle {
   bool says_all = false;  // so that the log would add nothing
 };
 
+// The sentence for functions that the runtime does not have.
+std::string lack_of(std::string_view names);
+
 // Why a program with this log of its compiler or linker cannot run here.
 Obstacle lasting_obstacle(std::string_view log);
 

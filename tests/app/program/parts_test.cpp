@@ -165,6 +165,55 @@ TEST_F(Parts, AnAnimationRunsForAFewFramesWithoutItsWindow) {
 }
 
 // The kernel has the toolkit's own generator. cuRAND's manual gives the order: 4096 subsequences take turns.
+TEST_F(Parts, AKernelPaintsABufferThatItSharesWithOpenGl) {
+  write("a.cu", R"(#include <GL/glew.h>
+    #include <GL/freeglut.h>
+    #include <cuda_gl_interop.h>
+    cudaGraphicsResource* shared;
+    __global__ void paint(int* pixels, size_t bytes) { printf("%d/%d ", ++pixels[1], int(bytes)); }
+    void draw();
+    void show() {
+      int* pixels; size_t bytes;
+      cudaGraphicsMapResources(1, &shared, 0);
+      cudaGraphicsResourceGetMappedPointer((void**)&pixels, &bytes, shared);
+      paint<<<1, 1>>>(pixels, bytes);
+      cudaGraphicsUnmapResources(1, &shared, 0);
+      draw();
+    }
+    void tick(int) { glutPostRedisplay(); glutTimerFunc(10, tick, 0); }
+    void key(int code, int, int) { switch (code) { case GLUT_KEY_UP: case GLUT_KEY_DOWN: exit(9); } }
+    int main(int count, char** words) {
+      glutInit(&count, words); glutInitDisplayMode(GLUT_RGBA | GLUT_DOUBLE); glutInitWindowSize(3, 1);
+      if (glewInit() != GLEW_OK || glGetError() != GL_NO_ERROR) return 8;
+      const int first[] = {10, 20, 30};
+      GLuint names[2];
+      glGenBuffers(2, names);
+      glBindBuffer(GL_PIXEL_UNPACK_BUFFER, names[1]); glBindBuffer(GL_ARRAY_BUFFER, names[0]);
+      glBufferData(GL_PIXEL_UNPACK_BUFFER, 4 * glutGet(GLUT_WINDOW_WIDTH), first, GL_STREAM_DRAW);
+      cudaGraphicsGLRegisterBuffer(&shared, names[1], cudaGraphicsMapFlagsNone);
+      glutSpecialFunc(key); glutDisplayFunc(show); glutTimerFunc(10, tick, 0); glutMainLoop();
+    })");
+  write("draw.cpp", "#include <GL/glut.h>\nvoid draw() { glBegin(GL_QUADS); glVertex2f(0, 1); glEnd(); }");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.out, "21/12 22/12 23/12 ") << finished.error;
+  EXPECT_THAT(finished.error, HasSubstr("OpenGL draws nothing"));
+}
+
+TEST_F(Parts, ASharedTextureIsNamed) {
+  write("a.cu", R"(#include <GL/glut.h>
+    int main() { cudaGraphicsResource* shared; cudaGraphicsGLRegisterImage(&shared, 1, GL_TEXTURE_2D, 0); })");
+  EXPECT_THAT(run("a.cu").error, HasSubstr("uses cudaGraphicsGLRegisterImage, which"));
+}
+
+TEST_F(Parts, TheSamplesHelperFindsTheLibrariesByTheirGuards) {
+  write("a.cu", R"(#include <cufft.h>
+    #include <cublas_v2.h>
+    #if defined(_CUFFT_H_) && defined(CUBLAS_API_H_)
+    int main() { return CUFFT_NVSHMEM_FAILURE; }
+    #endif)");
+  EXPECT_EQ(run("a.cu").status, 0x14);
+}
+
 TEST_F(Parts, TheHostsRandomBitsAreThoseOfTheDeviceApi) {
   write("a.cu", R"(#include <curand_kernel.h>
     #include <cstdio>
