@@ -4,12 +4,12 @@
 #include <set>
 
 #include "app/scene/numbers.h"
+#include "app/scene/roles.h"
 
 namespace warplens::app {
 namespace {
 
 constexpr uint64_t kMostInspected = 1 << 18;
-constexpr uint64_t kMostChannels = 4;
 
 // How often an element and the one below it belong to different blocks, if rows are this long.
 double seams(const std::vector<analysis::Owners>& owners, uint64_t row, const Geometry& geometry) {
@@ -54,7 +54,7 @@ Shape folded_shape(const analysis::Run& run, uint32_t region, const Setup& setup
   const uint64_t elements = buffer.shape[0];
   const Direction direction = buffer.survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
   for (const std::set<uint64_t>& sides : sides_of(setup, run.geometry())) {
-    for (uint64_t channels = 1; channels <= (dimensions_used(run.geometry()) > 1 ? kMostChannels : 1); ++channels) {
+    for (uint64_t channels = 1; channels <= (dimensions_used(run.geometry()) > 1 ? kMostPixelParts : 1); ++channels) {
       const std::vector<Shape> shapes = shapes_from(sides, elements, channels);
       if (shapes.empty()) continue;
       const auto owners = analysis::read_owners(run, region, direction, 0, std::min(elements, kMostInspected));

@@ -19,7 +19,7 @@ using source::HostLaunch;
 using Expressions = std::vector<std::string>;
 
 constexpr int64_t kLargestFactor = 5;  // of the guesses for what is no size, such as a filter's width
-constexpr int64_t kLargestDemand = 2048, kLeastQuotient = 8;
+constexpr int64_t kLargestDemand = 2048, kLeastQuotient = 8, kUsualBlock = 256;
 constexpr int64_t kFarSize = int64_t{1} << 36, kLargestShare = 1 << 16, kLargestTile = 512, kWidestMargin = 32;
 
 // The file's scalars, and its block as far as they give it.
@@ -306,6 +306,11 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   make_quotients_whole(setup, host, open);
   derive_guesses(setup, host, open);
   take_block();
+  if (!setup.block && host.limits.contains("block.x") && host.block[1] == "1" && host.block[2] == "1") {
+    const int64_t most = host.limits.at("block.x").most;
+    if (most > 0 && most < kUsualBlock) setup.block = Dim3{static_cast<uint32_t>(most)};
+    if (setup.block) note_origin(setup, "block", true);
+  }
   // Shared arrays say more of the block.
   if (!setup.block && !uses_shared_memory(program)) {
     setup.block = completed_block(host.block, variables_of({.arguments = setup.arguments}), axes);

@@ -6,16 +6,16 @@
 
 #include "app/scene/file_fills.h"
 #include "app/scene/from_file.h"
+#include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
 
 using source::HostLaunch;
 using Expressions = std::vector<std::string>;
-
-constexpr int64_t kMostChannels = 4;
 
 bool is_number(const std::string& expression) { return names_in(expression).empty(); }
 
@@ -25,8 +25,8 @@ Expressions shape_from(const Expressions& factors, const Argument& argument, con
   for (const std::string& factor : factors) {
     const auto number = try_evaluate(factor, {});
     if (number != 1)
-      (number && *number <= kMostChannels) || role_of(factor) == Role::kChannels ? within_row.push_back(factor)
-                                                                                 : sides.push_back(factor);
+      (number && *number <= kMostPixelParts) || role_of(factor) == Role::kChannels ? within_row.push_back(factor)
+                                                                                   : sides.push_back(factor);
   }
   const auto product = [](const Expressions& parts) {
     const std::string text = parts.empty() ? "1" : fmt::format("{}", fmt::join(parts, "*"));
@@ -161,7 +161,9 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     if (try_evaluate(found->second.start, variables) >= 0) buffer.start = found->second.start;
     if (factors.empty() || !std::ranges::all_of(factors, is_size)) continue;
     buffer.shape = shape_from(factors, argument, axes);
-    note_origin(setup, argument.name, rests_on_guess(setup, factors));
+    const bool follows_open_block =
+        has_any(product_of(factors), {"block."}) && (!setup.block || setup.guessed.contains("block"));
+    note_origin(setup, argument.name, follows_open_block || rests_on_guess(setup, factors));
   }
   for (const Variable& variable : signature.variables) {
     if (!host.buffers.contains(variable.name)) continue;

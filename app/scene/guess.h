@@ -92,9 +92,6 @@ std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& 
 bool has_rival_writers(const Setup& setup, const Probe& probe);
 
 bool uses_shared_memory(const analysis::Program& program);
-// Whether they are those of a convolutional layer: an image, channels, and a K that is its filters' width or count.
-bool is_layer(const std::vector<Argument>& arguments);
-Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments);
 
 // Then all blocks must fit on the card at once, and the kernel strides over its data.
 bool waits_for_grid(const analysis::Program& program);

@@ -72,7 +72,7 @@ bool is_taken_off(const std::string& name, const Usage& usage) {
   return is_found;
 }
 
-// As the m of mask[i * m + j]: it measures a buffer that is named or used like a filter, and no other.
+// As the m of in[i + j] * w[j] with j < m: it measures a window, and no other buffer.
 bool measures_filter_alone(const std::string& name, const Usage& usage) {
   std::set<std::string> measured;
   for (const auto& [buffer, length] : usage.vectors) {
@@ -84,8 +84,7 @@ bool measures_filter_alone(const std::string& name, const Usage& usage) {
     }
   }
   const auto is_on_grid = [&](const Usage::Guard& guard) { return !guard.step.empty() && is_among(name, guard.end); };
-  return measured.size() == 1 &&
-         (role_of(*measured.begin()) == Role::kFilter || usage.windows.contains(*measured.begin())) &&
+  return measured.size() == 1 && usage.windows.contains(*measured.begin()) &&
          std::ranges::none_of(usage.guards | std::views::join, is_on_grid);
 }
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "app/scene/guess.h"
+#include "app/scene/kernel_roles.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -119,38 +120,8 @@ uint64_t value_for(Role role, const Sizes& sizes, bool is_flat) {
   }
 }
 
-bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
-  return std::ranges::any_of(arguments, [&](const Argument& one) { return is_integer(one) && one.name == name; });
-}
-
-// A layer's letters may all be small.
-bool has_letter(const std::vector<Argument>& arguments, std::string_view capital) {
-  return has_named(arguments, capital) || (has_named(arguments, lowercase(capital)) && has_named(arguments, "r") &&
-                                           has_named(arguments, "s") && has_named(arguments, "k"));
-}
-
 bool is_head_size(const std::string& name) {
   return source::is_one_of(bare_name(name), {"headdim", "headsize", "dhead", "dimhead"});
-}
-
-// The loop from -size to size is over a radius. The side of a square that each thread centers on itself is a
-// filter's width, as is the k of a convolution.
-Role role_in_source(const std::string& name, const analysis::Program& program, const Axes& axes) {
-  const Role role = role_by_use(name, axes);
-  const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
-  // From S_ROW to E_ROW.
-  if ((name == "S" || name.starts_with("S_")) && has_named(program.signature.arguments, 'E' + name.substr(1)))
-    return Role::kOffset;
-  if (is_vague && mentions(program, {"=-" + name + ';', "= -" + name + ';'})) return Role::kRadius;
-  const bool is_square = axes.usage.has_square(name);
-  const bool has_axis = std::ranges::any_of(axes.usage.guards | std::views::join,
-                                            [&](const Usage::Guard& guard) { return guard.end == name; });
-  if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;
-  const bool bounds_values = has_any(lowercase(name), {"max", "range"}) && has_any(lowercase(name), {"data", "val"});
-  if (role == Role::kOther && bounds_values && has_site(program, SiteKind::kAtomic)) return Role::kBins;
-  const bool is_filter =
-      name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
-  return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
 }
 
 // The side of a square array of the kernel's own that is named like a filter.
@@ -176,43 +147,24 @@ std::string float_for(const std::string& name) {
   return has_any(word, {"min"}) || source::is_one_of(word, {"lo", "low", "lower"}) ? "-2" : "2";
 }
 
-// Of n and log2n, as an FFT has them.
-void take_logarithms(Setup& setup) {
+// Of n and log2n, as an FFT has them. A size that follows a given grid or shape stays.
+void take_logarithms(Setup& setup, const Signature& signature, bool may_round) {
   const Variables variables = variables_of({.arguments = setup.arguments});
   for (const auto& [size, value] : variables) {
-    for (const std::string& name : variables | std::views::keys) {
+    for (const std::string& name : integer_names({.arguments = setup.arguments}, signature)) {
       const std::string word = bare_name(name);
       if (value <= 0 || !is_guessed_scalar(setup, name) ||
           (word != "log" + bare_name(size) && word != "log2" + bare_name(size)))
         continue;
-      const int bits = std::bit_width(static_cast<uint64_t>(value) - 1);
-      setup.arguments[name] = std::to_string(bits);
-      if (is_guessed_scalar(setup, size)) setup.arguments[size] = std::to_string(uint64_t{1} << bits);
+      const bool is_rounded = may_round && is_guessed_scalar(setup, size);
+      const uint64_t whole = is_rounded ? std::bit_ceil<uint64_t>(value) : value;
+      setup.arguments[name] = std::to_string(std::bit_width(whole) - 1);
+      if (is_rounded) setup.arguments[size] = std::to_string(whole);
     }
   }
 }
 
 }  // namespace
-
-bool is_layer(const std::vector<Argument>& arguments) {
-  const auto has = [&](Role role) {
-    return std::ranges::any_of(arguments,
-                               [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
-  };
-  return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_letter(arguments, "C")) &&
-         (has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
-}
-
-// The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.
-Role role_in_layer(const std::string& name, const std::vector<Argument>& arguments) {
-  const bool has_sides = has_letter(arguments, "R") && has_letter(arguments, "S");
-  if (has_sides && source::is_one_of(name, {"n", "c", "k", "r", "s"}))
-    return role_in_layer({static_cast<char>(std::toupper(name[0]))}, arguments);
-  if (name == "K") return has_sides ? Role::kChannels : Role::kFilter;
-  if (name == "R" || name == "S") return has_sides ? Role::kFilter : Role::kOne;
-  if (name == "N") return Role::kBatch;
-  return name == "C" || name == "M" || has_any(lowercase(name), {"map"}) ? Role::kChannels : role_of(name);
-}
 
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes) {
   const std::vector<Argument>& arguments = program.signature.arguments;
@@ -304,7 +256,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);
   if (setup.grid && axes.knows_grid) limit_matrices(setup, axes.usage);
   relate_sides(setup, axes.usage);
-  take_logarithms(setup);
+  take_logarithms(setup, program.signature, !setup.grid && !has_shapes);
 }
 
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe) {

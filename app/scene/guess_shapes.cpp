@@ -2,6 +2,7 @@
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
+#include "app/scene/kernel_roles.h"
 #include "app/scene/layouts.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"

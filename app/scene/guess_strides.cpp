@@ -10,7 +10,7 @@
 namespace warplens::app {
 namespace {
 
-constexpr int64_t kLargestTensor = 1 << 24, kMostParts = 4;
+constexpr int64_t kLargestTensor = 1 << 24;
 
 // Nothing unless every extent is known and every stride is a guess.
 std::optional<Variables> dense_strides(const Usage::Tensor& tensor, const Setup& setup) {
@@ -53,7 +53,7 @@ std::vector<std::string> dense_shape(const Usage::Tensor& tensor, const Setup& s
     std::ranges::transform(tensor, std::back_inserter(shape), &Usage::Step::extent);
   // The parts of a pixel lie in its row.
   if (shape.size() > 2 && tensor.back().stride.empty() &&
-      try_evaluate(shape.back(), {}).value_or(INT64_MAX) <= kMostParts) {
+      try_evaluate(shape.back(), {}).value_or(INT64_MAX) <= kMostPixelParts) {
     shape[shape.size() - 2] = fmt::format("({})*{}", shape[shape.size() - 2], shape.back());
     shape.pop_back();
   }

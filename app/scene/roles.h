@@ -25,6 +25,8 @@ enum class Role {
   kOther
 };
 
+inline constexpr int kMostPixelParts = 4;
+
 // Also of the sides (H-K+1) and (2*r+1).
 Role role_of(std::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "cuda/source/tokens.h"
@@ -13,11 +14,12 @@ namespace {
 using Lines = std::vector<std::string_view>;
 
 constexpr std::string_view kFence = "```";
+constexpr int kMostRounds = 8;
 
-// Those in a comment or a string are none.
-std::set<size_t> fences_in(std::string_view text, const Lines& lines) {
+// By their index. Those in a comment or a string are none.
+std::set<size_t> fences_in(const Tokens& tokens, const Lines& lines) {
   std::set<size_t> fences;
-  for (const Token& token : has_any(text, {kFence}) ? tokenize(text) : Tokens()) {
+  for (const Token& token : tokens) {
     const size_t at = token.place.line - 1;
     if (token == "`" && token.starts_line && at < lines.size() && trimmed(lines[at]).starts_with(kFence))
       fences.insert(at);
@@ -31,10 +33,10 @@ bool opens_code(std::string_view fence) {
                    {"", "c", "cc", "cpp", "c++", "cxx", "cu", "cuh", "cuda", "cuda-cpp", "cuda-c"});
 }
 
-// A copy may have lost the fence that opens its code, and then the code is what lies outside.
+// Where code lies outside the fences, a copy has lost the first of them, or they hold an example.
 void drop_prose(Lines& lines, const std::set<size_t>& fences) {
   Lines fenced(lines.size());
-  bool is_inside = false, is_code = false;
+  bool is_inside = false, is_code = false, has_code_outside = false;
   for (size_t at = 0; at < lines.size(); ++at) {
     if (fences.contains(at)) {
       is_inside = !is_inside;
@@ -42,28 +44,45 @@ void drop_prose(Lines& lines, const std::set<size_t>& fences) {
       lines[at] = {};
     } else if (is_code) {
       fenced[at] = lines[at];
+    } else if (!is_inside) {
+      has_code_outside |=
+          lines[at].starts_with("#if") || (has_any(lines[at], {"__global__ void"}) && !has_any(lines[at], {"`"}));
     }
   }
-  if (std::ranges::any_of(fenced, [](std::string_view line) { return has_any(line, {"__global__", "threadIdx"}); }))
-    lines = fenced;
+  const auto is_of_kernel = [](std::string_view line) { return has_any(line, {"__global__", "threadIdx"}); };
+  if (!has_code_outside && std::ranges::any_of(fenced, is_of_kernel)) lines = fenced;
 }
 
 bool is_command(std::string_view line) {
   const size_t word = line.find_first_not_of(line.starts_with('%') ? "%" : "! ");
-  if (word == 0 || word == std::string_view::npos || line[0] == ' ' || trimmed(line).ends_with(';')) return false;
+  if (word == 0 || word == std::string_view::npos || line[0] == ' ' || has_any(line, {";"})) return false;
   return (line[word] >= 'a' && line[word] <= 'z') || line[word] == '.' || line[word] == '/';
 }
 
-// No statement starts with % or !, but the next line of an expression may.
-void drop_commands(Lines& lines) {
-  bool is_between_statements = true, is_continued = false;
-  for (std::string_view& line : lines) {
-    if (is_between_statements && !is_continued && is_command(line) && !has_any(line, {"*/"})) line = {};
-    is_continued = trimmed(line).ends_with('\\');
-    const std::string_view code = trimmed(line.substr(0, line.find("//")));
-    if (!code.empty() && !code.starts_with('#') && !code.starts_with("/*"))
-      is_between_statements = code.ends_with(';') || code.ends_with('}');
+// No declaration starts with % or !. Returns whether a command has hidden what follows it, as src/*.cu does.
+bool drop_commands(Lines& lines, const Tokens& tokens) {
+  int depth = 0;
+  bool is_between = true, is_skipped = false;
+  for (const Token& token : tokens) {
+    if (token.starts_line) {
+      is_skipped = token == "#";
+      const size_t at = token.place.line - 1;
+      if (is_between && depth == 0 && at < lines.size() && token.place.column == 0 && is_command(lines[at])) {
+        if (has_any(std::exchange(lines[at], {}), {"/*"})) return true;
+        is_skipped = true;
+      }
+    }
+    if (is_skipped) continue;
+    depth += is_one_of(token.text, {"{", "("}) ? 1 : (is_one_of(token.text, {"}", ")"}) ? -1 : 0);
+    is_between = token == ";" || token == "}";
   }
+  return false;
+}
+
+std::string joined(const Lines& lines) {
+  std::string text;
+  for (const std::string_view line : lines) text.append(line).push_back('\n');
+  return text;
 }
 
 }  // namespace
@@ -73,11 +92,9 @@ std::string code_of_cell(std::string_view text) {
     return std::string(text);
   Lines lines;
   for (std::string_view rest = text; !rest.empty();) lines.push_back(take_line(rest));
-  drop_prose(lines, fences_in(text, lines));
-  drop_commands(lines);
-  std::string code;
-  for (const std::string_view line : lines) code.append(line).push_back('\n');
-  return code;
+  drop_prose(lines, fences_in(tokenize(text), lines));
+  for (int round = 0; round < kMostRounds && drop_commands(lines, tokenize(joined(lines)));) ++round;
+  return joined(lines);
 }
 
 }  // namespace warplens::source

@@ -43,7 +43,7 @@ struct HostLaunch {
   std::string shared;
   std::map<std::string, std::string> arguments;  // numbers, and the names of functions
   std::map<std::string, std::string> derived;    // expressions for the scalars that follow from others
-  std::map<std::string, Limits> limits;          // of the scalars that were not read
+  std::map<std::string, Limits> limits;          // of the scalars and the block's sides that were not read
   std::map<std::string, HostBuffer> buffers;     // also the __device__ and __constant__ variables that it fills
 };
 

@@ -4,16 +4,10 @@
 #define WARPLENS_OPENGL_H
 
 #include <cuda_runtime_api.h>
-#include <math.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <deque>
-#include <map>
-#include <utility>
-#include <vector>
 
 // The real headers, and the samples' helper_gl.h, are then passed over.
 #define __gl_h_
@@ -43,62 +37,109 @@ using GLushort = unsigned short;
 using GLsizeiptr = ptrdiff_t;
 using GLintptr = ptrdiff_t;
 using GLvoid = void;
+struct GLUquadric {};
+using GLUquadricObj = GLUquadric;
 
 enum { GL_FALSE, GL_TRUE, GL_NO_ERROR = 0, GLEW_OK = 0 };
-enum { GL_EXTENSIONS = 1, GLUT_WINDOW_WIDTH, GLUT_WINDOW_HEIGHT, GLUT_ELAPSED_TIME };
+enum { GL_BUFFER_SIZE = 1, GL_BUFFER_SIZE_ARB = 1, GLUT_WINDOW_WIDTH, GLUT_WINDOW_HEIGHT, GLUT_ELAPSED_TIME };
 
+// It includes no container, since a program may have a `map` or a `vector` of its own.
 namespace warplens_gl {
 
 struct Buffer {
-  size_t bytes = 0;
-  std::vector<char> given;  // until it is on the device
-  void* device = nullptr;
+  size_t bytes;
+  char* host;  // what OpenGL was given, until that is on the device
+  void* device;
 };
 
-inline std::deque<Buffer> buffers(1);  // by name; 0 is none
-inline std::map<GLenum, GLuint> bound;
+inline Buffer* buffers = (Buffer*)calloc(1, sizeof(Buffer));  // by name; 0 is none
+inline GLuint names = 1;
 
-inline Buffer& buffer(GLuint name) { return buffers[name < buffers.size() ? name : 0]; }
+inline Buffer& named(size_t name) { return buffers[name < names ? name : 0]; }
 
-inline void generate(GLsizei count, GLuint* names) {
-  for (GLsizei i = 0; i < count; ++i) names[i] = buffers.size(), buffers.emplace_back();
+struct Binding {
+  GLenum target;
+  GLuint name;
+};
+
+inline GLuint& bound_to(GLenum target) {
+  static Binding bindings[32];
+  Binding* one = bindings;
+  while (one->target != 0 && one->target != target && one != &bindings[31]) ++one;
+  one->target = target;
+  return one->name;
 }
 
-inline void bind(GLenum target, GLuint name) { bound[target] = name; }
+inline void generate(GLsizei count, GLuint* made) {
+  for (GLsizei i = 0; i < count; ++i) {
+    buffers = (Buffer*)realloc(buffers, (names + 1) * sizeof(Buffer));
+    buffers[made[i] = names++] = {};
+  }
+}
+
+inline void bind(GLenum target, GLuint name) { bound_to(target) = name; }
 
 inline void drop(Buffer& one) {
   if (one.device != nullptr) cudaFree(one.device);
+  free(one.host);
   one = {};
 }
 
-inline void remove(GLsizei count, const GLuint* names) {
-  for (GLsizei i = 0; i < count; ++i) drop(buffer(names[i]));
+inline void remove(GLsizei count, const GLuint* gone) {
+  for (GLsizei i = 0; i < count; ++i) drop(named(gone[i]));
+}
+
+inline void* on_host(GLenum target, GLenum = 0) {
+  Buffer& one = named(bound_to(target));
+  if (one.host != nullptr || one.bytes == 0) return one.host;
+  one.host = (char*)calloc(one.bytes, 1);
+  if (one.device != nullptr) cudaMemcpy(one.host, one.device, one.bytes, cudaMemcpyDeviceToHost);
+  return one.host;
+}
+
+inline char* part_of(GLenum target, GLintptr start, GLsizeiptr bytes, GLbitfield = 0) {
+  const bool is_within = start >= 0 && bytes > 0 && size_t(start + bytes) <= named(bound_to(target)).bytes;
+  return is_within ? (char*)on_host(target) + start : nullptr;
+}
+
+inline void write(GLenum target, GLintptr start, GLsizeiptr bytes, const void* data) {
+  if (char* part = data != nullptr ? part_of(target, start, bytes) : nullptr) memcpy(part, data, bytes);
+}
+
+inline void read(GLenum target, GLintptr start, GLsizeiptr bytes, void* data) {
+  if (const char* part = part_of(target, start, bytes)) memcpy(data, part, bytes);
 }
 
 inline void allocate(GLenum target, GLsizeiptr bytes, const void* data, GLenum) {
-  Buffer& one = buffer(bound[target]);
+  Buffer& one = named(bound_to(target));
   drop(one);
   one.bytes = bytes;
-  if (data != nullptr) one.given.assign((const char*)data, (const char*)data + bytes);
+  write(target, 0, bytes, data);
+}
+
+inline void ask(GLenum target, GLenum what, GLint* answer) {
+  *answer = what == GL_BUFFER_SIZE ? named(bound_to(target)).bytes : 0;
 }
 
 inline cudaError_t map(void** pointer, GLuint name) {
-  Buffer& one = buffer(name);
+  Buffer& one = named(name);
   if (name == 0 || one.bytes == 0) return cudaErrorInvalidResourceHandle;
   cudaError_t error = one.device == nullptr ? cudaMalloc(&one.device, one.bytes) : cudaSuccess;
-  if (error == cudaSuccess && !one.given.empty())
-    error = cudaMemcpy(one.device, std::exchange(one.given, {}).data(), one.bytes, cudaMemcpyHostToDevice);
+  if (error == cudaSuccess && one.host != nullptr)
+    error = cudaMemcpy(one.device, one.host, one.bytes, cudaMemcpyHostToDevice);
+  free(one.host);
+  one.host = nullptr;
   *pointer = one.device;
   return error;
 }
 
 inline cudaError_t share(cudaGraphicsResource** resource, GLuint name, unsigned) {
   *resource = (cudaGraphicsResource*)size_t(name);
-  return name != 0 && name < buffers.size() ? cudaSuccess : cudaErrorInvalidValue;
+  return name != 0 && name < names ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 inline cudaError_t pointer_of(void** pointer, size_t* bytes, cudaGraphicsResource* resource) {
-  if (bytes != nullptr) *bytes = buffer(size_t(resource)).bytes;
+  if (bytes != nullptr) *bytes = named(size_t(resource)).bytes;
   return map(pointer, size_t(resource));
 }
 
@@ -118,10 +159,38 @@ inline void* function_for(const void* name) {
 
 inline int width = 300, height = 300, frame = 0;
 inline bool needs_display = true;
+inline void (*reshape)(int, int) = nullptr;
 inline void (*idle)() = nullptr;
 inline void (*display)() = nullptr;
 inline void (*closing)() = nullptr;
-inline std::vector<std::pair<void (*)(int), int>> timers;
+
+struct Timers {
+  int count;
+  void (*functions[32])(int);
+  int values[32];
+};
+
+inline Timers timers;
+
+inline void add_timer(unsigned, void (*function)(int), int value) {
+  if (timers.count < 32) timers.functions[timers.count] = function, timers.values[timers.count++] = value;
+}
+
+inline void make_frame() {
+  if (frame++ == 0 && reshape != nullptr) reshape(width, height);
+  const Timers due = timers;
+  timers.count = 0;
+  for (int i = 0; i < due.count; ++i) due.functions[i](due.values[i]);
+  if (idle != nullptr) idle();
+  const bool is_wanted = needs_display || idle != nullptr;
+  needs_display = false;
+  if (is_wanted && display != nullptr) display();
+}
+
+[[noreturn]] inline void end() {
+  if (closing != nullptr) closing();
+  exit(0);
+}
 
 }  // namespace warplens_gl
 
@@ -150,6 +219,7 @@ inline const GLubyte* gluErrorString(GLenum) { return (const GLubyte*)"no error"
 inline void glGetShaderiv(GLuint, GLenum, GLint* answer) { *answer = GL_TRUE; }
 inline void glGetProgramiv(GLuint, GLenum, GLint* answer) { *answer = GL_TRUE; }
 inline void* glXGetProcAddress(const void* name) { return warplens_gl::function_for(name); }
+inline GLUquadric* gluNewQuadric() { return new GLUquadric; }
 inline bool isGLVersionSupported(unsigned, unsigned) { return true; }
 inline bool areGLExtensionsSupported(const char*) { return true; }
 #define SDK_CHECK_ERROR_GL()
@@ -158,7 +228,8 @@ inline void glutInitWindowSize(int width, int height) { warplens_gl::width = wid
 inline void glutIdleFunc(void (*idle)()) { warplens_gl::idle = idle; }
 inline void glutDisplayFunc(void (*display)()) { warplens_gl::display = display; }
 inline void glutCloseFunc(void (*closing)()) { warplens_gl::closing = closing; }
-inline void glutTimerFunc(unsigned, void (*timer)(int), int value) { warplens_gl::timers.emplace_back(timer, value); }
+inline void glutReshapeFunc(void (*reshape)(int, int)) { warplens_gl::reshape = reshape; }
+constexpr auto glutTimerFunc = warplens_gl::add_timer;
 inline void glutPostRedisplay() { warplens_gl::needs_display = true; }
 
 inline int glutGet(GLenum what) {
@@ -166,15 +237,13 @@ inline int glutGet(GLenum what) {
   return what == GLUT_WINDOW_WIDTH ? warplens_gl::width : (what == GLUT_WINDOW_HEIGHT ? warplens_gl::height : 0);
 }
 
+inline void glutMainLoopEvent() {
+  if (warplens_gl::frame == 3) warplens_gl::end();
+  warplens_gl::make_frame();
+}
+
 [[noreturn]] inline void glutMainLoop() {
-  using namespace warplens_gl;
-  for (frame = 0; frame < 3; ++frame) {
-    for (const auto& timer : std::exchange(timers, {})) timer.first(timer.second);
-    if (idle != nullptr) idle();
-    if ((std::exchange(needs_display, false) || idle != nullptr) && display != nullptr) display();
-  }
-  if (closing != nullptr) closing();
-  exit(0);
+  for (;;) glutMainLoopEvent();
 }
 
 #endif

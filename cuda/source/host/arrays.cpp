@@ -64,6 +64,12 @@ std::optional<Reader::Operands> Reader::characters(Range initializer) const {
   return parts;
 }
 
+Value Reader::pointer_to(const Operands& characters, const std::string& type) {
+  const Value made = start_of(vector_of(type, characters, true));
+  made.memory->count = nullptr;
+  return made;
+}
+
 // A string's methods are not followed, so it has its text only if the file does nothing but read it or set a character.
 std::optional<Value> Reader::string_of(const std::string& name, Range initializer) {
   const size_t declared = initializer.begin - 1;
@@ -74,8 +80,8 @@ std::optional<Value> Reader::string_of(const std::string& name, Range initialize
     if (text_at(tokens_, at + 1) != "." || !is_one_of(text_at(tokens_, at + 2), {"size", "length", "c_str", "data"}))
       return std::nullopt;
   }
-  const Value made = start_of(vector_of("char", *text, true));
-  made.memory->count = whole(std::ssize(*text) - 1);
+  const Value made = pointer_to(*text, "char");
+  made.memory->count = text_length(made);
   return made;
 }
 

@@ -180,7 +180,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   Value* cell = declare(name, is_container(type.name) ? type.element + '*' : type.name);
-  if (text && !count) return store_.assign(cell, start_of(vector_of(element_type(*cell), parts, true)), false);
+  if (text && !count) return store_.assign(cell, pointer_to(parts, element_type(*cell)), false);
   if (!count) {
     const bool is_copy = is_assigned && !has_list && type.name != "dim3" && !is_container(type.name);
     if (!parts.empty() || type.name == "dim3" || is_container(type.name) || class_of(type.name) != nullptr)

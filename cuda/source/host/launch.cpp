@@ -361,10 +361,11 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   const Names with_block = with_axes(scalars, "block", call->block, false);
   for (int axis = 0; axis < 3; ++axis) {
     launch.block.at(axis) = Speller(scalars, nullptr).spell(call->block.at(axis));
-    // In <<<N, N>>> the grid does not follow the block.
+    // In <<<N, N>>> the grid does not follow the block, unless nothing else tells of N.
     const Speller plain(scalars, nullptr), full(with_block, nullptr);
     const std::string text = full.spell(call->grid.at(axis));
     launch.grid.at(axis) = text.find('/') == std::string::npos ? plain.spell(call->grid.at(axis)) : text;
+    if (launch.grid.at(axis).empty() && text.starts_with("block.")) launch.grid.at(axis) = text;
     launch.grid_by_value.at(axis) = plain.by_value(common).spell(call->grid.at(axis));
   }
   // A count of tiles may follow a block whose size is not known.
@@ -379,7 +380,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, *call, signature, scalars, common);
-  add_limits(launch, *call, scalars);
+  add_limits(launch, *call, with_block);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);
   return launch;

@@ -141,6 +141,7 @@ class Reader {
   // arrays.cpp
   void set_elements(const Value& array, const Operands& parts);
   std::optional<Operands> characters(Range initializer) const;
+  Value pointer_to(const Operands& characters, const std::string& type);
   std::optional<Value> string_of(const std::string& name, Range initializer);
   Term text_length(const Value& text);
   Value vector_of(const std::string& element, const Operands& parts, bool is_braced);

@@ -149,6 +149,7 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   stored.is_type &= depth > 0;  // an object keeps its template arguments
   stored.is_array = cell->is_array;
   if (!is_one_of(cell->type, {"", "auto", "auto*"})) stored.type = cell->type;
+  if (stored.type == "string") stored = {.type = stored.type};  // a copy, whose changes are not followed
   const bool is_narrow = bytes_of_type(stored.type).value_or(4) < 4;
   // Drawn once, it is the same in every round of a later loop.
   if (loops == 0 && is_drawn(stored.number)) stored.number = unknown();

@@ -199,6 +199,42 @@ TEST_F(Parts, AKernelPaintsABufferThatItSharesWithOpenGl) {
   EXPECT_THAT(finished.error, HasSubstr("OpenGL draws nothing"));
 }
 
+TEST_F(Parts, OpenGlAndKernelsSeeWhatTheOtherPutsInABuffer) {
+  write("a.cu", R"(#include <GL/glew.h>
+    #include <GL/glut.h>
+    #include <cuda_gl_interop.h>
+    namespace std {}
+    using namespace std;
+    int map[2] = {40, 50};
+    GLuint name;
+    __global__ void add(int* a) { a[0] += a[1] + a[2]; }
+    void resize(int width, int) {
+      glGenBuffersARB(1, &name);
+      glBindBufferARB(GL_PIXEL_UNPACK_BUFFER_ARB, name);
+      glBufferData(GL_PIXEL_UNPACK_BUFFER, 4 * width, NULL, GL_STREAM_DRAW);
+      glBufferSubData(GL_PIXEL_UNPACK_BUFFER, 4, 8, map);
+      *(int*)glMapBuffer(GL_PIXEL_UNPACK_BUFFER, GL_WRITE_ONLY) = 7;
+      glUnmapBuffer(GL_PIXEL_UNPACK_BUFFER);
+    }
+    void show() {
+      int *a, sum, bytes;
+      cudaGLRegisterBufferObject(name);
+      cudaGLMapBufferObject((void**)&a, name);
+      add<<<1, 1>>>(a);
+      cudaGLUnmapBufferObject(name);
+      glGetBufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, 4, &sum);
+      glGetBufferParameteriv(GL_PIXEL_UNPACK_BUFFER, GL_BUFFER_SIZE, &bytes);
+      printf("%d of %d", sum, bytes);
+    }
+    int main(int count, char** words) {
+      ::glutInit(&count, words); glutInitWindowSize(3, 1); glutReshapeFunc(resize); glutDisplayFunc(show);
+      for (;;) glutMainLoopEvent();
+    })");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.out, "97 of 12") << finished.error;
+  EXPECT_THAT(finished.error, Not(HasSubstr("error")));
+}
+
 TEST_F(Parts, ASharedTextureIsNamed) {
   write("a.cu", R"(#include <GL/glut.h>
     int main() { cudaGraphicsResource* shared; cudaGraphicsGLRegisterImage(&shared, 1, GL_TEXTURE_2D, 0); })");

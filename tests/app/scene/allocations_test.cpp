@@ -103,5 +103,22 @@ TEST(Allocations, ATextIsShorterThanTheArrayThatItIsReadInto) {
   expect_exact_cover(traced);
 }
 
+TEST(Allocations, ASizeThatFollowsAGuessedBlockIsAGuess) {
+  EXPECT_THAT(program(kBare, "a[i] = 1;", "n", "1, n>>>(a)").setup.guessed, ::testing::Contains("a"));
+}
+
+TEST(Allocations, OneUnknownMayBeBothGridAndBlock) {
+  const Traced traced = program(kBare, "a[i] = 1;", "n * n", "n, n>>>(a)");
+  EXPECT_EQ(traced.run().geometry().grid.x, traced.run().geometry().block.x);
+  expect_exact_cover(traced);
+}
+
+TEST(Allocations, ABlockForEachCharacterIsNoLongerThanTheText) {
+  const Traced traced = opened(R"(__global__ void k(char* s) { s[threadIdx.x] ^= 32; }
+      int main() { char text[50], *s; scanf("%s", text); int n = strlen(text); cudaMalloc(&s, n); k<<<1, n>>>(s); })");
+  EXPECT_EQ(traced.run().geometry().block.x, 49);
+  expect_exact_cover(traced);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -592,5 +592,21 @@ TEST(Usage, GuessesKeepWithinALocalArrayAndAConstantMask) {
   EXPECT_EQ(number(mask, "mask_width"), 3);
 }
 
+TEST(Usage, AMaskThatThreadsGoOverIsNoFilter) {
+  const Traced traced = opened(R"(__global__ void k(float* mask, int seq_len) {
+    for (int j = threadIdx.x; j < seq_len; j += blockDim.x) mask[blockIdx.x * seq_len + j] = j > blockIdx.x;
+  })");
+  EXPECT_GT(number(traced, "seq_len"), 32);
+}
+
+TEST(Usage, ASizeWithALogarithmStillFollowsAGivenGrid) {
+  const Traced traced = opened(R"(__global__ void k(float* a, int n, int logn) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) a[i] = logn;
+  })",
+                               {.grid = "3", .block = "100"});
+  EXPECT_EQ(number(traced, "n"), 300);
+}
+
 }  // namespace
 }  // namespace warplens::testing

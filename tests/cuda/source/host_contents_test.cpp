@@ -172,6 +172,15 @@ TEST(HostContents, AStringThatIsOnlyReadHasItsText) {
     EXPECT_THAT(n_after(std::string("std::string s = \"abc\";") + change + "n = s.size();"), IsEmpty()) << change;
 }
 
+TEST(HostContents, AStringThatIsMadeFromAPointerIsACopy) {
+  const std::string word = "const char* word = \"cuda\";";
+  for (const char* use : {"std::string s = word; n = s.length();", "const std::string& s = word; n = s.size();",
+                          "std::string a = \"ab\"; std::string s = a.c_str(); s += \"c\"; n = s.size();"})
+    EXPECT_THAT(n_after(word + use), IsEmpty()) << use;
+  EXPECT_EQ(n_after(word + "std::string s = word; s[0] = 98; n = word[0];"), "99");
+  EXPECT_EQ(n_after("std::string s = \"ab\\0cd\"; n = s.size();"), "2");
+}
+
 TEST(HostContents, SizesMayFollowFromThem) {
   EXPECT_EQ(n_after("std::vector<int> v; for (int i = 0; i < 100; i += 3) v.push_back(i); n = v.size();"), "34");
   EXPECT_EQ(n_after("const char* word = \"warp\\n\"; n = strlen(word);"), "5");

@@ -170,7 +170,8 @@ TEST(Cells, ANotebooksCommandsAreNoCode) {
 }
 
 TEST(Cells, CodeThatOnlyLooksLikeACommandStays) {
-  for (const char* code : {"bool b = c &&\n!done\n;\n", "int r = a\n%b\n;\n", "#define IDLE(t) \\\n!busy(t)\n",
+  for (const char* code : {"auto s = R\"(a;\n%d is\n!important\n)\";\n", "void f() { for (;\n!skip // ;\n;) {} }\n",
+                           "bool b = c &&\n!done\n;\n", "int r = a\n%b\n;\n", "#define IDLE(t) \\\n!busy(t)\n",
                            "f();\n!ok && fail();\n", "/*\n```\n__global__ void old();\n```\n*/\nint a;\n"})
     EXPECT_EQ(code_of_cell(code), code);
 }
@@ -181,6 +182,8 @@ TEST(Cells, OfMarkdownOnlyTheCodeCounts) {
       "__device__ int sum;\n__global__ void k() { sum = N; }\n```\n```bash\nnvcc a.cu && {\n```\nDone.";
   EXPECT_THAT(kernel_names(page), ElementsAre("k"));
   EXPECT_THAT(kernel_names("__device__ int sum;\n__global__ void k() { sum = 1; }\n```\n"), ElementsAre("k"));
+  EXPECT_THAT(kernel_names("#if 0\n```\n__global__ void example() {}\n```\n#endif\n__global__\nvoid k() {}"),
+              ElementsAre("k"));
   EXPECT_EQ(as_source_file(page), page);
   EXPECT_THAT(as_source_file("```c\na[threadIdx.x] = 1;\n```"),
               StartsWith("__global__ void snippet(float* a) {\n  a["));
