@@ -174,9 +174,11 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   check_given(setup, built.program->signature, request.is_lenient);
   check_expected(setup, built.kernel->code, request.is_lenient);
   built.executable(engine);
+  bool is_patient = false;  // a trial that was stopped early may have left a buffer too small
   const Probe::Tracer probe = [&](const Setup& trial) -> std::optional<analysis::Run> {
     try {
       Launch launch = plan(trial, built, answer.card);
+      if (is_patient) launch.timeout_seconds = setup.timeout_seconds;
       launch.most_seconds = kLongestTrial;
       return trace(built, engine, launch, answer.card, reply.arena);
     } catch (const Cancelled&) {
@@ -212,6 +214,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
   };
   analysis::Run run = trace_in_earnest();
   if (forget_outgrown_shapes(setup, run)) {
+    is_patient = run.trace.ending == Ending::kFinished;
     run = {};
     launch = complete();
     run = trace_in_earnest();

@@ -201,5 +201,17 @@ TEST(Trials, ALinearTextureHoldsTheWholeImage) {
   EXPECT_THAT(shape(read, "in"), ElementsAre(1500));
 }
 
+TEST(Trials, ABufferThatASlowBlockWritesLastIsStillLargeEnough) {
+  const Traced traced = opened(R"(__global__ void k(float* out) {
+    float sum = threadIdx.x;
+    for (int i = 0; i < 20000000; ++i) sum = sum * 0.5f + 1;
+    for (int j = 0; j < 8; ++j) out[threadIdx.x * 8 + j] = sum;
+  })",
+                               {.grid = "1", .block = "32", .timeout = 600});
+  EXPECT_THAT(traced.insight.found,
+              ::testing::Not(::testing::Contains(::testing::Field(&analysis::Finding::kind, "out-of-bounds"))));
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, 32 * 8);
+}
+
 }  // namespace
 }  // namespace warplens::testing
