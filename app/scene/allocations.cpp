@@ -16,6 +16,8 @@ using Expressions = std::vector<std::string>;
 using Steps = std::map<int64_t, std::string>;  // by their value
 
 constexpr size_t kMostFactors = 6, kMostSides = 4;
+constexpr int64_t kLeastRoom = 3;  // less is rather a mistake, such as the size of a pointer
+constexpr int64_t kLargestRoom = 1 << 24;
 constexpr int64_t kShortestRow = 8, kMostShortRows = 32;  // many short ones are the parts of points or pixels
 
 // Puts factors together into sides, each as long as from one step to the next.
@@ -70,6 +72,13 @@ bool follows_steps(const Shape& shape, const Expressions& factors, const Steps& 
                              [&](uint64_t side) { return steps.contains(inner *= static_cast<int64_t>(side)); });
 }
 
+// With <<<m, n>>> and m * n elements, each block has a row, or a column.
+Expressions as_launched(const Expressions& factors, const std::set<std::string>& steps) {
+  const Expressions by_rows{"grid.x", "block.x"};
+  if (!std::ranges::is_permutation(factors, by_rows)) return {};
+  return steps.contains("1*grid.x") ? Expressions{"block.x", "grid.x"} : by_rows;
+}
+
 // Where the file's size has a factor that the kernel is not given, those of the guess count.
 Expressions factors_for(const source::HostBuffer& allocated, const Expressions& shape, const Setup& setup) {
   Expressions factors = allocated.factors;
@@ -82,7 +91,37 @@ Expressions factors_for(const source::HostBuffer& allocated, const Expressions& 
   return std::ranges::all_of(factors, is_side) ? factors : Expressions();
 }
 
+// The largest value that all of these may have at once; 0 if there is none.
+int64_t most_for(const Expressions& names, const std::string& reach, int64_t room, Variables variables) {
+  const auto fits = [&](int64_t value) {
+    for (const std::string& name : names) variables[name] = value;
+    return try_evaluate(reach, variables).value_or(INT64_MAX) <= room;
+  };
+  const auto values = std::views::iota(int64_t{1}, std::min(room, kLargestRoom) * kMostPixelParts);
+  const auto end = std::ranges::partition_point(values, fits);
+  return end == values.end() ? 0 : *end - 1;
+}
+
 }  // namespace
+
+source::HostLaunch within_allocations(source::HostLaunch host, const Usage& usage) {
+  const Variables known = variables_of({.arguments = host.arguments});
+  for (const auto& [buffer, reaches] : usage.reaches) {
+    const auto found = host.buffers.find(buffer);
+    const int64_t room =
+        found == host.buffers.end() ? 0 : try_evaluate(product_of(found->second.factors), known).value_or(0);
+    if (room < kLeastRoom) continue;
+    for (const std::string& one : reaches) {
+      const std::string& reach = one == "block.x" && !host.block[0].empty() ? host.block[0] : one;
+      Expressions open = names_in(reach);
+      std::erase_if(open, [&](const std::string& name) { return known.contains(name); });
+      const int64_t most = open.empty() ? 0 : most_for(open, reach, room, known);
+      for (const std::string& name : most > 1 ? open : Expressions())
+        host.limits[name].most = std::min(host.limits[name].most, most);
+    }
+  }
+  return host;
+}
 
 std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host) {
   std::map<std::string, Role> roles, lengths;
@@ -123,13 +162,15 @@ void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Sign
     const int64_t allocated = try_evaluate(product_of(factors), variables).value_or(0);
     const bool is_start = origin == Origin::kGuessed && count < allocated && names_in(product_of(factors)).empty();
     if (!is_start && (allocated != count || follows_steps(shape, factors, steps))) continue;
-    Expressions sides = Grouping(factors, steps, variables).sides();
+    Expressions sides = as_launched(factors, usage.steps.at(name));
+    if (sides.empty()) sides = Grouping(factors, steps, variables).sides();
+    const bool is_of_launch = has_any(product_of(sides), {"block."});
     if (sides.size() < 2 || sides.size() > kMostSides) continue;
     // A launch that was made smaller gets the rows or the planes that it uses.
     if (is_start) sides[0] = std::to_string(ceil_div(count, allocated / evaluate(sides[0], variables)));
     sides = with_whole_pixels(sides, variables);
     const int64_t row = evaluate(sides.back(), variables);
-    if (sides[0] == "1" || (row < kShortestRow && count / row > kMostShortRows)) continue;
+    if (sides[0] == "1" || (row < kShortestRow && count / row > kMostShortRows && !is_of_launch)) continue;
     buffer.shape = sides;
     if (origin == Origin::kFile) note_taken(setup, name);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// An allocation of M * N elements whose index steps by N is a matrix, whatever M and N are called.
+// What the host's allocations say of a kernel's sizes and shapes, whatever its scalars are called.
 
 #include "app/scene/guess.h"
 
@@ -9,7 +9,11 @@ namespace warplens::app {
 // The scalars and sides of the launch that are not known, and are the length of a vector or a side of a matrix.
 std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host);
 
-// For the buffers that are still flat, or have a side that no index steps by.
+// Room for MAX elements limits the n that the program reads: adds that to the launch's limits.
+source::HostLaunch within_allocations(source::HostLaunch host, const Usage& usage);
+
+// An allocation of M * N elements whose index steps by N is a matrix. For the buffers that are still flat, or have a
+// side that no index steps by.
 void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Signature& signature, const Usage& usage);
 
 }  // namespace warplens::app

@@ -34,13 +34,14 @@ struct Usage {
     std::string step;  // empty where it asks for the thread alone
   };
 
-  std::map<std::string, Layout> layouts;               // by buffer
-  std::map<std::string, Tensor> tensors;               // the buffers that have a stride for each dimension
-  std::map<std::string, std::string> vectors;          // the buffers that have one dimension, and its extent
-  std::map<std::string, std::string> ranges;           // by buffer: how many rows its numbers pick from
-  std::map<std::string, Layout> constant_rows;         // the same, of matrices whose rows no scalar measures
-  std::map<std::string, std::set<std::string>> steps;  // by buffer: the elements that its indices step by
-  std::map<std::string, Scalar> accessed_as;           // the buffers that are used as floats, doubles or ints alone
+  std::map<std::string, Layout> layouts;                 // by buffer
+  std::map<std::string, Tensor> tensors;                 // the buffers that have a stride for each dimension
+  std::map<std::string, std::string> vectors;            // the buffers that have one dimension, and its extent
+  std::map<std::string, std::string> ranges;             // by buffer: how many rows its numbers pick from
+  std::map<std::string, Layout> constant_rows;           // the same, of matrices whose rows no scalar measures
+  std::map<std::string, std::set<std::string>> steps;    // by buffer: the elements that its indices step by
+  std::map<std::string, std::set<std::string>> reaches;  // by buffer: sizes that it needs at least
+  std::map<std::string, Scalar> accessed_as;             // the buffers that are used as floats, doubles or ints alone
   std::set<std::string> tables;    // the buffers that only loops of constant length go over, so that nothing sizes them
   std::set<std::string> windows;   // the buffers that each thread lays over its own place in another
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements

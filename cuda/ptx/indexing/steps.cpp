@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/ptx/indexing/levels.h"
 #include "cuda/trace/geometry.h"
 
 namespace warplens::ptx {
@@ -59,6 +60,36 @@ std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_
     }
   }
   return found;
+}
+
+std::set<Polynomial> reaches_of(const Indexing& indexing, const std::vector<Indexing::Bound>& constant_bounds,
+                                uint32_t region, uint32_t element_bytes) {
+  constexpr int64_t kWidestEdge = 2;  // as in if (i > 1)
+  std::set<Polynomial> reaches;
+  for (const Indexing::Access& access : indexing.accesses) {
+    const Polynomial bytes = indexing.varying_part(access.offset);
+    if (access.region != region || element_bytes == 0 || bytes.terms().empty() ||
+        common_divisor(bytes) % element_bytes != 0)
+      continue;
+    const Polynomial index = divided(bytes, element_bytes);
+    const auto may_end_it = [&](const Indexing::Bound& bound) {
+      return bound.value == index && bound.end.constant() > kWidestEdge;
+    };
+    const std::optional<Polynomial> extent = extent_of(index, indexing);
+    if (extent && std::ranges::none_of(constant_bounds, may_end_it)) reaches.insert(*extent);
+  }
+  return reaches;
+}
+
+bool follows_thread(const Indexing& indexing, uint32_t region) {
+  const auto is_along_x = [](const Step& step) { return step.is_of(Kind::kThread) && step.of->index == 0; };
+  const auto has_thread = [&](const Polynomial& sum) {
+    return std::ranges::any_of(steps_in(sum, indexing), is_along_x);
+  };
+  return std::ranges::none_of(indexing.bounds, has_thread, &Indexing::Bound::value) &&
+         std::ranges::any_of(indexing.accesses, [&](const Indexing::Access& access) {
+           return access.region == region && has_thread(access.offset);
+         });
 }
 
 bool is_window(const Indexing& indexing, uint32_t region) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// How far a buffer's indices go for one more thread, block or round of a loop.
+// How far a buffer's indices go: for one more thread, block or round of a loop, and in all.
 
 #include <set>
 
@@ -11,6 +11,14 @@ namespace warplens::ptx {
 // In elements. A block's step is left out where its threads count on within it, as in blockIdx.x * 256 + threadIdx.x,
 // unless that is the whole index, and the step is an argument or less than a warp.
 std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
+
+// In elements, for each index that guards and loops bound: one more than its largest. Not for one that any of
+// `constant_bounds` may end.
+std::set<Polynomial> reaches_of(const Indexing& indexing, const std::vector<Indexing::Bound>& constant_bounds,
+                                uint32_t region, uint32_t element_bytes);
+
+// Whether an index is a thread's number along x, and no guard asks about it.
+bool follows_thread(const Indexing& indexing, uint32_t region);
 
 // As w is in in[i + j] * w[j]: loops alone go over it, and one of them steps through another buffer as threads do.
 bool is_window(const Indexing& indexing, uint32_t region);

@@ -120,5 +120,39 @@ TEST(Allocations, ABlockForEachCharacterIsNoLongerThanTheText) {
   expect_exact_cover(traced);
 }
 
+TEST(Allocations, ASizeThatIsReadStaysWithinRoomOfAConstantSize) {
+  const std::string vector = "__global__ void k(int* a, int n)", matrix = "__global__ void k(int* a, int m, int n)";
+  const std::string cell = "int y = blockIdx.y * blockDim.y + threadIdx.y; if (i < n && y < m)";
+  for (const Traced& traced :
+       {program(vector, "if (i < n) a[i] = 1;", "100", "(n + 31) / 32, 32>>>(a, n)"),
+        program(vector, "a[i] = n;", "100", "1, n>>>(a, n)"), program(kBare, "a[i] = 1;", "100", "1, n>>>(a)"),
+        program(matrix, cell + "a[y * n + i] = 1;", "100", "dim3((n + 3) / 4, (m + 3) / 4), dim3(4, 4)>>>(a, m, n)"),
+        program(matrix, cell + "a[y * 10 + i] = 1;", "100", "1, dim3(n, m)>>>(a, m, n)")})
+    expect_exact_cover(traced);
+}
+
+TEST(Allocations, RoomThatIsAMistakeOrServesAFewThreadsLimitsNothing) {
+  const std::string head = "__global__ void k(int* a, int n)", launch = "(n + 31) / 32, 32>>>(a, n)";
+  EXPECT_GT(number(program(head, "if (i >= n) return; if (i < 4) a[i] = 1;", "4", launch), "n"), 32);
+  EXPECT_THAT(program(head, "if (i < n) a[i] = 1;", "1", launch).insight.found, ::testing::Not(IsEmpty()));
+}
+
+TEST(Allocations, ALaunchOfTheInputsTwoSizesHasARowOrAColumnForEachBlock) {
+  const Traced rows = program(kBare, "a[i] = 1;", "n * m", "m, n>>>(a)");
+  const Geometry geometry = rows.run().geometry();
+  EXPECT_THAT(shape(rows), ElementsAre(geometry.grid.x, geometry.block.x));
+  EXPECT_THAT(shape(program(kBare, "a[threadIdx.x * gridDim.x + blockIdx.x] = 1;", "m * n", "m, n>>>(a)")),
+              ElementsAre(geometry.block.x, geometry.grid.x));
+}
+
+TEST(Allocations, ALengthBehindAPointerIsThatOfTheLaunch) {
+  expect_exact_cover(
+      opened(R"(__global__ void k(char* s, char* o, int* len) { o[threadIdx.x] = s[*len - 1 - threadIdx.x]; }
+      int main() {
+        int n, *len; char *s, *o; scanf("%d", &n);
+        cudaMalloc(&s, n); cudaMalloc(&o, n); cudaMalloc(&len, sizeof n); k<<<1, n>>>(s, o, len);
+      })"));
+}
+
 }  // namespace
 }  // namespace warplens::testing
