@@ -200,7 +200,8 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
   if (name == "strcpy" && arguments.size() == 2) {
     const Term length = text_length(arguments[1].value);
     if (!length->value) return std::nullopt;
-    change_on_host(array, [&] { copy(array, apply("+", length, whole(1)), arguments[1].value); });
+    for (int64_t at = 0; at <= length->value; ++at)
+      store_.write(store_.element(array, whole(at)), store_.element(arguments[1].value, whole(at)).value);
     return array;
   }
   if (name == "back_inserter") {

@@ -52,8 +52,14 @@ Operand Reader::expression(Range range) {
 
 Reader::Operands Reader::operands(Range list) {
   Operands values;
+  // Elsewhere, as in printf, a text is not worth its memory.
+  const bool reads_text = is_one_of(text_at(tokens_, list.begin - 2), {"strcpy", "strlen", "memcpy", "cudaMemcpy"});
   for (Range item : items_of(list)) {
     if (expand_pack(item, values)) continue;
+    if (const std::optional<Operands> text = reads_text ? characters(item) : std::nullopt) {
+      values.push_back({pointer_to(*text, "char")});
+      continue;
+    }
     const std::string designator(peek(item) == "." && is_word(item, 1) ? peek(item, 1) : "");
     if (!designator.empty()) item.begin += peek(item, 2) == "=" ? 3 : 2;
     values.emplace_back(expression(item)).designator = designator;

@@ -165,6 +165,8 @@ TEST(HostContents, OnlyWhatLoopsWorkOutIsTiedToTheSizes) {
 
 TEST(HostContents, AStringThatIsOnlyReadHasItsText) {
   EXPECT_EQ(n_after("std::string s = \"warp\" \"lens\"; std::cout << s; n = s.length();"), "8");
+  EXPECT_EQ(n_after("char word[9]; strcpy(word, \"abc\"); n = strlen(word) + word[2];"), "102");
+  EXPECT_THAT(n_after("char word[9] = \"a\"; if (rand()) strcpy(word, \"abc\"); n = strlen(word);"), IsEmpty());
   EXPECT_EQ(n_after("const std::string s(\"abc\"); n = s.size() + s[1];"), "101");
   EXPECT_EQ(n_after("std::string s{\"abc\"}; n = strlen(s.c_str());"), "3");
   for (const char* change :
