@@ -129,10 +129,10 @@ void Workspace::take_trace(const Wish& asked, const Traced& traced, const std::o
   }
   if (!traced.insight) return;
   insight = traced.insight;
-  // With one warp a block, every cell would say 0.
-  if (std::exchange(scene.lacks_color, false) && scene.view.color == render::ColorBy::kWarp &&
-      insight->run->geometry().block.volume() <= kWarpSize)
-    scene.view.color = render::ColorBy::kThread;
+  // With one warp or one thread a block, every cell would say 0.
+  const uint64_t threads = insight->run->geometry().block.volume();
+  if (std::exchange(scene.lacks_color, false) && scene.view.color == render::ColorBy::kWarp && threads <= kWarpSize)
+    scene.view.color = threads == 1 ? render::ColorBy::kBlock : render::ColorBy::kThread;
   insight->sweep = sweep_;
   shown_request_ = traced.request;
   if (sweep_plan_ && !is_same_but_for(sweep_plan_->slider, shown_request_.setup, sweep_request_.setup)) {

@@ -26,7 +26,7 @@ void owner_keys(Pen& pen, Rect& row, const LegendFacts& facts) {
       facts.largest_group == 1 ? "block" : (facts.smallest_group < facts.largest_group ? "up to " : "each ") + group);
   const uint32_t warps = warps_per_block(job.geometry.block);
   const auto threads = static_cast<uint32_t>(job.geometry.block.volume());
-  if (job.color_by == ColorBy::kThread) {
+  if (job.color_by == ColorBy::kThread && threads > 1) {
     pen.key(row, swatches(25, [](uint32_t step) { return shade(hue(0), step, 25); }),
             fmt::format("thread 0 to {}", threads - 1));
   } else if (job.color_by == ColorBy::kWarp && warps > 1) {

@@ -309,6 +309,7 @@ TEST(Files, BlocksOfOneWarpOpenColoredByThreadUnlessASceneSaysOtherwise) {
   };
   EXPECT_EQ(color_of("wide.cu", kOne + "int main() { int* a; k<<<2, 33>>>(a); }"), render::ColorBy::kWarp);
   EXPECT_EQ(color_of("a.cu", kOne + "int main() { int* a; k<<<2, 32>>>(a); }"), render::ColorBy::kThread);
+  EXPECT_EQ(color_of("lone.cu", kOne + "int main() { int* a; k<<<9, 1>>>(a); }"), render::ColorBy::kBlock);
   EXPECT_EQ(color_of("a.toml", "source = \"a.cu\"\n"), render::ColorBy::kWarp);
 }
 
