@@ -16,8 +16,6 @@ using Expressions = std::vector<std::string>;
 using Steps = std::map<int64_t, std::string>;  // by their value
 
 constexpr size_t kMostFactors = 6, kMostSides = 4;
-constexpr int64_t kLeastRoom = 3;  // less is rather a mistake, such as the size of a pointer
-constexpr int64_t kLargestRoom = 1 << 24;
 constexpr int64_t kShortestRow = 8, kMostShortRows = 32;  // many short ones are the parts of points or pixels
 
 // Puts factors together into sides, each as long as from one step to the next.
@@ -91,37 +89,7 @@ Expressions factors_for(const source::HostBuffer& allocated, const Expressions& 
   return std::ranges::all_of(factors, is_side) ? factors : Expressions();
 }
 
-// The largest value that all of these may have at once; 0 if there is none.
-int64_t most_for(const Expressions& names, const std::string& reach, int64_t room, Variables variables) {
-  const auto fits = [&](int64_t value) {
-    for (const std::string& name : names) variables[name] = value;
-    return try_evaluate(reach, variables).value_or(INT64_MAX) <= room;
-  };
-  const auto values = std::views::iota(int64_t{1}, std::min(room, kLargestRoom) * kMostPixelParts);
-  const auto end = std::ranges::partition_point(values, fits);
-  return end == values.end() ? 0 : *end - 1;
-}
-
 }  // namespace
-
-source::HostLaunch within_allocations(source::HostLaunch host, const Usage& usage) {
-  const Variables known = variables_of({.arguments = host.arguments});
-  for (const auto& [buffer, reaches] : usage.reaches) {
-    const auto found = host.buffers.find(buffer);
-    const int64_t room =
-        found == host.buffers.end() ? 0 : try_evaluate(product_of(found->second.factors), known).value_or(0);
-    if (room < kLeastRoom) continue;
-    for (const std::string& one : reaches) {
-      const std::string& reach = one == "block.x" && !host.block[0].empty() ? host.block[0] : one;
-      Expressions open = names_in(reach);
-      std::erase_if(open, [&](const std::string& name) { return known.contains(name); });
-      const int64_t most = open.empty() ? 0 : most_for(open, reach, room, known);
-      for (const std::string& name : most > 1 ? open : Expressions())
-        host.limits[name].most = std::min(host.limits[name].most, most);
-    }
-  }
-  return host;
-}
 
 std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host) {
   std::map<std::string, Role> roles, lengths;

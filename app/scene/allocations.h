@@ -9,9 +9,6 @@ namespace warplens::app {
 // The scalars and sides of the launch that are not known, and are the length of a vector or a side of a matrix.
 std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host);
 
-// Room for MAX elements limits the n that the program reads: adds that to the launch's limits.
-source::HostLaunch within_allocations(source::HostLaunch host, const Usage& usage);
-
 // An allocation of M * N elements whose index steps by N is a matrix. For the buffers that are still flat, or have a
 // side that no index steps by.
 void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Signature& signature, const Usage& usage);

@@ -36,6 +36,10 @@ void arrange_buffers(Setup& setup, const analysis::Program& program, const Axes&
 void take_at_scale(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                    const Probe& probe, EngineKind engine);
 
+// take_at_scale, with guesses made smaller where they would overrun a buffer of constant size.
+void take_within_room(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
+                      const Probe& probe, EngineKind engine);
+
 // Notes in FileLaunch::taken the present value of a part.
 void note_taken(Setup& setup, const std::string& name);
 

@@ -180,7 +180,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   const bool lacks_grid = !setup.grid && setup.fit.empty();
   if (reads_file) {
     setup.file_launch = describe_launch(*host, program.signature);
-    take_at_scale(setup, within_allocations(*host, axes.usage), program, axes, probe, engine);
+    take_within_room(setup, *host, program, axes, probe, engine);
   }
   guess_scalars(setup, program, axes);
   const bool lost_contents = host && setup.file_launch && follow_worked_out(setup, *host, program, axes);

@@ -40,10 +40,7 @@ class Reader {
       : code_(kernel.code), signature_(signature), indexing_(ptx::read_indexing(kernel, signature)) {
     places_ = find_places();
     spacings_ = find_spacings();
-    const std::vector<Indexing::Bound> all = indexing_.bounds;
     keep_likeliest_bounds();
-    std::ranges::copy_if(all, std::back_inserter(constant_bounds_),
-                         [](const Indexing::Bound& bound) { return bound.end.constant().has_value(); });
   }
 
   Usage usage() const {
@@ -57,8 +54,7 @@ class Reader {
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
       for (const Polynomial& step : ptx::steps_of(indexing_, region, code_.regions[region].type.bytes))
         usage.steps[name].insert(step_text(step));
-      for (const Polynomial& reach :
-           ptx::reaches_of(indexing_, constant_bounds_, region, code_.regions[region].type.bytes))
+      for (const Polynomial& reach : ptx::reaches_of(indexing_, region, code_.regions[region].type.bytes))
         usage.reaches[name].insert(text_of(reach));
       if (ptx::follows_thread(indexing_, region)) usage.reaches[name].insert("block.x");
       if (ptx::is_window(indexing_, region)) usage.windows.insert(name);
@@ -407,7 +403,6 @@ class Reader {
   const Code& code_;
   const Signature& signature_;
   Indexing indexing_;
-  std::vector<Indexing::Bound> constant_bounds_;  // also those that are not the likeliest
   std::set<std::string> places_, spacings_;
   mutable std::map<uint32_t, std::string> spelled_;
 };

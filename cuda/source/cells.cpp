@@ -45,8 +45,7 @@ void drop_prose(Lines& lines, const std::set<size_t>& fences) {
     } else if (is_code) {
       fenced[at] = lines[at];
     } else if (!is_inside) {
-      has_code_outside |=
-          lines[at].starts_with("#if") || (has_any(lines[at], {"__global__ void"}) && !has_any(lines[at], {"`"}));
+      has_code_outside |= lines[at].starts_with("#if") || lines[at].starts_with("__global__ void");
     }
   }
   const auto is_of_kernel = [](std::string_view line) { return has_any(line, {"__global__", "threadIdx"}); };

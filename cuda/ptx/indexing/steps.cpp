@@ -62,21 +62,14 @@ std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_
   return found;
 }
 
-std::set<Polynomial> reaches_of(const Indexing& indexing, const std::vector<Indexing::Bound>& constant_bounds,
-                                uint32_t region, uint32_t element_bytes) {
-  constexpr int64_t kWidestEdge = 2;  // as in if (i > 1)
+std::set<Polynomial> reaches_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
   std::set<Polynomial> reaches;
   for (const Indexing::Access& access : indexing.accesses) {
     const Polynomial bytes = indexing.varying_part(access.offset);
     if (access.region != region || element_bytes == 0 || bytes.terms().empty() ||
         common_divisor(bytes) % element_bytes != 0)
       continue;
-    const Polynomial index = divided(bytes, element_bytes);
-    const auto may_end_it = [&](const Indexing::Bound& bound) {
-      return bound.value == index && bound.end.constant() > kWidestEdge;
-    };
-    const std::optional<Polynomial> extent = extent_of(index, indexing);
-    if (extent && std::ranges::none_of(constant_bounds, may_end_it)) reaches.insert(*extent);
+    if (const auto extent = extent_of(divided(bytes, element_bytes), indexing)) reaches.insert(*extent);
   }
   return reaches;
 }

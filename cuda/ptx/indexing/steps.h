@@ -12,10 +12,8 @@ namespace warplens::ptx {
 // unless that is the whole index, and the step is an argument or less than a warp.
 std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
 
-// In elements, for each index that guards and loops bound: one more than its largest. Not for one that any of
-// `constant_bounds` may end.
-std::set<Polynomial> reaches_of(const Indexing& indexing, const std::vector<Indexing::Bound>& constant_bounds,
-                                uint32_t region, uint32_t element_bytes);
+// In elements, for each index that guards and loops bound: one more than its largest.
+std::set<Polynomial> reaches_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes);
 
 // Whether an index is a thread's number along x, and no guard asks about it.
 bool follows_thread(const Indexing& indexing, uint32_t region);

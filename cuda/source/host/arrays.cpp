@@ -80,7 +80,7 @@ std::optional<Value> Reader::string_of(const std::string& name, Range initialize
     if (text_at(tokens_, at + 1) != "." || !is_one_of(text_at(tokens_, at + 2), {"size", "length", "c_str", "data"}))
       return std::nullopt;
   }
-  const Value made = pointer_to(*text, "char");
+  Value made = pointer_to(*text, "char");
   made.memory->count = text_length(made);
   return made;
 }

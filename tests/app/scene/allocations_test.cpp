@@ -133,7 +133,10 @@ TEST(Allocations, ASizeThatIsReadStaysWithinRoomOfAConstantSize) {
 
 TEST(Allocations, RoomThatIsAMistakeOrServesAFewThreadsLimitsNothing) {
   const std::string head = "__global__ void k(int* a, int n)", launch = "(n + 31) / 32, 32>>>(a, n)";
-  EXPECT_GT(number(program(head, "if (i >= n) return; if (i < 4) a[i] = 1;", "4", launch), "n"), 32);
+  for (const std::string guard : {"i < 4", "blockIdx.x == 0 && threadIdx.x < 4", "i == 0 || i == 3"})
+    EXPECT_GT(number(program(head, "if (i >= n) return; if (" + guard + ") a[i] = 1;", "4", launch), "n"), 32) << guard;
+  const Traced first = program(kBare, "if (threadIdx.x == 0) a[blockIdx.x + threadIdx.x] = 1;", "10", "10, n>>>(a)");
+  EXPECT_GT(first.run().geometry().block.x, 32);
   EXPECT_THAT(program(head, "if (i < n) a[i] = 1;", "1", launch).insight.found, ::testing::Not(IsEmpty()));
 }
 
@@ -152,6 +155,12 @@ TEST(Allocations, ALengthBehindAPointerIsThatOfTheLaunch) {
         int n, *len; char *s, *o; scanf("%d", &n);
         cudaMalloc(&s, n); cudaMalloc(&o, n); cudaMalloc(&len, sizeof n); k<<<1, n>>>(s, o, len);
       })"));
+}
+
+TEST(Allocations, ASizeWithinRoomSuitsPairsAndSeveralBlocks) {
+  for (const Traced& traced :
+       {program(kBare, "a[i ^ 1] = a[i] * 0;", "25", "1, n>>>(a)"), program(kBare, "a[i] = 1;", "100", "m, n>>>(a)")})
+    EXPECT_THAT(traced.run().trace.faults, IsEmpty());
 }
 
 }  // namespace

@@ -178,7 +178,8 @@ TEST(Cells, CodeThatOnlyLooksLikeACommandStays) {
 
 TEST(Cells, OfMarkdownOnlyTheCodeCounts) {
   const std::string page =
-      "# Lab 1\nIt's the `__global__` word (see below {1}) that counts.\n```cpp\n#define N 4\n```\nThen:\n```\n"
+      "# Lab 1\nIt's the `__global__` word (see below {1}) that counts.\n```cpp\n#define N 4\n```\n**__global__ void "
+      "k()**:\n```\n"
       "__device__ int sum;\n__global__ void k() { sum = N; }\n```\n```bash\nnvcc a.cu && {\n```\nDone.";
   EXPECT_THAT(kernel_names(page), ElementsAre("k"));
   EXPECT_THAT(kernel_names("__device__ int sum;\n__global__ void k() { sum = 1; }\n```\n"), ElementsAre("k"));
