@@ -1,5 +1,4 @@
 #include "app/program/host.h"
-#include "app/program/old_names.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "app/program/launcher.h"
+#include "app/program/old_names.h"
 #include "app/worker/failure.h"
 #include "app/worker/process.h"
 #include "cuda/hardware/limits.h"

@@ -170,12 +170,12 @@ void size_constants(Setup& setup, const analysis::Program& program, const Usage&
     const Region& region = program.code.regions[index];
     const Role role = role_of(region.name);
     const bool is_size = role == Role::kWidth || role == Role::kHeight || role == Role::kCount || role == Role::kTile;
-    const bool is_lone_count = role == Role::kCount && region.is_argument && std::ranges::count(open, index) > 0 &&
-                               setup.buffers.at(region.name).shape == std::vector<std::string>{"1"};
+    const bool is_open = region.is_argument && std::ranges::count(open, index) > 0;
+    const bool is_lone_count =
+        role == Role::kCount && is_open && setup.buffers.at(region.name).shape == std::vector<std::string>{"1"};
     const bool is_constant =
         is_lone_count || (is_size && region.space == Space::kConstant && element_count(region.shape) == 1);
-    const bool is_end =
-        region.is_argument && usage.loaded_ends.contains(region.name) && std::ranges::count(open, index) > 0;
+    const bool is_end = is_open && usage.loaded_ends.contains(region.name);
     if ((!is_constant && !is_end) || !region.is_users || !region.initial.empty() || region.type.fields.size() != 1 ||
         is_float(region.type.fields[0].scalar))
       continue;

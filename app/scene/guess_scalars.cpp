@@ -150,8 +150,9 @@ std::string float_for(const std::string& name) {
 // Of n and log2n, as an FFT has them. A size that follows a given grid or shape stays.
 void take_logarithms(Setup& setup, const Signature& signature, bool may_round) {
   const Variables variables = variables_of({.arguments = setup.arguments});
+  const std::vector<std::string> names = integer_names({.arguments = setup.arguments}, signature);
   for (const auto& [size, value] : variables) {
-    for (const std::string& name : integer_names({.arguments = setup.arguments}, signature)) {
+    for (const std::string& name : names) {
       const std::string word = bare_name(name);
       if (value <= 0 || !is_guessed_scalar(setup, name) ||
           (word != "log" + bare_name(size) && word != "log2" + bare_name(size)))

@@ -91,7 +91,7 @@ std::string code_of_cell(std::string_view text) {
     return std::string(text);
   Lines lines;
   for (std::string_view rest = text; !rest.empty();) lines.push_back(take_line(rest));
-  drop_prose(lines, fences_in(tokenize(text), lines));
+  if (has_any(text, {kFence})) drop_prose(lines, fences_in(tokenize(text), lines));
   for (int round = 0; round < kMostRounds && drop_commands(lines, tokenize(joined(lines)));) ++round;
   return joined(lines);
 }

@@ -78,11 +78,9 @@ int64_t divisor_of(const Polynomial& index, const std::set<Polynomial>& axes, co
 std::map<uint32_t, int64_t> constant_rows(const Indexing& indexing, const Code& code) {
   std::set<std::pair<uint32_t, Polynomial>> indices;
   for (const Indexing::Access& access : indexing.accesses) {
-    const Polynomial bytes = indexing.varying_part(access.offset);
-    const int64_t element = code.regions[access.region].type.bytes;
-    if (access.region < code.buffer_count && element > 0 && !bytes.terms().empty() &&
-        common_divisor(bytes) % element == 0 && indices.size() < kMostIndices)
-      indices.emplace(access.region, divided(bytes, element));
+    if (access.region >= code.buffer_count || indices.size() >= kMostIndices) continue;
+    if (const auto index = index_of(access, code.regions[access.region].type.bytes, indexing))
+      indices.emplace(access.region, *index);
   }
   std::set<Reading> readings;
   for (const auto& [region, index] : indices) add_readings(region, index, indexing, readings);

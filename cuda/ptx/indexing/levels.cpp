@@ -223,6 +223,12 @@ std::vector<StridedIndex> strided_indices(const Indexing& indexing, uint32_t reg
   return {};
 }
 
+std::optional<Polynomial> index_of(const Indexing::Access& access, int64_t element_bytes, const Indexing& indexing) {
+  const Polynomial bytes = indexing.varying_part(access.offset);
+  if (element_bytes <= 0 || bytes.terms().empty() || common_divisor(bytes) % element_bytes != 0) return std::nullopt;
+  return divided(bytes, element_bytes);
+}
+
 // Each bounded part of the index goes up to its end, less its step.
 std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing) {
   Polynomial extent(1);

@@ -18,6 +18,9 @@ struct Level {
   bool is_certain = true;            // else the next level may be a mere step, as in a[i * step + j]
 };
 
+// The part of it that varies, in elements. Nothing if none does, or it steps by less than an element.
+std::optional<Polynomial> index_of(const Indexing::Access& access, int64_t element_bytes, const Indexing& indexing);
+
 // One more than the largest value of an index; nothing if a part of it has no bound.
 std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing);
 

@@ -65,11 +65,8 @@ std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_
 std::set<Polynomial> reaches_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
   std::set<Polynomial> reaches;
   for (const Indexing::Access& access : indexing.accesses) {
-    const Polynomial bytes = indexing.varying_part(access.offset);
-    if (access.region != region || element_bytes == 0 || bytes.terms().empty() ||
-        common_divisor(bytes) % element_bytes != 0)
-      continue;
-    if (const auto extent = extent_of(divided(bytes, element_bytes), indexing)) reaches.insert(*extent);
+    const auto index = access.region == region ? index_of(access, element_bytes, indexing) : std::nullopt;
+    if (const auto extent = index ? extent_of(*index, indexing) : std::nullopt) reaches.insert(*extent);
   }
   return reaches;
 }

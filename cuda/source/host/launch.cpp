@@ -203,11 +203,11 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
                  const Common& common) {
   // An array of one result for each block follows the grid. But the N of <<<N, 1>>> is the kernel's constant too.
   Names names = with_axes(scalars, "grid", call.grid, true);
+  const Speller of_scalars(scalars, nullptr);
   // The n of <<<1, n>>> may reach the kernel in no other way.
   for (const auto& side : with_axes({}, "block", call.block, false)) {
-    if (!side.second->value && Speller(scalars, nullptr).spell(side.second).empty()) names.push_back(side);
+    if (!side.second->value && of_scalars.spell(side.second).empty()) names.push_back(side);
   }
-  const Speller of_scalars(scalars, nullptr);
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? passed_for(call, argument) : nullptr;
     if (passed != nullptr && is_null(*passed) && !argument.texture) launch.buffers[argument.name].fill = kNullFill;
