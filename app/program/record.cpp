@@ -1,9 +1,5 @@
 #include "app/program/record.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
 #include <chrono>
 
 #include "app/program/host.h"
@@ -19,7 +15,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr size_t kOutputEnds = 512 << 10;  // the bytes that are kept of each end
 constexpr auto kCancelLimit = 3s;
 
 struct Order {
@@ -30,56 +25,21 @@ struct Order {
 // Any message after the order cancels it.
 using FromHost = std::variant<ProgramProgress, ProgramRecord>;
 
-class Output {
- public:
-  Output() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) refuse("cannot open a pipe: {}.", std::strerror(errno));
-    reading_ = Descriptor(ends[0]);
-    writing = Descriptor(ends[1]);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  }
-
-  // Returns whether there was anything.
-  bool drain() {
-    std::array<char, 1 << 16> bytes{};
-    const ssize_t count = read(reading_.get(), bytes.data(), bytes.size());
-    if (count <= 0) return false;
-    (head_.size() < kOutputEnds ? head_ : tail_).append(bytes.data(), count);
-    if (tail_.size() > 2 * kOutputEnds) {
-      left_out_ += tail_.size() - kOutputEnds;
-      tail_.erase(0, tail_.size() - kOutputEnds);
-    }
-    return true;
-  }
-
-  std::string text() const {
-    return head_ + (left_out_ > 0 ? fmt::format("\n[{} bytes are left out]\n", left_out_) : "") + tail_;
-  }
-
-  Descriptor writing;
-
- private:
-  Descriptor reading_;
-  std::string head_;
-  std::string tail_;
-  uint64_t left_out_ = 0;
-};
-
-void follow(const Order& order, const ProgramWaiting& waiting, const std::string& warplens, ProgramRecord& record) {
+void follow(const Order& order, const ProgramWaiting& waiting, const std::string& warplens, Console& console,
+            ProgramRecord& record) {
   auto [mine, theirs] = socket_pair();
-  Output output;
   Child child({.file = warplens,
                .words = {"warplens", "--program", std::to_string(theirs.get())},
                .inherited = {theirs.get()},
-               .output = output.writing.get()});
+               .input = console.program_input(),
+               .output = console.program_output()});
   theirs = Descriptor();
   Channel channel(std::move(mine));
   channel.send(to_bytes(order));
   ProgramProgress progress;
   std::optional<Clock::time_point> cancelled;
   for (bool is_done = false; !is_done;) {
-    if (channel.is_readable(output.drain() ? 0ms : 5ms)) {
+    if (channel.is_readable(console.exchange(progress.is_reading) ? 0ms : 5ms)) {
       const std::optional<Channel::Message> received = channel.receive();
       if (!received) {
         record.refusal = "the process that traces the program ended unexpectedly. It may have run out of memory.";
@@ -99,16 +59,21 @@ void follow(const Order& order, const ProgramWaiting& waiting, const std::string
     if (cancelled && Clock::now() - *cancelled > kCancelLimit) break;
   }
   child.kill();
-  while (output.drain()) continue;
-  record.output = output.text();
+  while (console.exchange(false)) continue;
+  record.output = console.output();
+  record.request.input = console.typed();
   record.is_cancelled |= cancelled.has_value();
 }
 
 ProgramRecord run(const ProgramRequest& request, const std::string& folder, const ProgramWaiting& waiting,
-                  const std::string& warplens) {
+                  const std::string& warplens, Console* shown) {
   ProgramRecord record{.request = request};
   try {
-    follow({request, folder.empty() ? make_keeping_folder() : folder}, waiting, warplens, record);
+    std::optional<Console> unseen;
+    Console& console = shown != nullptr ? *shown : unseen.emplace();
+    if (request.input) console.type(*request.input);
+    if (request.input || unseen || only_pauses(request.sources)) console.end_input();
+    follow({request, folder.empty() ? make_keeping_folder() : folder}, waiting, warplens, console, record);
   } catch (const std::exception& error) {
     record.refusal = error.what();
   }
@@ -128,19 +93,19 @@ std::optional<Scene> kept_scene(const ProgramRecord& record, uint64_t launch) {
 
 }  // namespace
 
-ProgramRecord record_program(const ProgramRequest& request, const ProgramWaiting& waiting,
-                             const std::string& warplens) {
-  return run(request, {}, waiting, warplens);
+ProgramRecord record_program(const ProgramRequest& request, const ProgramWaiting& waiting, const std::string& warplens,
+                             Console* console) {
+  return run(request, {}, waiting, warplens, console);
 }
 
 std::optional<Scene> scene_of_launch(const ProgramRecord& record, uint64_t launch, const ProgramWaiting& waiting,
-                                     const std::string& warplens) {
+                                     const std::string& warplens, Console* console) {
   if (launch >= record.log.launches)
     refuse("there is no launch {}: the program made {}.", launch + 1, record.log.launches);
   if (std::optional<Scene> scene = kept_scene(record, launch)) return scene;
   ProgramRequest request = record.request;
   request.only_until = launch;
-  const ProgramRecord again = run(request, record.folder, waiting, warplens);
+  const ProgramRecord again = run(request, record.folder, waiting, warplens, console);
   if (again.is_cancelled) return std::nullopt;
   if (!again.refusal.empty()) throw Error(again.refusal);
   if (std::optional<Scene> scene = kept_scene(again, launch)) return scene;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/program/console.h"
 #include "app/project/scene.h"
 #include "app/worker/protocol.h"
 #include "cuda/trace/program_log.h"
@@ -17,7 +18,8 @@ namespace warplens::app {
 struct ProgramRequest {
   std::vector<source::Input> sources;  // built from their text; the first one's defines and folders hold for all
   std::vector<std::string> arguments;
-  std::string folder;  // that it runs in; empty for the current one
+  std::optional<std::string> input;  // all of it; without one, a console may be typed into
+  std::string folder;                // that it runs in; empty for the current one
   EngineChoice engine = EngineChoice::kAuto;
   std::string gpu;
   Build build = Build::kWritten;
@@ -49,20 +51,22 @@ struct ProgramRecord {
 
 struct ProgramProgress {
   bool is_building = true;
-  uint64_t launches = 0;  // finished
-  float fraction = 0;     // of the one that is running
+  uint64_t launches = 0;    // finished
+  float fraction = 0;       // of the one that is running
+  bool is_reading = false;  // the program waits for input
 };
 
 // Called every few milliseconds. Returning false stops the program, and the record has what it did until then.
 using ProgramWaiting = std::function<bool(const ProgramProgress&)>;
 
-// Blocks until the program ends, and never throws. Its input is empty. `warplens` is this program's file.
+// Blocks until the program ends, and never throws. `warplens` is this program's file. What is typed into `console`
+// becomes the input of the record's request; with neither, the input is empty.
 ProgramRecord record_program(const ProgramRequest& request, const ProgramWaiting& waiting = {},
-                             const std::string& warplens = "/proc/self/exe");
+                             const std::string& warplens = "/proc/self/exe", Console* console = nullptr);
 
 // Instant for a launch in `record.kept`. For another it blocks, running the program again as far as that launch.
 // Nothing if that was cancelled. Throws Error.
 std::optional<Scene> scene_of_launch(const ProgramRecord& record, uint64_t launch, const ProgramWaiting& waiting = {},
-                                     const std::string& warplens = "/proc/self/exe");
+                                     const std::string& warplens = "/proc/self/exe", Console* console = nullptr);
 
 }  // namespace warplens::app

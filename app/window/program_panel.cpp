@@ -14,8 +14,10 @@ namespace {
 using render::Font;
 
 constexpr float kArgumentsWidth = 170;
+constexpr size_t kLiveBytes = 16 << 10;  // of what a program prints, while it runs
 
 std::string summary_of(const ProgramRun& program) {
+  if (program.is_asking()) return "It waits for your input.";
   if (const std::optional<ProgramProgress> progress = program.progress())
     return progress->is_building ? "Building…"
                                  : fmt::format("Running: {} so far", analysis::counted(progress->launches, "launch"));
@@ -36,18 +38,53 @@ bool is_outdated(const Frame& frame) {
   });
 }
 
-void printed(Frame& frame, const ProgramRecord& record) {
+void begin_output(Frame& frame, const char* name, float height) {
   ImGui::PushStyleColor(ImGuiCol_ChildBg, frame.theme.window);
-  ImGui::BeginChild("printed", {0, render::kProgramStripHeight}, ImGuiChildFlags_AlwaysUseWindowPadding,
-                    ImGuiWindowFlags_HorizontalScrollbar);
+  ImGui::BeginChild(name, {0, height}, ImGuiChildFlags_AlwaysUseWindowPadding, ImGuiWindowFlags_HorizontalScrollbar);
   ImGui::PopStyleColor();
+}
+
+void output_text(Frame& frame, const std::string& text) {
+  const WithFont font(frame, Font::kCode, 12.5F);
+  frame.fonts.notice(text);
+  ImGui::TextUnformatted(text.data(), text.data() + text.size());
+}
+
+void input_line(Frame& frame, Console& console) {
+  ProgramRun& program = frame.program;
+  const std::string before =
+      program.record && console.typed().empty() ? program.record->request.input.value_or("") : "";
+  const float chips = chip_width("End input") + 5 + (before.empty() ? 0 : chip_width("Same as before") + 5);
+  if (prompt_field(frame, "program input", program.line, ImGui::GetContentRegionAvail().x - chips - 1,
+                   "Type the program's input, then Enter"))
+    console.type(std::exchange(program.line, "") + '\n');
+  if (!before.empty()) {
+    if (flowing_chip(frame, "Same as before")) console.type(before);
+    hint(frame, "Types what the last run was given");
+  }
+  if (flowing_chip(frame, "End input")) {
+    console.type(std::exchange(program.line, ""));
+    console.end_input();
+  }
+  hint(frame, "As Ctrl+D in a terminal", "From here on, the program finds nothing to read.");
+}
+
+// What a running program prints, above a line for its input once it has asked for some.
+void terminal(Frame& frame, Console& console) {
+  const bool has_line = console.has_asked();
+  begin_output(frame, "printing", render::kProgramStripHeight - (has_line ? ImGui::GetFrameHeightWithSpacing() : 0));
+  output_text(frame, console.latest(kLiveBytes));
+  if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
+  ImGui::EndChild();
+  name_item(frame, "printing");
+  if (has_line) input_line(frame, console);
+}
+
+void printed(Frame& frame, const ProgramRecord& record) {
+  begin_output(frame, "printed", render::kProgramStripHeight);
   if (!record.refusal.empty()) words(frame, record.refusal, {Font::kText, 13.5F, frame.theme.error});
   if (record.output.empty() && record.refusal.empty()) note(frame, "It printed nothing.");
-  if (!record.output.empty()) {
-    const WithFont font(frame, Font::kCode, 12.5F);
-    frame.fonts.notice(record.output);
-    ImGui::TextUnformatted(record.output.data(), record.output.data() + record.output.size());
-  }
+  if (!record.output.empty()) output_text(frame, record.output);
   for (const std::string& notice : record.notices) words(frame, notice, {Font::kText, 13, frame.theme.warning});
   ImGui::EndChild();
   name_item(frame, "printed");
@@ -72,6 +109,8 @@ void program_panel(Frame& frame) {
   if (flowing_chip(frame, verb)) is_running ? program.stop() : program.start();
   if (flowing_chip(frame, "Close##program")) program.close();
   const std::shared_ptr<const ProgramRecord> record = program.record;
+  if (Console* console = program.console(); console != nullptr && (!record || console->has_asked()))
+    return terminal(frame, *console);
   if (!record) return;
   if (!record->log.steps.empty()) {
     drawing(frame, "strip", {ImGui::GetContentRegionAvail().x * 0.68F, render::kProgramStripHeight},

@@ -50,6 +50,16 @@ ProgramWaiting ProgramRun::waiting_for(Job& job) {
   };
 }
 
+void ProgramRun::begin(Job::Work work) {
+  job_.reset();
+  is_building_ = true;
+  line.clear();
+  workspace_.attempt([&] {
+    console_ = std::make_unique<Console>();
+    job_ = std::make_unique<Job>(std::move(work), wake_);
+  });
+}
+
 bool ProgramRun::may_start() const { return has_main(workspace_.document.text) || workspace_.answer.has_caller; }
 
 void ProgramRun::start() {
@@ -68,43 +78,39 @@ void ProgramRun::start() {
     *shown = setup.input;
   }
   request.arguments = words_of(arguments);
+  request.input.reset();
   std::tie(request.engine, request.gpu, request.build, request.timeout_seconds) =
       std::tie(workspace_.engine, setup.gpu, setup.build, setup.timeout_seconds);
-  job_.reset();
-  is_building_ = true;
-  job_ = std::make_unique<Job>(
-      [this, request](Job& job) -> Job::Delivery {
-        return [this, made = std::make_shared<ProgramRecord>(record_program(request, waiting_for(job), warplens_))] {
-          record = made;
-          strip = {};
-          const std::optional<size_t> step = opening_step(made->log);
-          if (step && (!made->is_cancelled || made->kept.contains(made->log.steps[*step].launch))) pick(*step);
-        };
-      },
-      wake_);
+  begin([this, request](Job& job) -> Job::Delivery {
+    return [this, made = std::make_shared<ProgramRecord>(
+                      record_program(request, waiting_for(job), warplens_, console_.get()))] {
+      record = made;
+      strip = {};
+      const std::optional<size_t> step = opening_step(made->log);
+      if (step && (!made->is_cancelled || made->kept.contains(made->log.steps[*step].launch))) pick(*step);
+    };
+  });
 }
 
 void ProgramRun::pick(size_t step) {
-  job_.reset();
-  job_ = std::make_unique<Job>(
-      [this, step, from = record](Job& job) -> Job::Delivery {
-        return [this, step,
-                picked = scene_of_launch(*from, from->log.steps.at(step).launch, waiting_for(job), warplens_)] {
-          if (!picked) return;
-          Scene next = *picked;
-          const Scene present = workspace_.scene_to_save();
-          if (next.setup.input.path == present.setup.input.path) {
-            static_cast<SourcedSetup&>(next) = {present.lesson, present.is_edited, next.setup};
-            next.setup.input.text = present.setup.input.text;
-          } else if (workspace_.document.could_lose_edits()) {
-            refuse("that launch is in another file. Save or revert your edits first.");
-          }
-          next.view = {.kind = present.view.kind, .color = present.view.color};
-          workspace_.go_to(next);
-          strip.picked = step;
-        };
-      },
-      wake_);
+  begin([this, step, from = record](Job& job) -> Job::Delivery {
+    return [this, step,
+            picked =
+                scene_of_launch(*from, from->log.steps.at(step).launch, waiting_for(job), warplens_, console_.get())] {
+      if (!picked) return;
+      Scene next = *picked;
+      const Scene present = workspace_.scene_to_save();
+      if (next.setup.input.path == present.setup.input.path) {
+        static_cast<SourcedSetup&>(next) = {present.lesson, present.is_edited, next.setup};
+        next.setup.input.text = present.setup.input.text;
+      } else if (workspace_.document.could_lose_edits()) {
+        refuse("that launch is in another file. Save or revert your edits first.");
+      }
+      next.view = {.kind = present.view.kind, .color = present.view.color};
+      workspace_.go_to(next);
+      strip.picked = step;
+    };
+  });
 }
 
 void ProgramRun::stop() {

@@ -28,13 +28,18 @@ class ProgramRun {
 
   bool is_open() const { return record || job_; }
   std::optional<ProgramProgress> progress() const;
+  // Of the run that is under way, if there is one.
+  Console* console() const { return job_ ? console_.get() : nullptr; }
+  bool is_asking() const { return job_ && console_->is_asking(); }
 
   std::shared_ptr<const ProgramRecord> record;
   render::StripView strip;
   std::string arguments;  // as typed
+  std::string line;       // of input, while it is typed
 
  private:
   ProgramWaiting waiting_for(Job& job);
+  void begin(Job::Work work);
 
   Workspace& workspace_;
   std::string warplens_;
@@ -43,6 +48,7 @@ class ProgramRun {
   std::atomic<uint64_t> launches_ = 0;
   std::string held_launch_;  // the one that is shown, whose files other runs must leave alone
   Descriptor hold_;
+  std::unique_ptr<Console> console_;
   std::unique_ptr<Job> job_;
 };
 

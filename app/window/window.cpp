@@ -97,7 +97,8 @@ Clock::duration Window::patience() const {
 }
 
 bool Window::is_settled() const {
-  return workspace.is_settled() && !fonts_.is_searching() && !outputs.is_saving() && !program.progress();
+  return workspace.is_settled() && !fonts_.is_searching() && !outputs.is_saving() &&
+         (!program.progress() || program.is_asking());
 }
 
 void Window::drop(const std::string& path) {

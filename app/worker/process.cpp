@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <ranges>
 #include <thread>
 
@@ -88,6 +90,17 @@ void Child::reap(int options) {
 std::optional<int> Child::status() {
   if (!status_) reap(WNOHANG);
   return status_;
+}
+
+bool Child::is_reading() const {
+  const auto first_line = [&](const char* name) {
+    std::string line;
+    std::getline(std::ifstream(fmt::format("/proc/{}/{}", id_, name)), line);
+    return line;
+  };
+  if (const std::string call = first_line("syscall"); !call.empty())
+    return call.starts_with(fmt::format("{} {:#x} ", SYS_read, STDIN_FILENO));
+  return first_line("stat").find(") S ") != std::string::npos;
 }
 
 std::optional<int> Child::wait_while(const std::function<bool()>& goes_on) {

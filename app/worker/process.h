@@ -38,6 +38,8 @@ class Child {
   std::optional<int> status();
   int signal() const { return signal_; }  // that ended it, or 0
   pid_t id() const { return id_; }
+  // Whether it waits for its input. Where the system does not tell what it waits for, any wait counts.
+  bool is_reading() const;
   // Gives the status once it has ended, or nothing as soon as `goes_on` says no.
   std::optional<int> wait_while(const std::function<bool()>& goes_on);
   std::optional<int> wait_for(std::chrono::milliseconds longest);

@@ -58,7 +58,10 @@ Context& connect() {
   if (!answer || answer->kind != wire::Kind::kAnswer) quit("");
   made.device = answer->as<wire::Device>();
   made.toolkit_runtime = answer->tail;
-  if (made.device.is_watched) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  if (made.device.is_watched) {
+    // As on a terminal, where reading also shows a prompt that ends no line.
+    for (FILE* stream : {stdin, stdout}) std::setvbuf(stream, nullptr, _IOLBF, 0);
+  }
 
   struct sigaction action{};
   action.sa_sigaction = explain_segfault;

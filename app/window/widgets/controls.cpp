@@ -146,6 +146,20 @@ bool plain_field(Frame& frame, const std::string& name, std::string& text, float
   return ImGui::IsItemDeactivatedAfterEdit();
 }
 
+bool prompt_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder) {
+  ImGuiStorage& kept = *ImGui::GetStateStorage();
+  int& last_frame = *kept.GetIntRef(ImGui::GetID(name.c_str()), -1);
+  const bool appears = std::exchange(last_frame, ImGui::GetFrameCount()) != ImGui::GetFrameCount() - 1;
+  if (appears && !ImGui::IsAnyItemActive()) ImGui::SetKeyboardFocusHere();
+  ImGui::SetNextItemWidth(width);
+  const bool is_entered =
+      ImGui::InputTextWithHint(("##" + name).c_str(), placeholder, &text, ImGuiInputTextFlags_EnterReturnsTrue);
+  name_item(frame, name);
+  frame.fonts.notice(text);
+  if (is_entered) ImGui::SetKeyboardFocusHere(-1);
+  return is_entered;
+}
+
 bool begin_menu(const char* name, float width) {
   const Rect button = item_rect();
   ImGui::SetNextWindowPos({std::min(button.x, ImGui::GetIO().DisplaySize.x - width - 8), button.bottom() + 4});
