@@ -199,7 +199,12 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   }
   if (lacks_scalars) guess_strides(setup, axes.usage);
   if (lacks_shapes || reads_file) guess_sampling(setup, program, probe);
-  if (lacks_contents) guess_contents(setup, program, axes.usage, probe);
+  if (lacks_contents) {
+    guess_text(setup, program, axes.usage, probe);
+    guess_contents(setup, program, axes.usage, probe);
+    guess_ranges(setup, program, axes.usage, probe);
+    guess_states(setup, program, axes.usage, probe);
+  }
   if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) shorten_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);

@@ -43,12 +43,16 @@ void guess_plain_contents(Setup& setup, const analysis::Program& program, const 
 void shrink_costly_guesses(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+void fit_to_flat_tile(Setup& setup, const Axes& axes);
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
 void widen_pitches(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void round_unguarded_sizes(Setup& setup, const Probe& probe);
 void guess_strides(Setup& setup, const Usage& usage);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
+void guess_text(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void guess_contents(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);

@@ -17,21 +17,26 @@ using analysis::Run;
 constexpr int kMostTrials = 16;
 constexpr uint64_t kRandomBelow = 100;  // as pattern_value has it
 
-// The instructions that went wrong. One that never ends outweighs them all.
-size_t trouble_of(const Run& run) {
-  return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
+bool starts_rows(const std::string& name, const Usage& usage) {
+  return usage.data.contains(name) && usage.data.at(name).starts_rows;
 }
 
-bool holds_offsets(const std::string& name) { return has_any(lowercase(name), {"ptr", "offset", "start"}); }
+bool holds_offsets(const std::string& name, const Usage& usage) {
+  return starts_rows(name, usage) || has_any(lowercase(name), {"ptr", "offset", "start"});
+}
 
 // An array of n + 1 integers whose neighbors are read together holds the starts of n rows. Their end, or nothing.
-std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
+std::string end_of_rows(const Setup& setup, const Usage& usage, const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
-  if (survey.reads.max_count < 2 || survey.writes.accesses > 0 || !has_site(*run.program, SiteKind::kLoop)) return "";
+  const std::string& own = run.code().regions[region].name;
+  const bool is_certain = starts_rows(own, usage);
+  if (survey.reads.max_count < (is_certain ? 1 : 2) || survey.writes.accesses > 0 ||
+      !has_site(*run.program, SiteKind::kLoop))
+    return "";
   const std::vector<std::string> names = integer_names(setup, run.program->signature);
   const Variables variables = variables_of(setup);
   // A search reads only those of its frontier, which may lack the last few.
-  const int64_t slack = holds_offsets(run.code().regions[region].name) ? 16 : 0;
+  const int64_t slack = holds_offsets(own, usage) ? 16 : 0;
   const auto rows = std::ranges::find_if(names, [&](const std::string& name) {
     const int64_t unread = variables.at(name) + 1 - static_cast<int64_t>(survey.reads.end);
     return unread >= 0 && unread <= std::min(slack, variables.at(name) / 16);
@@ -39,15 +44,17 @@ std::string end_of_rows(const Setup& setup, const Run& run, uint32_t region) {
   const auto entries = std::ranges::find_if(
       names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
   if (rows != names.end()) return entries != names.end() ? *entries : "4*" + *rows;
-  // The count of rows may be a constant of the kernel.
-  const bool is_named_so =
-      has_any(lowercase(run.code().regions[region].name), {"rowptr", "row_ptr", "colptr", "col_ptr"});
-  return is_named_so ? std::to_string(4 * (survey.reads.end - 1)) : "";
+  // The count of rows may be a constant of the kernel, or the launch's own.
+  if (!is_certain && !has_any(lowercase(own), {"rowptr", "row_ptr", "colptr", "col_ptr"})) return "";
+  const auto buffer = setup.buffers.find(own);
+  if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1)
+    return entries != names.end() ? *entries : fmt::format("4*({}-1)", buffer->second.shape[0]);
+  return std::to_string(4 * (survey.reads.end - 1));
 }
 
 // Random starts would leave most entries unread, with no fault to show it.
-bool take_for_row_starts(Setup& setup, Run& run, uint32_t region, const Probe& probe) {
-  const std::string name = run.code().regions[region].name, end = end_of_rows(setup, run, region);
+bool take_for_row_starts(Setup& setup, const Usage& usage, Run& run, uint32_t region, const Probe& probe) {
+  const std::string name = run.code().regions[region].name, end = end_of_rows(setup, usage, run, region);
   if (end.empty() || trouble_of(run) > 0) return false;
   Setup trial = setup;
   trial.buffers[name].fill = fmt::format("ramp({})", end);
@@ -95,11 +102,11 @@ std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
   return bounds;
 }
 
-std::vector<std::string> fills_for(const Region& region, const Setup& setup, const Run& run) {
+std::vector<std::string> fills_for(const Region& region, const Setup& setup, const Usage& usage, const Run& run) {
   if (run.trace.ending == Ending::kTimedOut) return {"1", "zeros"};
   std::vector<std::string> fills;
   for (const std::string& bound : bounds_of(setup, run))
-    fills.push_back(fmt::format("{}({})", holds_offsets(region.name) ? "ramp" : "random", bound));
+    fills.push_back(fmt::format("{}({})", holds_offsets(region.name, usage) ? "ramp" : "random", bound));
   if (trouble_of(run) == 0) return fills;
   fills.insert(fills.end(), {std::string(kLetters), "random(2)", "zeros"});
   return fills;
@@ -206,17 +213,17 @@ void guess_contents(Setup& setup, const analysis::Program& program, const Usage&
   std::vector<uint32_t> open = random_integers(setup, program);
   std::optional<Run> run = open.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!run) return;
-  std::erase_if(open, [&](uint32_t region) { return take_for_row_starts(setup, *run, region, probe); });
+  std::erase_if(open, [&](uint32_t region) { return take_for_row_starts(setup, usage, *run, region, probe); });
   // The indices are reached through the offsets.
-  std::ranges::stable_partition(open,
-                                [&](uint32_t region) { return holds_offsets(program.code.regions[region].name); });
+  std::ranges::stable_partition(
+      open, [&](uint32_t region) { return holds_offsets(program.code.regions[region].name, usage); });
 
   int trials = 0;
   for (const uint32_t region : open) {
     const std::string& name = program.code.regions[region].name;
     if (run->trace.buffers[region].survey.reads.accesses == 0) continue;
     const size_t cramped = cramped_buffers(setup, *run).size();
-    std::vector<std::string> fills = fills_for(program.code.regions[region], setup, *run);
+    std::vector<std::string> fills = fills_for(program.code.regions[region], setup, usage, *run);
     if (trouble_of(*run) == 0) fills.resize(std::min(cramped, fills.size()));
     for (const std::string& fill : fills) {
       Setup trial = setup;

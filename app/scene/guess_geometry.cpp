@@ -345,6 +345,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     separate_tiles(setup, program, probe);
     if (!follow_guards(setup, axes) && !has_unguarded_tiles) refine_fit(setup, program, axes, probe);
     fit_to_tiles(setup, program, axes, probe);
+    fit_to_flat_tile(setup, axes);
     if (Setup guarded = setup; follow_guards(guarded, axes)) setup = guarded;
     if (uses_shared_memory(program)) allow_for_halos(setup, axes, probe);
   }

@@ -137,6 +137,21 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
   round_to_tiles(setup, names, static_cast<int64_t>(tile));
 }
 
+// As in a reduction whose threads each add two elements as they load.
+void fit_to_flat_tile(Setup& setup, const Axes& axes) {
+  const auto is_on_grid = [](const Usage::Guard& guard) { return !guard.step.empty(); };
+  if (axes.knows_grid || axes.dimensions() > 1 || setup.fit.size() != 1 || !setup.arguments.contains(setup.fit[0]) ||
+      role_of(setup.fit[0]) != Role::kCount || std::ranges::any_of(axes.usage.guards[0], is_on_grid))
+    return;
+  const Variables variables = variables_of(setup);
+  const int64_t tile = try_evaluate(axes.usage.tile, variables).value_or(0);
+  if (tile <= setup.block->x) return;
+  const std::string size = setup.fit[0];
+  if (setup.guessed.contains(size))
+    setup.arguments[size] = std::to_string(std::max(round_up(variables.at(size), tile), 4 * tile));
+  setup.fit[0] = quotient_up(size, axes.usage.tile) + "*block.x";
+}
+
 // Where the threads at a block's edge only load, more blocks write more, up to where a guard stops them.
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe) {
   const auto is_scalar = [&](const std::string& size) { return setup.arguments.contains(size); };

@@ -5,6 +5,7 @@
 
 #include "app/scene/formula_fill.h"
 #include "app/scene/numbers.h"
+#include "app/scene/text_fill.h"
 #include "cuda/trace/error.h"
 #include "cuda/trace/text.h"
 
@@ -33,14 +34,50 @@ Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
   return {.bytes = SharedBytes(std::move(bytes))};
 }
 
+Fill pick_fill(const std::string& choices, const DataType& type, uint64_t count, const Variables& variables,
+               uint64_t seed) {
+  std::vector<double> numbers;
+  for (const std::string& choice : split_outside_parentheses(choices, ',')) {
+    const double number = numbers.emplace_back(static_cast<double>(evaluate(choice, variables)));
+    if (!std::ranges::all_of(type.fields, [&](const Field& field) { return fits(field.scalar, number); }))
+      refuse("cannot fill a buffer of {} with pick({}): it does not hold {}.", type.name, choices, number);
+  }
+  std::vector<uint8_t> bytes(count * type.bytes);
+  for (uint64_t start = 0; start < bytes.size(); start += type.bytes) {
+    for (const Field& field : type.fields) {
+      const uint64_t at = start + field.offset;
+      store_number(&bytes[at], field.scalar, numbers[mix_bits(seed + at) % numbers.size()]);
+    }
+  }
+  return {.bytes = SharedBytes(std::move(bytes))};
+}
+
+Fill text_fill(const std::string& fill, const std::string& size, const DataType& type, uint64_t count,
+               const Variables& variables) {
+  if (type.fields.size() != 1)
+    refuse("cannot fill a buffer of {} with {}: each element must be one number.", type.name, fill);
+  const bool is_list = fill.starts_with("words");
+  const int64_t length = !is_list && trimmed(size).empty() ? INT64_MAX : evaluate(size, variables);
+  if (length < (is_list ? 1 : 0)) refuse("cannot fill a buffer with {}: its length is {}.", fill, length);
+  const std::string text = is_list ? listed_words(count, length) : running_text(count, length);
+  std::vector<uint8_t> bytes(count * type.bytes);
+  for (uint64_t element = 0; element < count; ++element)
+    store_number(&bytes[element * type.bytes + type.fields[0].offset], type.fields[0].scalar, text[element]);
+  return {.bytes = SharedBytes(std::move(bytes))};
+}
+
 }  // namespace
 
 bool names_indices(const std::string& fill) {
   const auto starts_with = [&](std::string_view start) { return fill.starts_with(start); };
-  return std::ranges::any_of(std::array{"random(", "ramp(", "list(", "formula("}, starts_with) && fill.ends_with(')');
+  return std::ranges::any_of(std::array{"random(", "ramp(", "list(", "formula(", "pick(", "text(", "words("},
+                             starts_with) &&
+         fill.ends_with(')');
 }
 
-bool draws_numbers(const std::string& fill) { return has_any(fill, {"random(", "rand(", "uniform(", "normal("}); }
+bool draws_numbers(const std::string& fill) {
+  return has_any(fill, {"random(", "pick(", "rand(", "uniform(", "normal("});
+}
 
 Fill index_fill(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables,
                 uint64_t draw) {
@@ -49,7 +86,9 @@ Fill index_fill(const std::string& fill, const DataType& type, const Shape& shap
   const uint64_t count = element_count(shape);
   if (count > kMaxIndexBytes / type.bytes) refuse("{} fills at most {} GiB.", fill, kMaxIndexBytes >> 30);
   if (fill.starts_with("list")) return list_fill(range, type, count);
+  if (fill.starts_with("text") || fill.starts_with("words")) return text_fill(fill, range, type, count, variables);
   const uint64_t seed = mix_bits(count + 1 + (draw << 40));
+  if (fill.starts_with("pick")) return pick_fill(range, type, count, variables, seed);
   if (fill.starts_with("formula")) return formula_fill(range, type, count, variables, seed);
   const std::vector<std::string> ends = split_outside_parentheses(range, ',');
   if (ends.size() > 2) refuse("cannot fill a buffer with {}: it takes one number or two.", fill);

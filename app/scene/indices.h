@@ -2,7 +2,7 @@
 
 // Fills for buffers that hold indices: random(N) has whole numbers below N, and ramp(N) rises evenly from 0 to N. With
 // two numbers, the first takes the place of 0. list(A,B,C) has those numbers, and the last goes on to the end.
-// For formula(...), see formula_fill.h.
+// pick(A,B,C) has one of them at random. For formula(...) see formula_fill.h, and for text(N) and words(W) text_fill.h.
 
 #include <string>
 

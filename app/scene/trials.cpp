@@ -34,6 +34,10 @@ bool is_sound(const std::optional<analysis::Run>& run) {
   return run && run->trace.ending == Ending::kFinished && run->trace.faults.empty();
 }
 
+size_t trouble_of(const analysis::Run& run) {
+  return run.trace.faults.size() + (run.trace.ending == Ending::kTimedOut ? run.code().sites.size() : 0);
+}
+
 double instructions_in(const analysis::Run& run) {
   double count = 0;
   for (size_t i = 0; i < run.trace.segments.size(); ++i)

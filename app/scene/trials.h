@@ -40,6 +40,9 @@ class Probe {
 // Whether the trial was made, and ended without a fault.
 bool is_sound(const std::optional<analysis::Run>& run);
 
+// The instructions that went wrong. One that never ends outweighs them all.
+size_t trouble_of(const analysis::Run& run);
+
 double instructions_in(const analysis::Run& run);  // of warps
 uint64_t stores_in(const analysis::Run& run);      // to buffers
 

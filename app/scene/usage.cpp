@@ -37,7 +37,10 @@ std::optional<Scalar> common_scalar(const std::vector<ptx::Type>& types) {
 class Reader {
  public:
   Reader(const ptx::Kernel& kernel, const Signature& signature)
-      : code_(kernel.code), signature_(signature), indexing_(ptx::read_indexing(kernel, signature)) {
+      : code_(kernel.code),
+        signature_(signature),
+        indexing_(ptx::read_indexing(kernel, signature)),
+        data_(data_use_of(kernel, signature, indexing_)) {
     places_ = find_places();
     spacings_ = find_spacings();
     keep_likeliest_bounds();
@@ -58,6 +61,7 @@ class Reader {
         usage.reaches[name].insert(text_of(reach));
       if (ptx::follows_thread(indexing_, region)) usage.reaches[name].insert("block.x");
       if (ptx::is_window(indexing_, region)) usage.windows.insert(name);
+      if (ptx::is_spread(indexing_, region)) usage.spread.insert(name);
       if (is_table(region)) usage.tables.insert(name);
       if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
@@ -77,6 +81,8 @@ class Reader {
         usage.accessed_as[code_.regions[region].name] = *scalar;
     }
     usage.counters = counters();
+    usage.data = data_;
+    if (const auto tile = ptx::flat_tile(indexing_, code_)) usage.tile = text_of(*tile);
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
     usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;
     return usage;
@@ -403,6 +409,7 @@ class Reader {
   const Code& code_;
   const Signature& signature_;
   Indexing indexing_;
+  std::map<std::string, DataUse> data_;
   std::set<std::string> places_, spacings_;
   mutable std::map<uint32_t, std::string> spelled_;
 };

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/scene/data_use.h"
 #include "cuda/ptx/kernel.h"
 
 namespace warplens::app {
@@ -42,6 +43,8 @@ struct Usage {
   std::map<std::string, std::set<std::string>> steps;    // by buffer: the elements that its indices step by
   std::map<std::string, std::set<std::string>> reaches;  // by buffer: sizes that it needs at least
   std::map<std::string, Scalar> accessed_as;             // the buffers that are used as floats, doubles or ints alone
+  std::map<std::string, DataUse> data;                   // by buffer, of all that are accessed
+  std::set<std::string> spread;    // the buffers in which threads or blocks go to places of their own
   std::set<std::string> tables;    // the buffers that only loops of constant length go over, so that nothing sizes them
   std::set<std::string> windows;   // the buffers that each thread lays over its own place in another
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
@@ -50,9 +53,10 @@ struct Usage {
   std::array<std::vector<Guard>, 3> guards;  // by axis
   std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
   std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
-  uint64_t threads = 0;                      // that a flat block needs to cover its tile; 0 if not known
-  bool later_blocks_loop_longer = false;     // as in for (j = 0; j <= i; j++)
-  bool counts_warps = false;                 // it divides its index along x by the size of a warp
+  std::string tile;      // the elements of a vector from one block's to the next one's; empty if not known
+  uint64_t threads = 0;  // that a flat block needs to cover its tile; 0 if not known
+  bool later_blocks_loop_longer = false;  // as in for (j = 0; j <= i; j++)
+  bool counts_warps = false;              // it divides its index along x by the size of a warp
 
   const Layout* layout_of(const std::string& buffer) const;  // of either kind; null if it has none
   bool has_square(const std::string& side) const;            // a matrix with that many rows, each that long

@@ -11,6 +11,12 @@ namespace {
 
 constexpr size_t kMostInstructions = 50000;
 
+bool is_too_large(const Kernel& kernel) {
+  size_t instructions = 0;
+  for (const Segment& segment : kernel.segments) instructions += segment.code.size();
+  return instructions > kMostInstructions;
+}
+
 // Of left < right, or of left <= right. Nothing for x - radius >= 0 and x >= 1, which say where a value starts.
 std::optional<Indexing::Bound> bound_of(const Polynomial& left, const Polynomial& right, bool is_strict,
                                         const Indexing& indexing) {
@@ -92,9 +98,7 @@ std::vector<uint32_t> Indexing::symbols_in(const Polynomial& sum) const {
 }
 
 Indexing read_indexing(const Kernel& kernel, const Signature& signature) {
-  size_t instructions = 0;
-  for (const Segment& segment : kernel.segments) instructions += segment.code.size();
-  if (instructions > kMostInstructions) return {};
+  if (is_too_large(kernel)) return {};
   Indexing indexing;
   Values values(kernel, signature, indexing);
   std::set<Indexing::Access> accesses;
@@ -126,6 +130,22 @@ Indexing read_indexing(const Kernel& kernel, const Signature& signature) {
   indexing.accesses = {accesses.begin(), accesses.end()};
   indexing.bounds = {bounds.begin(), bounds.end()};
   return indexing;
+}
+
+Equalities read_equalities(const Kernel& kernel, const Signature& signature) {
+  if (is_too_large(kernel)) return {};
+  Indexing indexing;
+  Values values(kernel, signature, indexing);
+  Equalities found;
+  for (const Segment& segment : kernel.segments) {
+    for (const Instruction& test : segment.code) {
+      if (test.opcode != "setp" || (!test.has("eq") && !test.has("ne")) || test.operands.size() < 3) continue;
+      if (const std::vector<Type> types = test.types(); !types.empty() && !types.back().is_float())
+        found.pairs.emplace(values.of(test.operands[1], types.back()), values.of(test.operands[2], types.back()));
+    }
+  }
+  found.symbols = std::move(indexing.symbols);
+  return found;
 }
 
 }  // namespace warplens::ptx

@@ -6,6 +6,7 @@
 // may reach a place it keeps the one that varies most.
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "cuda/ptx/indexing/polynomial.h"
@@ -68,5 +69,13 @@ struct Indexing {
 
 // Empty for a kernel that is too large to read quickly.
 Indexing read_indexing(const Kernel& kernel, const Signature& signature);
+
+// The integers that a kernel tests with == or !=, in symbols of their own.
+struct Equalities {
+  std::vector<Symbol> symbols;
+  std::set<std::pair<Polynomial, Polynomial>> pairs;
+};
+
+Equalities read_equalities(const Kernel& kernel, const Signature& signature);
 
 }  // namespace warplens::ptx

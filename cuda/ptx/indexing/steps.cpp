@@ -82,6 +82,33 @@ bool follows_thread(const Indexing& indexing, uint32_t region) {
          });
 }
 
+bool is_spread(const Indexing& indexing, uint32_t region) {
+  return std::ranges::any_of(indexing.accesses, [&](const Indexing::Access& access) {
+    return access.region == region && std::ranges::any_of(indexing.symbols_in(access.offset), [&](uint32_t part) {
+             return indexing.symbols[part].kind != Kind::kTrip && indexing.symbols[part].varies;
+           });
+  });
+}
+
+std::optional<Polynomial> flat_tile(const Indexing& indexing, const Code& code) {
+  std::set<Polynomial> tiles;
+  for (const Indexing::Access& access : indexing.accesses) {
+    const int64_t bytes = code.regions[access.region].type.bytes;
+    const std::vector<Step> steps = steps_in(access.offset, indexing);
+    const auto along_x = [&](Kind kind) {
+      return std::ranges::find_if(steps, [&](const Step& step) { return step.is_of(kind) && step.of->index == 0; });
+    };
+    const auto block = along_x(Kind::kBlock), thread = along_x(Kind::kThread);
+    if (block == steps.end() || thread == steps.end()) continue;
+    const bool follows_block_size = std::ranges::all_of(
+        block->factors, [&](uint32_t factor) { return indexing.symbols[factor].kind == Kind::kBlockSize; });
+    if (!follows_block_size || !thread->factors.empty() || thread->bytes != bytes || block->bytes < bytes)
+      return std::nullopt;
+    tiles.emplace(block->bytes / bytes, block->factors);
+  }
+  return tiles.size() == 1 ? std::optional(*tiles.begin()) : std::nullopt;
+}
+
 bool is_window(const Indexing& indexing, uint32_t region) {
   std::set<const Symbol*> trips;
   for (const Indexing::Access& access : indexing.accesses) {

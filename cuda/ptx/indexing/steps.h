@@ -18,6 +18,13 @@ std::set<Polynomial> reaches_of(const Indexing& indexing, uint32_t region, uint3
 // Whether an index is a thread's number along x, and no guard asks about it.
 bool follows_thread(const Indexing& indexing, uint32_t region);
 
+// Whether an index follows the thread or the block.
+bool is_spread(const Indexing& indexing, uint32_t region);
+
+// The 2 * blockDim.x of in[blockIdx.x * 2 * blockDim.x + threadIdx.x], or a constant in its place. Nothing unless all
+// buffers with such an index agree.
+std::optional<Polynomial> flat_tile(const Indexing& indexing, const Code& code);
+
 // As w is in in[i + j] * w[j]: loops alone go over it, and one of them steps through another buffer as threads do.
 bool is_window(const Indexing& indexing, uint32_t region);
 

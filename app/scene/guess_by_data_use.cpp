@@ -1,0 +1,147 @@
+// Random numbers seldom equal anything, and pick only a vector's first elements. Buffers that are used so get text, the
+// values that they are tested for, or indices into the whole vector, unless a trial speaks against it.
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "app/scene/guess.h"
+#include "app/scene/numbers.h"
+#include "app/scene/origin.h"
+#include "app/scene/resolve.h"
+
+namespace warplens::app {
+namespace {
+
+using analysis::Run;
+
+constexpr size_t kMostValues = 8, kMostTried = 4;
+constexpr int kKeyLength = 5, kTextLength = 200;
+
+bool is_capital(int64_t number) { return number >= 'A' && number <= 'Z'; }
+
+// Capitals alone are mostly an alphabet of their own, as in DNA.
+bool is_text(const Region& region, const DataUse& use, const analysis::Program& program) {
+  if (region.type.bytes != 1 || !region.type.name.ends_with("char")) return false;
+  if (!use.constants.empty() && std::ranges::all_of(use.constants, is_capital)) return false;
+  if (mentions(program, {"' '", "'a'", "'z'", "'\\0'"}) && !use.is_index) return true;
+  const bool is_tested = !use.buffers.empty() || !use.scalars.empty() || use.constants.contains(0);
+  return is_tested && !region.type.name.ends_with("signed char");
+}
+
+std::string text_for(const Region& region, const Setup& setup, const Usage& usage) {
+  const DataUse& use = usage.data.at(region.name);
+  const auto width_of = [&](const std::string& name) {
+    const DataUse& other = usage.data.at(name);
+    return other.constants.contains(0) || !other.buffers.empty() ? other.share : "";
+  };
+  std::string width = width_of(region.name);
+  for (const std::string& other : use.buffers) width = width.empty() ? width_of(other) : width;
+  if (!width.empty()) return fmt::format("words({})", width);
+  if (!use.constants.contains(0)) return "text()";
+  // A loop ends at the zero, which must lie within the buffer.
+  const auto buffer = setup.buffers.find(region.name);
+  const bool has_shape = buffer != setup.buffers.end() && !buffer->second.shape.empty();
+  const Shape shape = has_shape ? shape_of(region.name, buffer->second, variables_of(setup)) : region.shape;
+  const bool is_key = !use.buffers.empty() && !usage.spread.contains(region.name);
+  if (is_key && (shape.empty() || element_count(shape) > kKeyLength)) return fmt::format("text({})", kKeyLength);
+  if (has_shape) return fmt::format("text(({})-1)", fmt::join(buffer->second.shape, ")*("));
+  return fmt::format("text({})", shape.empty() ? kTextLength : element_count(shape) - 1);
+}
+
+// A buffer that is only tested against scalars is searched, and a key that is found all over would mislead.
+std::string values_for(const Region& region, const DataUse& use) {
+  if (use.constants.empty() || use.constants.size() > kMostValues || use.is_index) return "";
+  const Scalar scalar = region.type.fields[0].scalar;
+  std::set<int64_t> numbers;
+  for (const int64_t number : use.constants) {
+    const bool wraps = number < 0 && !is_signed(scalar) && region.type.bytes < sizeof(int64_t);
+    numbers.insert(wraps ? number + (int64_t{1} << 8 * region.type.bytes) : number);
+  }
+  if (numbers.size() + use.scalars.size() == 1) numbers.insert(numbers.contains(0) ? 1 : 0);
+  std::vector<std::string> values(use.scalars.begin(), use.scalars.end());
+  for (const int64_t number : numbers) values.push_back(std::to_string(number));
+  return fmt::format("pick({})", fmt::join(values, ","));
+}
+
+// Whether threads meet in a store to a buffer that had none of that before.
+bool adds_rivals(const Run& before, const Run& after) {
+  return !has_site(*after.program, SiteKind::kAtomic) && std::ranges::any_of(after.buffers(), [&](uint32_t region) {
+    return after.trace.buffers[region].survey.writes.crowded > 0 &&
+           before.trace.buffers[region].survey.writes.crowded == 0;
+  });
+}
+
+// Whether some buffer is read or written in several times as many places, or at all.
+bool does_more(const Run& before, const Run& after) {
+  constexpr uint64_t kTimes = 4;
+  return std::ranges::any_of(after.buffers(), [&](uint32_t region) {
+    const BufferSurvey &less = before.trace.buffers[region].survey, &more = after.trace.buffers[region].survey;
+    return more.reads.touched > kTimes * less.reads.touched || more.writes.touched > kTimes * less.writes.touched;
+  });
+}
+
+Setup with_fills(Setup setup, const std::map<std::string, std::string>& fills) {
+  for (const auto& [name, fill] : fills) {
+    setup.buffers[name].fill = fill;
+    setup.guessed.insert(contents_key(name));
+  }
+  return setup;
+}
+
+std::vector<const Region*> open_regions(const Setup& setup, const analysis::Program& program, const Usage& usage) {
+  std::vector<const Region*> open;
+  for (const uint32_t index : random_integers(setup, program)) {
+    const Region& region = program.code.regions[index];
+    if (region.type.fields.size() == 1 && usage.data.contains(region.name)) open.push_back(&region);
+  }
+  return open;
+}
+
+}  // namespace
+
+void guess_text(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
+  std::map<std::string, std::string> fills;
+  for (const Region* region : open_regions(setup, program, usage)) {
+    if (is_text(*region, usage.data.at(region->name), program)) fills[region->name] = text_for(*region, setup, usage);
+  }
+  const std::optional<Run> before = fills.empty() ? std::nullopt : probe.trace_roomily(setup);
+  if (!before) return;
+  std::erase_if(fills, [&](const auto& entry) {
+    const size_t region =
+        std::ranges::find(program.code.regions, entry.first, &Region::name) - program.code.regions.begin();
+    return before->trace.buffers[region].survey.reads.accesses == 0 &&
+           before->trace.buffers[region].survey.writes.accesses > 0;
+  });
+  const Setup trial = with_fills(setup, fills);
+  const std::optional<Run> after = probe.trace_roomily(trial);
+  if (after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after)) setup = trial;
+}
+
+void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
+  size_t trials = 0;
+  for (const Region* region : open_regions(setup, program, usage)) {
+    const DataUse& use = usage.data.at(region->name);
+    if (use.range.empty() || region->type.bytes < sizeof(int) || ++trials > kMostTried) continue;
+    const Setup trial = with_fills(setup, {{region->name, fmt::format("random({})", use.range)}});
+    const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
+    if (before && after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after)) setup = trial;
+  }
+}
+
+void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
+  size_t trials = 0;
+  for (const Region* region : open_regions(setup, program, usage)) {
+    const std::string fill = values_for(*region, usage.data.at(region->name));
+    if (fill.empty() || ++trials > kMostTried) continue;
+    const Setup trial = with_fills(setup, {{region->name, fill}});
+    const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
+    if (!before || !after || trouble_of(*after) > trouble_of(*before) || !does_more(*before, *after)) continue;
+    // Threads do meet where they mark what they have tested, as in a search of a graph.
+    const bool marks = after->trace.buffers[region - program.code.regions.data()].survey.writes.accesses > 0;
+    if (marks || !adds_rivals(*before, *after)) setup = trial;
+  }
+}
+
+}  // namespace warplens::app
