@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/layouts.h"
 #include "app/scene/numbers.h"
+#include "app/scene/resolve.h"
 #include "app/scene/roles.h"
 
 namespace warplens::app {
@@ -46,12 +48,28 @@ std::vector<Shape> shapes_from(const std::set<uint64_t>& sides, uint64_t element
   return shapes;
 }
 
+// Empty unless the indices show rows that divide it, or an element for each of a grid's rows or columns.
+Shape indexed_shape(const std::string& name, uint64_t elements, const Setup& setup, const Usage& usage) {
+  const Variables variables = variables_of(setup);
+  if (const Usage::Layout* layout = usage.layout_of(name)) {
+    const BufferChoice indexed{reshaped(*layout, {std::to_string(elements)}, variables)};
+    if (!indexed.shape.empty()) return shape_of(name, indexed, variables);
+  }
+  const auto vector = usage.vectors.find(name);
+  const bool is_side = vector != usage.vectors.end() && !usage.layouts.empty() &&
+                       setup.arguments.contains(vector->second) &&
+                       try_evaluate(vector->second, variables) == static_cast<int64_t>(elements);
+  return is_side ? Shape{elements} : Shape();
+}
+
 }  // namespace
 
-Shape folded_shape(const analysis::Run& run, uint32_t region, const Setup& setup) {
+Shape folded_shape(const analysis::Run& run, uint32_t region, const Setup& setup, const Usage& usage) {
   const BufferTrace& buffer = run.trace.buffers[region];
   if (buffer.shape.size() != 1) return buffer.shape;
   const uint64_t elements = buffer.shape[0];
+  if (Shape shape = indexed_shape(run.code().regions[region].name, elements, setup, usage); !shape.empty())
+    return shape;
   const Direction direction = buffer.survey.writes.accesses > 0 ? Direction::kWrite : Direction::kRead;
   for (const std::set<uint64_t>& sides : sides_of(setup, run.geometry())) {
     for (uint64_t channels = 1; channels <= (dimensions_used(run.geometry()) > 1 ? kMostPixelParts : 1); ++channels) {

@@ -113,7 +113,8 @@ void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Bin
     const BufferSetup& buffer = binding.launch.buffers[index];
     recorded.regions.push_back({key_of(region), buffer.unwritten});
     if (region.is_users) {
-      const Shape shape = region.is_argument ? folded_shape(run, index, setup) : buffer.shape;
+      const Shape shape =
+          region.is_argument ? folded_shape(run, index, setup, binding.built->axes.usage) : buffer.shape;
       setup.buffers[region.name] = {as_expressions(shape),
                                     buffer.fill.bytes->empty() ? "zeros" : save_bytes(*buffer.fill.bytes)};
     } else if (!region.holds_addresses && binding.buffers[index].holds_pointers) {

@@ -96,7 +96,6 @@ void program_panel(Frame& frame) {
   ProgramRun& program = frame.program;
   heading(frame, "PROGRAM");
   ImGui::SameLine(0, 10);
-  ImGui::AlignTextToFramePadding();
   if (is_outdated(frame)) {
     words(frame, "The source has changed since this run.", {Font::kText, 13.5F, frame.theme.warning});
   } else {

@@ -185,5 +185,27 @@ TEST(UnwrittenRanges, AgreeWithAByteMap) {
   }
 }
 
+TEST_F(Record, ShapesAMatrixAsItsKernelIndexesIt) {
+  const std::string text = R"(#include <initializer_list>
+    __global__ void rows(const int* a, const int* b, const int* x, int* sums, int m, int n, int area) {
+      int row = threadIdx.x;
+      if (row >= m) return;
+      for (int j = 0; j < n; ++j) sums[row] += a[row * n + j] * b[j * m + row];
+      for (int j = 0; j < area; ++j) sums[row] += x[j];
+    }
+    int main() {
+      int *a, *b, *x, *sums;
+      for (int** buffer : {&a, &b, &x}) cudaMalloc(buffer, 12 * sizeof(int));
+      cudaMalloc(&sums, 3 * sizeof(int));
+      rows<<<1, 3>>>(a, b, x, sums, 3, 4, 12);
+    })";
+  const app::ProgramRecord record = app::record_program({.sources = {{"rows.cu", text}}}, {}, program_path());
+  ASSERT_EQ(record.refusal, "");
+  const auto& buffers = record.kept.at(0).setup.buffers;
+  EXPECT_THAT(buffers.at("a").shape, ElementsAre("3", "4"));
+  EXPECT_THAT(buffers.at("b").shape, ElementsAre("4", "3"));
+  EXPECT_THAT(buffers.at("x").shape, ElementsAre("12"));
+}
+
 }  // namespace
 }  // namespace warplens::testing
