@@ -53,6 +53,7 @@ const std::vector<Piece>& pieces() {
       {{"printf_s\"", "scanf_s\"", "\"fopen_s\"", "\"errno_t\"", "\"strcpy_s\"", "\"_countof\""},
        "microsoft.h",
        "scanf_s, fopen_s and their kin are Microsoft's. Other compilers want scanf and fopen."},
+      {{"\"gets\"", "'gets'"}, "gets.h", "gets is gone from C and C++, since it can overrun its array. Write fgets."},
       {{"cudaMemLocation", "cudaMemPrefetchAsync", "cudaMemAdvise"},
        "device_numbers.h",
        "cudaMemPrefetchAsync and cudaMemAdvise now take a cudaMemLocation, not a device's number."},
@@ -133,6 +134,11 @@ bool add_header(StandIns& stand_ins, const std::string& included) {
     return true;
   }
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
+  if (const std::string name = path.filename(); path.parent_path() == "cuda" && source::is_toolkit_header(name)) {
+    if (!stand_ins.headers.emplace(included, fmt::format("#include <{}>\n", name)).second) return false;
+    stand_ins.notices.push_back(fmt::format("{} is taken as CUDA's own {}.", included, name));
+    return true;
+  }
   const Header* header = header_for(path);
   if (header == nullptr) return false;
   std::string text(header->file.empty() ? source::stand_in_for(included)

@@ -58,6 +58,9 @@ bool take_for_row_starts(Setup& setup, const Usage& usage, Run& run, uint32_t re
   if (end.empty() || trouble_of(run) > 0) return false;
   Setup trial = setup;
   trial.buffers[name].fill = fmt::format("ramp({})", end);
+  const auto entries = static_cast<int64_t>(4 * (run.trace.buffers[region].survey.reads.end - 1));
+  if (is_guessed_scalar(setup, end) && evaluate(end, variables_of(setup)) < entries)
+    trial.arguments[end] = std::to_string(entries);
   std::optional<Run> other = probe.trace_roomily(trial);
   if (!other || trouble_of(*other) > 0) return false;
   setup = trial;
@@ -103,6 +106,8 @@ std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
 }
 
 std::vector<std::string> fills_for(const Region& region, const Setup& setup, const Usage& usage, const Run& run) {
+  // In a forest of disjoint sets, each element starts as its own parent.
+  if (run.trace.ending == Ending::kTimedOut && has_any(lowercase(region.name), {"parent"})) return {"iota", "zeros"};
   if (run.trace.ending == Ending::kTimedOut) return {"1", "zeros"};
   std::vector<std::string> fills;
   for (const std::string& bound : bounds_of(setup, run))

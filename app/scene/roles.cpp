@@ -19,7 +19,9 @@ struct Rule {
 // The first rule that matches counts.
 const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
-    {Role::kOne, {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag"}, {"dilation"}},
+    {Role::kOne,
+     {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag", "tick", "ticks"},
+     {"dilation"}},
     {Role::kFilter,
      {"ksize", "kw", "kh", "ker", "pool"},
      {"mask", "filter", "kernel", "window", "blur", "tmpl", "templ", "poolsize", "poolh", "poolw"}},

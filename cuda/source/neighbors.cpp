@@ -99,6 +99,22 @@ std::vector<fs::path> programs_in(const std::vector<fs::path>& folders, const st
   return files;
 }
 
+// Of the headers that it names with a folder, as in #include "../common/timer.h".
+std::set<fs::path> folders_of_headers(const Input& source, std::set<std::string> roots) {
+  roots.insert(fs::path(source.path).parent_path() / ".");
+  const Tokens tokens = tokenize(source.text);
+  std::set<fs::path> folders;
+  for (size_t at = 1; at < tokens.size(); ++at) {
+    const std::string& quoted = tokens[at].text;
+    if (tokens[at - 1] != "include" || quoted.size() < 2 || !quoted.starts_with('"')) continue;
+    const fs::path header = quoted.substr(1, quoted.size() - 2);
+    for (const std::string& root : roots) {
+      if (header.has_parent_path() && is_file(root / header)) folders.insert((root / header).parent_path());
+    }
+  }
+  return folders;
+}
+
 }  // namespace
 
 std::string start_of_file(const fs::path& path) {
@@ -195,6 +211,8 @@ std::vector<Definer> definers_of(std::set<std::string> functions, const std::vec
   for (const Input& source : sources) add(fs::path(source.path).parent_path() / ".");
   for (const std::string& folder : folders) add(folder);
   places.push_back(home / "..");
+  for (const Input& source : sources)
+    std::ranges::copy(folders_of_headers(source, folders), std::back_inserter(places));
   for (const std::string& folder : folders) places.emplace_back(folder + "/../src");
   for (const fs::path& neighbor : programs_in(places, fs::path(first.path).filename())) {
     const auto is_it = [&](const Input& source) {

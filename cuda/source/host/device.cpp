@@ -89,6 +89,10 @@ bool Reader::device_call(const std::string& name, const Operands& arguments) {
     }
     return true;
   }
+  if (name == "cudaGetDeviceCount") {
+    store_.assign(first, {.number = whole(1)}, false);
+    return true;
+  }
   if (name == "cudaDeviceGetAttribute" && arguments.size() > 1) {
     store_.assign(first, {.number = attribute_of(card, arguments[1].value.function)}, false);
     return true;

@@ -295,5 +295,23 @@ TEST_F(Parts, LibrariesRefuseBadCallsAndSayWhy) {
                                     HasSubstr("cublasSetPointerMode says"), HasSubstr("must be even")));
 }
 
+TEST_F(Parts, FunctionsComeFromBesideAHeaderInAnotherFolder) {
+  write("week/one/main.cu", "#include \"../../tools/help.h\"\nint main() { return six(); }");
+  write("tools/help.h", "int six();");
+  write("tools/help.cpp", "int six() { return 6; }");
+  const Finished finished = run("week/one/main.cu");
+  EXPECT_EQ(finished.status, 6) << finished.error;
+}
+
+TEST_F(Parts, GetsReadsALineAndStaysWithinItsArray) {
+  write("a.cu", R"(#include <cstdio>
+    #include <cuda/cuda_runtime.h>
+    int main() { char line[6]; while (gets(line)) printf("[%s]", line); })");
+  write("input", "a b\nfar too long\n\nend");
+  const Finished finished = run("a.cu", fmt::format("< '{}'", path_of("input")));
+  EXPECT_EQ(finished.out, "[a b][far t][][end]") << finished.error;
+  EXPECT_THAT(finished.error, AllOf(HasSubstr("Write fgets"), HasSubstr("taken as CUDA's own cuda_runtime.h")));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -343,5 +343,19 @@ TEST(HostCode, AKernelThatOnlySetsOrChecksIsPassedOver) {
   EXPECT_EQ(traced.run().program->signature.kernel, "checkerOffsetToIndex");
 }
 
+TEST(HostCode, FindsOneDevice) {
+  const Traced traced =
+      opened(R"(__global__ void k(float* a, int share) { if (threadIdx.x < share) a[threadIdx.x] = 1; }
+    int main() {
+      int devices;
+      cudaGetDeviceCount(&devices);
+      if (devices == 0) return 1;
+      float* a;
+      cudaMalloc(&a, 77 / devices * sizeof(float));
+      k<<<1, 96>>>(a, 77 / devices);
+    })");
+  EXPECT_EQ(number(traced, "share"), 77);
+}
+
 }  // namespace
 }  // namespace warplens::testing

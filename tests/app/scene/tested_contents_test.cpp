@@ -109,5 +109,22 @@ TEST(FlatTile, ABlockThatTakesTwoElementsAThreadHalvesTheGrid) {
   }
 }
 
+TEST(TestedContents, AGuessedSparseMatrixHasSeveralEntriesInARow) {
+  const Traced traced = opened("__global__ void sum(int rows, int nonzeros, const int* a, const float* b, float* c) {" +
+                                   kIndex + "if (i < rows) for (int e = a[i]; e < a[i + 1]; ++e) c[i] += b[e]; }",
+                               {.arguments = {"rows=900"}});
+  expect_exact_cover(traced);
+  EXPECT_GT(number(traced, "nonzeros"), 2 * 900);
+  EXPECT_EQ(survey(traced, 1).reads.touched, number(traced, "nonzeros"));
+}
+
+TEST(TestedContents, DisjointSetsStartApart) {
+  const Traced traced =
+      opened("__global__ void roots(const int* parent, int* root, int n) {" + kIndex +
+             "if (i >= n) return; int at = i; while (parent[at] != at) at = parent[at]; root[i] = at; }");
+  expect_exact_cover(traced);
+  EXPECT_EQ(survey(traced, 1).highest_value, number(traced, "n") - 1);
+}
+
 }  // namespace
 }  // namespace warplens::testing
