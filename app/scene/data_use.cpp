@@ -75,6 +75,7 @@ std::map<std::string, DataUse> data_use_of(const ptx::Kernel& kernel, const Sign
   }
   for (const Indexing::Access& access : indexing.accesses) {
     const Region& region = code.regions[access.region];
+    (access.writes ? uses[region.name].is_changed : uses[region.name].is_loaded) = true;
     const std::vector<uint32_t> parts = indexing.symbols_in(access.offset);
     const bool is_in_loop =
         std::ranges::any_of(parts, [&](uint32_t part) { return indexing.symbols[part].kind == Kind::kTrip; });

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel does with the integers that it loads from a buffer, read from its code.
+// What a kernel does with a buffer's numbers, read from its code.
 
 #include <map>
 #include <set>
@@ -16,6 +16,7 @@ struct DataUse {
   std::set<std::string> scalars;
   std::set<std::string> buffers;
 
+  bool is_loaded = false, is_changed = false;  // an atomic only counts as the second
   bool is_index = false;
   std::string range;         // the scalar that measures a vector whose elements they pick; empty if none does
   bool starts_rows = false;  // a loop goes over another buffer from one of them to the next

@@ -68,6 +68,13 @@ bool holds_buffers(const Argument& argument, const Signature& signature) {
   return std::ranges::count(signature.arguments, argument.name, &Argument::holder) > 0;
 }
 
+// As a sum or a histogram is. What a kernel only reads is random instead, so that it has data to work on.
+bool is_updated(const std::string& name, const analysis::Program& program, const Usage& usage) {
+  const auto use = usage.data.find(name);
+  return use != usage.data.end() && use->second.is_changed &&
+         (use->second.is_loaded || has_site(program, SiteKind::kAtomic));
+}
+
 // Indices that stay below a size must stay below it when it is made smaller.
 std::string following_reduction(const std::string& fill, const Setup& setup, const HostLaunch& host) {
   for (const auto& [name, value] : setup.file_launch->reduced) {
@@ -148,6 +155,8 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
       take_fill(setup, argument.name,
                 usable_fill(following_reduction(found->second.fill, setup, host), buffer, variables, program));
     }
+    if (found->second.is_unwritten && is_updated(argument.name, program, axes.usage))
+      take_fill(setup, argument.name, "unwritten");
     if (has_shape) continue;
     // It has no size to guess.
     if (setup.buffers[argument.name].fill == source::kNullFill) {

@@ -20,6 +20,7 @@ struct HostBuffer {
   std::string fill;            // a number, iota, random(0,10), list(1,4,9) or formula(i*i); empty if it was not read
   bool is_worked_out = false;  // loops made it, and it holds only for the file's sizes
   bool is_tallied = false;     // likewise for the numbers among its factors
+  bool is_unwritten = false;   // it is certain that nothing has written it since cudaMalloc
 };
 
 // What the host code asks of a number before it launches.

@@ -36,6 +36,7 @@ struct Call {
   std::vector<std::string> template_arguments;  // as far as they are written; empty where one is not known
   std::vector<std::string> classes;             // of the objects that it passes, from which others may be deduced
   Place place;
+  size_t token = 0;  // its <<<, or the function that makes it
   std::array<Term, 3> grid;
   std::array<Term, 3> block;
   Term shared;

@@ -263,6 +263,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   Call call{.kernel = kernel.function,
             .template_arguments = kernel.template_arguments,
             .place = tokens_[at].place,
+            .token = at,
             .variables = device_fills_,
             .is_in_uncalled_lambda = is_defining_lambda_};
   for (const auto& [name, cell] : globals_) {

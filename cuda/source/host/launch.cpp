@@ -6,6 +6,7 @@
 
 #include "cuda/source/host/calls.h"
 #include "cuda/source/host/formulas.h"
+#include "cuda/source/host/fresh_memory.h"
 
 namespace warplens::source::host {
 namespace {
@@ -380,6 +381,12 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   launch.shared = Speller(with_block, nullptr).spell(call->shared);
   add_buffers(launch, *call, signature, scalars, common);
+  const std::set<size_t> unwritten = unwritten_arguments(program, call->token);
+  for (const Argument& argument : signature.arguments) {
+    const auto buffer = launch.buffers.find(argument.name);
+    if (buffer != launch.buffers.end() && argument.holder.empty())
+      buffer->second.is_unwritten = unwritten.contains(argument.parameter);
+  }
   add_limits(launch, *call, with_block);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);

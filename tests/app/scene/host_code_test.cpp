@@ -357,5 +357,31 @@ TEST(HostCode, FindsOneDevice) {
   EXPECT_EQ(number(traced, "share"), 77);
 }
 
+std::vector<std::string> kinds_after(const std::string& before, const std::string& after = "") {
+  const Traced traced = opened(R"(__global__ void sum(const int* in, int* total) { atomicAdd(total, in[threadIdx.x]); }
+    void clear(int* total);
+    int main() {
+      int numbers[32] = {1}, *in, *total = 0;
+      cudaMalloc(&in, sizeof numbers);
+      cudaMemcpy(in, numbers, sizeof numbers, cudaMemcpyHostToDevice);
+      cudaMalloc((void**)&total, sizeof(int));)" +
+                               before + "sum<<<1, 32>>>(in, total);" + after + "}");
+  std::vector<std::string> kinds;
+  for (const auto& finding : traced.insight.found) kinds.push_back(finding.kind);
+  return kinds;
+}
+
+TEST(HostCode, ASumThatIsNeverClearedIsAFinding) {
+  EXPECT_THAT(kinds_after(""), ::testing::ElementsAre("uninitialized-read"));
+  EXPECT_THAT(kinds_after("", "cudaMemset(total, 0, 4);"), ::testing::ElementsAre("uninitialized-read"));
+}
+
+TEST(HostCode, ASumThatMayHaveBeenClearedIsNone) {
+  for (const char* before : {"cudaMemset(total, 0, 4);", "clear(total);", "int* other = total; clear(other);",
+                             "auto wipe = [&] { clear(total); }; wipe();", "total = in;"})
+    EXPECT_THAT(kinds_after(before), IsEmpty()) << before;
+  EXPECT_THAT(kinds_after("auto start = [&] {", "}; clear(total); start();"), IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing
