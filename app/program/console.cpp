@@ -20,9 +20,9 @@ bool is_pause(source::TokenSpan tokens, size_t at) {
   const auto text = [&](size_t index) { return source::text_at(tokens, index); };
   const size_t open = text(at) == "cin" ? at + 3 : at + 1;
   if (text(at) == "cin" && text(at + 2) == "ignore") return true;
-  if (text(open) != "(" || text(open + 1) != ")") return false;
+  if (text(open) != "(" || text(open + 1) != ")" || text(open + 2) != ";") return false;
   const size_t first = text(at - 1) == "::" ? at - 2 : at;
-  return source::is_one_of(text(first - 1), {";", "{", "}", ")", "else"});
+  return source::is_one_of(text(first - 1), {";", "{", "}", "else"});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "app/scene/data_use.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "cuda/ptx/indexing/steps.h"
 
@@ -20,6 +21,12 @@ const Symbol* as_symbol(const Polynomial& sum, Kind kind, const std::vector<Symb
   const Symbol& symbol = symbols[product[0]];
   if (symbol.kind == Kind::kRemainder && symbol.right.constant() == 256) return as_symbol(symbol.left, kind, symbols);
   return symbol.kind == kind ? &symbol : nullptr;
+}
+
+bool moves_in_loop(const Polynomial& offset, const std::vector<Symbol>& symbols) {
+  return std::ranges::any_of(offset.terms() | std::views::keys | std::views::join, [&](uint32_t factor) {
+    return symbols[factor].kind == Kind::kTrip || symbols[factor].kind == Kind::kUnknown;
+  });
 }
 
 bool is_followed(const Symbol& loaded, uint32_t bytes, const Indexing& indexing) {
@@ -63,6 +70,7 @@ std::map<std::string, DataUse> data_use_of(const ptx::Kernel& kernel, const Sign
     if (loaded == nullptr) return;
     DataUse& use = uses[code.regions[loaded->index].name];
     if (const std::optional<int64_t> number = other.constant()) use.constants.insert(*number);
+    use.ends_at_zero |= other.constant() == 0 && moves_in_loop(loaded->left, equalities.symbols);
     if (const Symbol* scalar = as_symbol(other, Kind::kArgument, equalities.symbols))
       use.scalars.insert(signature.arguments[scalar->index].name);
     if (const Symbol* element = as_symbol(other, Kind::kLoaded, equalities.symbols);
@@ -75,7 +83,8 @@ std::map<std::string, DataUse> data_use_of(const ptx::Kernel& kernel, const Sign
   }
   for (const Indexing::Access& access : indexing.accesses) {
     const Region& region = code.regions[access.region];
-    (access.writes ? uses[region.name].is_changed : uses[region.name].is_loaded) = true;
+    DataUse& own = uses[region.name];
+    (access.is_atomic ? own.has_atomics : (access.writes ? own.is_stored : own.is_loaded)) = true;
     const std::vector<uint32_t> parts = indexing.symbols_in(access.offset);
     const bool is_in_loop =
         std::ranges::any_of(parts, [&](uint32_t part) { return indexing.symbols[part].kind == Kind::kTrip; });
@@ -91,8 +100,8 @@ std::map<std::string, DataUse> data_use_of(const ptx::Kernel& kernel, const Sign
                          access.offset.coefficient({part}) == region.type.bytes &&
                          is_followed(loaded, from.type.bytes, indexing);
     }
-    if (std::string& share = uses[region.name].share; share.empty() && region.type.bytes > 0)
-      share = share_in(access.offset, region.type.bytes, indexing, signature);
+    if (own.share.empty() && region.type.bytes > 0)
+      own.share = share_in(access.offset, region.type.bytes, indexing, signature);
   }
   return uses;
 }

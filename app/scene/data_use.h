@@ -15,8 +15,9 @@ struct DataUse {
   std::set<int64_t> constants;
   std::set<std::string> scalars;
   std::set<std::string> buffers;
+  bool ends_at_zero = false;  // a loop along them tests for one
 
-  bool is_loaded = false, is_changed = false;  // an atomic only counts as the second
+  bool is_loaded = false, is_stored = false, has_atomics = false;
   bool is_index = false;
   std::string range;         // the scalar that measures a vector whose elements they pick; empty if none does
   bool starts_rows = false;  // a loop goes over another buffer from one of them to the next

@@ -69,10 +69,18 @@ bool holds_buffers(const Argument& argument, const Signature& signature) {
 }
 
 // As a sum or a histogram is. What a kernel only reads is random instead, so that it has data to work on.
-bool is_updated(const std::string& name, const analysis::Program& program, const Usage& usage) {
-  const auto use = usage.data.find(name);
-  return use != usage.data.end() && use->second.is_changed &&
-         (use->second.is_loaded || has_site(program, SiteKind::kAtomic));
+bool needs_clearing(const Argument& argument, int64_t count, const analysis::Program& program, const Usage& usage) {
+  // A kernel mostly clears a large one itself, and checking that takes seconds.
+  constexpr int64_t kMostChecked = 1 << 16;
+  const auto found = usage.data.find(argument.name);
+  // A struct's copy reads its padding, and the host's code was read as the device sees it.
+  if (found == usage.data.end() || argument.type.fields.size() != 1 || mentions(program, {"__CUDA_ARCH__"}))
+    return false;
+  const DataUse& use = found->second;
+  if (use.has_atomics && !use.is_stored)
+    return mentions(program, {"atomicAdd", "atomicSub", "atomicInc", "atomicMin", "atomicMax"});
+  // With a beta of 0, a product does not mean to use what it reads.
+  return use.is_stored && use.is_loaded && count <= kMostChecked && !mentions(program, {"beta"});
 }
 
 // Indices that stay below a size must stay below it when it is made smaller.
@@ -148,14 +156,14 @@ void take_buffers(Setup& setup, const HostLaunch& host, const analysis::Program&
     const bool has_shape = !setup.buffers[argument.name].shape.empty();
     if (has_shape && !setup.expected.contains(argument.name)) continue;
     const bool is_single = found->second.factors == Expressions{"1"};
+    const auto count = try_evaluate(fmt::format("({})", fmt::join(found->second.factors, ")*(")), variables);
     if (!is_single || !waits_for_host) {
-      const auto count = try_evaluate(fmt::format("({})", fmt::join(found->second.factors, ")*(")), variables);
       const Filled buffer{argument.type, static_cast<uint64_t>(count.value_or(0)),
                           is_single && !holds_buffers(argument, signature) && is_full_size};
       take_fill(setup, argument.name,
                 usable_fill(following_reduction(found->second.fill, setup, host), buffer, variables, program));
     }
-    if (found->second.is_unwritten && is_updated(argument.name, program, axes.usage))
+    if (found->second.is_unwritten && needs_clearing(argument, count.value_or(INT64_MAX), program, axes.usage))
       take_fill(setup, argument.name, "unwritten");
     if (has_shape) continue;
     // It has no size to guess.

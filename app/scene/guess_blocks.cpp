@@ -80,7 +80,8 @@ uint64_t named_threads(const Tokens& code, const Setup& setup, const Program& pr
                           {"threads", "numthreads", "nthreads", "threadsperblock", "blockthreads"}))
       return value_of(token.text, setup, program);
   }
-  // A small BLOCK_SIZE is mostly the side of a tile.
+  // A small BLOCK_SIZE is mostly the side of a tile, and without shared memory it may be any share of the data.
+  if (!uses_shared_memory(program)) return 0;
   for (const source::Token& token : code) {
     const bool is_constant = bare_name(token.text) == "blocksize" && std::isupper(token.text[0]) != 0;
     if (const uint64_t size = is_constant ? value_of(token.text, setup, program) : 0; size >= 4 * kWarpSize)

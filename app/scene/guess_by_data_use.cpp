@@ -7,7 +7,6 @@
 #include <ranges>
 
 #include "app/scene/guess.h"
-#include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 
@@ -17,7 +16,7 @@ namespace {
 using analysis::Run;
 
 constexpr size_t kMostValues = 8, kMostTried = 4;
-constexpr int kKeyLength = 5, kTextLength = 200;
+constexpr int kKeyLength = 5, kShortText = 20, kTextLength = 200;
 
 bool is_capital(int64_t number) { return number >= 'A' && number <= 'Z'; }
 
@@ -26,20 +25,20 @@ bool is_text(const Region& region, const DataUse& use, const analysis::Program& 
   if (region.type.bytes != 1 || !region.type.name.ends_with("char")) return false;
   if (!use.constants.empty() && std::ranges::all_of(use.constants, is_capital)) return false;
   if (mentions(program, {"' '", "'a'", "'z'", "'\\0'"}) && !use.is_index) return true;
-  const bool is_tested = !use.buffers.empty() || !use.scalars.empty() || use.constants.contains(0);
+  const bool is_tested = !use.buffers.empty() || !use.scalars.empty() || use.ends_at_zero;
   return is_tested && !region.type.name.ends_with("signed char");
 }
 
-std::string text_for(const Region& region, const Setup& setup, const Usage& usage) {
+std::string text_for(const Region& region, const Setup& setup, const Signature& signature, const Usage& usage) {
   const DataUse& use = usage.data.at(region.name);
   const auto width_of = [&](const std::string& name) {
     const DataUse& other = usage.data.at(name);
-    return other.constants.contains(0) || !other.buffers.empty() ? other.share : "";
+    return other.ends_at_zero || !other.buffers.empty() ? other.share : "";
   };
   std::string width = width_of(region.name);
   for (const std::string& other : use.buffers) width = width.empty() ? width_of(other) : width;
   if (!width.empty()) return fmt::format("words({})", width);
-  if (!use.constants.contains(0)) return "text()";
+  if (!use.ends_at_zero) return "text()";
   // A loop ends at the zero, which must lie within the buffer.
   const auto buffer = setup.buffers.find(region.name);
   const bool has_shape = buffer != setup.buffers.end() && !buffer->second.shape.empty();
@@ -47,29 +46,37 @@ std::string text_for(const Region& region, const Setup& setup, const Usage& usag
   const bool is_key = !use.buffers.empty() && !usage.spread.contains(region.name);
   if (is_key && (shape.empty() || element_count(shape) > kKeyLength)) return fmt::format("text({})", kKeyLength);
   if (has_shape) return fmt::format("text(({})-1)", fmt::join(buffer->second.shape, ")*("));
-  return fmt::format("text({})", shape.empty() ? kTextLength : element_count(shape) - 1);
+  if (!shape.empty()) return fmt::format("text({})", element_count(shape) - 1);
+  const std::vector<std::string> names = integer_names(setup, signature);
+  const auto count = std::ranges::find(names, Role::kCount, role_of);
+  return fmt::format("text({})", count != names.end() ? *count : std::to_string(kTextLength));
 }
 
 // A buffer that is only tested against scalars is searched, and a key that is found all over would mislead.
-std::string values_for(const Region& region, const DataUse& use) {
+std::string values_for(const DataUse& use) {
   if (use.constants.empty() || use.constants.size() > kMostValues || use.is_index) return "";
-  const Scalar scalar = region.type.fields[0].scalar;
-  std::set<int64_t> numbers;
-  for (const int64_t number : use.constants) {
-    const bool wraps = number < 0 && !is_signed(scalar) && region.type.bytes < sizeof(int64_t);
-    numbers.insert(wraps ? number + (int64_t{1} << 8 * region.type.bytes) : number);
-  }
+  std::set<int64_t> numbers = use.constants;
   if (numbers.size() + use.scalars.size() == 1) numbers.insert(numbers.contains(0) ? 1 : 0);
   std::vector<std::string> values(use.scalars.begin(), use.scalars.end());
   for (const int64_t number : numbers) values.push_back(std::to_string(number));
   return fmt::format("pick({})", fmt::join(values, ","));
 }
 
-// Whether threads meet in a store to a buffer that had none of that before.
-bool adds_rivals(const Run& before, const Run& after) {
-  return !has_site(*after.program, SiteKind::kAtomic) && std::ranges::any_of(after.buffers(), [&](uint32_t region) {
-    return after.trace.buffers[region].survey.writes.crowded > 0 &&
+// Whether threads meet in a plain store to a buffer that had none of that before.
+bool adds_rivals(const Run& before, const Run& after, const Usage& usage) {
+  return std::ranges::any_of(after.buffers(), [&](uint32_t region) {
+    const auto use = usage.data.find(after.code().regions[region].name);
+    return (use == usage.data.end() || use->second.is_stored) &&
+           after.trace.buffers[region].survey.writes.crowded > 0 &&
            before.trace.buffers[region].survey.writes.crowded == 0;
+  });
+}
+
+// Whether a store that was made no longer is, so that a mistake in it would not show.
+bool loses_stores(const Run& before, const Run& after) {
+  return std::ranges::any_of(after.code().sites, [&](const Site& site) {
+    return writes_memory(site.kind) && !site.frame_offset && before.trace.segments[site.segment].executions > 0 &&
+           after.trace.segments[site.segment].executions == 0;
   });
 }
 
@@ -104,7 +111,8 @@ std::vector<const Region*> open_regions(const Setup& setup, const analysis::Prog
 void guess_text(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   std::map<std::string, std::string> fills;
   for (const Region* region : open_regions(setup, program, usage)) {
-    if (is_text(*region, usage.data.at(region->name), program)) fills[region->name] = text_for(*region, setup, usage);
+    if (is_text(*region, usage.data.at(region->name), program))
+      fills[region->name] = text_for(*region, setup, program.signature, usage);
   }
   const std::optional<Run> before = fills.empty() ? std::nullopt : probe.trace_roomily(setup);
   if (!before) return;
@@ -114,9 +122,22 @@ void guess_text(Setup& setup, const analysis::Program& program, const Usage& usa
     return before->trace.buffers[region].survey.reads.accesses == 0 &&
            before->trace.buffers[region].survey.writes.accesses > 0;
   });
-  const Setup trial = with_fills(setup, fills);
-  const std::optional<Run> after = probe.trace_roomily(trial);
-  if (after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after)) setup = trial;
+  // A program may count on strings that are much shorter than their arrays.
+  for (const bool is_short : {false, true}) {
+    Setup trial = with_fills(setup, fills);
+    for (const auto& [name, fill] : fills) {
+      const DataUse& use = usage.data.at(name);
+      if (is_short && use.ends_at_zero && fill.starts_with("text"))
+        trial.buffers[name].fill = fmt::format("text(min({},{}))", fill.substr(5, fill.size() - 6), kShortText);
+      for (const std::string& key : use.scalars) {
+        if (is_guessed_scalar(setup, key)) trial.arguments[key] = std::to_string(int{'e'});
+      }
+    }
+    const std::optional<Run> after = probe.trace_roomily(trial);
+    if (!is_sound(after) || adds_rivals(*before, *after, usage) || loses_stores(*before, *after)) continue;
+    setup = trial;
+    return;
+  }
 }
 
 void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
@@ -126,21 +147,24 @@ void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& u
     if (use.range.empty() || region->type.bytes < sizeof(int) || ++trials > kMostTried) continue;
     const Setup trial = with_fills(setup, {{region->name, fmt::format("random({})", use.range)}});
     const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
-    if (before && after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after)) setup = trial;
+    if (before && after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after, usage))
+      setup = trial;
   }
 }
 
 void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   size_t trials = 0;
   for (const Region* region : open_regions(setup, program, usage)) {
-    const std::string fill = values_for(*region, usage.data.at(region->name));
+    const std::string fill = values_for(usage.data.at(region->name));
     if (fill.empty() || ++trials > kMostTried) continue;
     const Setup trial = with_fills(setup, {{region->name, fill}});
     const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
-    if (!before || !after || trouble_of(*after) > trouble_of(*before) || !does_more(*before, *after)) continue;
+    if (!before || !after || trouble_of(*after) > trouble_of(*before) || !does_more(*before, *after) ||
+        loses_stores(*before, *after))
+      continue;
     // Threads do meet where they mark what they have tested, as in a search of a graph.
     const bool marks = after->trace.buffers[region - program.code.regions.data()].survey.writes.accesses > 0;
-    if (marks || !adds_rivals(*before, *after)) setup = trial;
+    if (marks || !adds_rivals(*before, *after, usage)) setup = trial;
   }
 }
 

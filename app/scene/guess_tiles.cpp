@@ -139,9 +139,11 @@ void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& ax
 
 // As in a reduction whose threads each add two elements as they load.
 void fit_to_flat_tile(Setup& setup, const Axes& axes) {
-  const auto is_on_grid = [](const Usage::Guard& guard) { return !guard.step.empty(); };
+  const auto tells_more = [&](const Usage::Guard& guard) {
+    return !guard.step.empty() || has_name(guard.end, setup.fit[0]);
+  };
   if (axes.knows_grid || axes.dimensions() > 1 || setup.fit.size() != 1 || !setup.arguments.contains(setup.fit[0]) ||
-      role_of(setup.fit[0]) != Role::kCount || std::ranges::any_of(axes.usage.guards[0], is_on_grid))
+      role_of(setup.fit[0]) != Role::kCount || std::ranges::any_of(axes.usage.guards[0], tells_more))
     return;
   const Variables variables = variables_of(setup);
   const int64_t tile = try_evaluate(axes.usage.tile, variables).value_or(0);

@@ -37,11 +37,8 @@ Fill list_fill(std::string_view numbers, const DataType& type, uint64_t count) {
 Fill pick_fill(const std::string& choices, const DataType& type, uint64_t count, const Variables& variables,
                uint64_t seed) {
   std::vector<double> numbers;
-  for (const std::string& choice : split_outside_parentheses(choices, ',')) {
-    const double number = numbers.emplace_back(static_cast<double>(evaluate(choice, variables)));
-    if (!std::ranges::all_of(type.fields, [&](const Field& field) { return fits(field.scalar, number); }))
-      refuse("cannot fill a buffer of {} with pick({}): it does not hold {}.", type.name, choices, number);
-  }
+  for (const std::string& choice : split_outside_parentheses(choices, ','))
+    numbers.push_back(static_cast<double>(evaluate(choice, variables)));
   std::vector<uint8_t> bytes(count * type.bytes);
   for (uint64_t start = 0; start < bytes.size(); start += type.bytes) {
     for (const Field& field : type.fields) {
@@ -58,8 +55,8 @@ Fill text_fill(const std::string& fill, const std::string& size, const DataType&
     refuse("cannot fill a buffer of {} with {}: each element must be one number.", type.name, fill);
   const bool is_list = fill.starts_with("words");
   const int64_t length = !is_list && trimmed(size).empty() ? INT64_MAX : evaluate(size, variables);
-  if (length < (is_list ? 1 : 0)) refuse("cannot fill a buffer with {}: its length is {}.", fill, length);
-  const std::string text = is_list ? listed_words(count, length) : running_text(count, length);
+  const std::string text =
+      is_list && length > 0 ? listed_words(count, length) : running_text(count, std::max<int64_t>(length, 0));
   std::vector<uint8_t> bytes(count * type.bytes);
   for (uint64_t element = 0; element < count; ++element)
     store_number(&bytes[element * type.bytes + type.fields[0].offset], type.fields[0].scalar, text[element]);

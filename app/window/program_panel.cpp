@@ -56,7 +56,7 @@ void input_line(Frame& frame, Console& console) {
       program.record && console.typed().empty() ? program.record->request.input.value_or("") : "";
   const float chips = chip_width("End input") + 5 + (before.empty() ? 0 : chip_width("Same as before") + 5);
   if (prompt_field(frame, "program input", program.line, ImGui::GetContentRegionAvail().x - chips - 1,
-                   "Type the program's input, then Enter"))
+                   "Type the program's input, then Enter", console.has_asked()))
     console.type(std::exchange(program.line, "") + '\n');
   if (!before.empty()) {
     if (flowing_chip(frame, "Same as before")) console.type(before);
@@ -69,15 +69,15 @@ void input_line(Frame& frame, Console& console) {
   hint(frame, "As Ctrl+D in a terminal", "From here on, the program finds nothing to read.");
 }
 
-// What a running program prints, above a line for its input once it has asked for some.
+// What a running program prints, above a line for its input. Not every wait for that can be seen, so it is always
+// there.
 void terminal(Frame& frame, Console& console) {
-  const bool has_line = console.has_asked();
-  begin_output(frame, "printing", render::kProgramStripHeight - (has_line ? ImGui::GetFrameHeightWithSpacing() : 0));
+  begin_output(frame, "printing", render::kProgramStripHeight - ImGui::GetFrameHeightWithSpacing());
   output_text(frame, console.latest(kLiveBytes));
   if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
   ImGui::EndChild();
   name_item(frame, "printing");
-  if (has_line) input_line(frame, console);
+  input_line(frame, console);
 }
 
 void printed(Frame& frame, const ProgramRecord& record) {
@@ -108,8 +108,7 @@ void program_panel(Frame& frame) {
   if (flowing_chip(frame, verb)) is_running ? program.stop() : program.start();
   if (flowing_chip(frame, "Close##program")) program.close();
   const std::shared_ptr<const ProgramRecord> record = program.record;
-  if (Console* console = program.console(); console != nullptr && (!record || console->has_asked()))
-    return terminal(frame, *console);
+  if (program.needs_console()) return terminal(frame, *program.console());
   if (!record) return;
   if (!record->log.steps.empty()) {
     drawing(frame, "strip", {ImGui::GetContentRegionAvail().x * 0.68F, render::kProgramStripHeight},

@@ -79,6 +79,7 @@ void ProgramRun::start() {
   }
   request.arguments = words_of(arguments);
   request.input.reset();
+  is_picking_ = false;
   std::tie(request.engine, request.gpu, request.build, request.timeout_seconds) =
       std::tie(workspace_.engine, setup.gpu, setup.build, setup.timeout_seconds);
   begin([this, request](Job& job) -> Job::Delivery {
@@ -93,6 +94,7 @@ void ProgramRun::start() {
 }
 
 void ProgramRun::pick(size_t step) {
+  is_picking_ = true;
   begin([this, step, from = record](Job& job) -> Job::Delivery {
     return [this, step,
             picked =

@@ -30,6 +30,8 @@ class ProgramRun {
   std::optional<ProgramProgress> progress() const;
   // Of the run that is under way, if there is one.
   Console* console() const { return job_ ? console_.get() : nullptr; }
+  // The strip stays while the program is built, or runs again for a launch without asking for input.
+  bool needs_console() const { return job_ && !is_building_ && (!is_picking_ || console_->has_asked()); }
   bool is_asking() const { return job_ && console_->is_asking(); }
 
   std::shared_ptr<const ProgramRecord> record;
@@ -44,6 +46,7 @@ class ProgramRun {
   Workspace& workspace_;
   std::string warplens_;
   std::function<void()> wake_;
+  bool is_picking_ = false;
   std::atomic<bool> is_building_ = false;
   std::atomic<uint64_t> launches_ = 0;
   std::string held_launch_;  // the one that is shown, whose files other runs must leave alone

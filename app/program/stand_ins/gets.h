@@ -12,4 +12,8 @@ inline char* warplensGets(char* line, size_t room) {
   return line;
 }
 
+namespace std {
+using ::warplensGets;
+}
+
 #define gets(line) warplensGets(line, __builtin_object_size(line, 0))

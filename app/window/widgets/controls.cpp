@@ -146,11 +146,13 @@ bool plain_field(Frame& frame, const std::string& name, std::string& text, float
   return ImGui::IsItemDeactivatedAfterEdit();
 }
 
-bool prompt_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder) {
+bool prompt_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder,
+                  bool is_wanted) {
   ImGuiStorage& kept = *ImGui::GetStateStorage();
   int& last_frame = *kept.GetIntRef(ImGui::GetID(name.c_str()), -1);
-  const bool appears = std::exchange(last_frame, ImGui::GetFrameCount()) != ImGui::GetFrameCount() - 1;
-  if (appears && !ImGui::IsAnyItemActive()) ImGui::SetKeyboardFocusHere();
+  const bool is_newly_wanted =
+      is_wanted && std::exchange(last_frame, ImGui::GetFrameCount()) != ImGui::GetFrameCount() - 1;
+  if (is_newly_wanted && !ImGui::IsAnyItemActive()) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(width);
   const bool is_entered =
       ImGui::InputTextWithHint(("##" + name).c_str(), placeholder, &text, ImGuiInputTextFlags_EnterReturnsTrue);

@@ -39,8 +39,9 @@ bool text_field(Frame& frame, const std::string& name, std::string& text, float 
 // In the type of the buttons. The text changes as it is typed.
 bool plain_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder = "");
 
-// Takes the keyboard when it appears, unless another field has it. Returns true at Enter, and keeps the keyboard.
-bool prompt_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder);
+// Takes the keyboard once it `is_wanted`, unless another field has it. Returns true at Enter, and keeps the keyboard.
+bool prompt_field(Frame& frame, const std::string& name, std::string& text, float width, const char* placeholder,
+                  bool is_wanted);
 
 // If the popup of that name is open, starts it below the last item; ImGui::EndPopup() ends it.
 bool begin_menu(const char* name, float width);

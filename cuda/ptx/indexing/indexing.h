@@ -41,6 +41,7 @@ struct Indexing {
     uint32_t region = 0;
     Polynomial offset;  // in bytes
     bool writes = false;
+    bool is_atomic = false;
 
     auto operator<=>(const Access&) const = default;
   };

@@ -57,7 +57,8 @@ std::optional<Indexing::Access> Values::access_of(const Instruction& access) {
   const uint32_t region = region_of(address.coefficient({}), code_.region_count);
   if (region == kNoRegion) return std::nullopt;
   const uint64_t start = region_address(region, code_.regions[region].space, code_.region_count);
-  return Indexing::Access{region, address - Polynomial(static_cast<int64_t>(start)), access.opcode != "ld"};
+  return Indexing::Access{region, address - Polynomial(static_cast<int64_t>(start)), access.opcode != "ld",
+                          access.opcode == "atom" || access.opcode == "red"};
 }
 
 Polynomial Values::held_in(Place place) {

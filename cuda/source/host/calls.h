@@ -61,6 +61,7 @@ struct Needs {
 struct Device {
   const hardware::Card& card = hardware::default_card();
   std::function<std::optional<Needs>(const Call&)> needs;  // of a kernel, for occupancy; may be null
+  bool is_alone = true;                                    // else it is not known how many there are
 };
 
 bool asks_about_device(TokenSpan tokens);

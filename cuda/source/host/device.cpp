@@ -89,7 +89,7 @@ bool Reader::device_call(const std::string& name, const Operands& arguments) {
     }
     return true;
   }
-  if (name == "cudaGetDeviceCount") {
+  if (name == "cudaGetDeviceCount" && device_.is_alone) {
     store_.assign(first, {.number = whole(1)}, false);
     return true;
   }

@@ -1,5 +1,7 @@
 #include "cuda/source/host/fresh_memory.h"
 
+#include <ranges>
+
 namespace warplens::source::host {
 namespace {
 
@@ -44,6 +46,14 @@ bool is_fresh(TokenSpan code, const std::string& name) {
   return uses.size() == 2 && declares_pointer(code, uses[0]) && is_allocated(code, uses[1]);
 }
 
+// Then the launch before only warms up.
+bool is_cleared(TokenSpan code, const std::string& name) {
+  for (size_t at = 0; at < code.size(); ++at) {
+    if (code[at].text.starts_with("cudaMemset") && text_at(code, at + 2) == name) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::set<size_t> unwritten_arguments(const Program& program, size_t at) {
@@ -55,7 +65,10 @@ std::set<size_t> unwritten_arguments(const Program& program, size_t at) {
   const std::vector<Tokens> arguments = list_at(tokens, at + 1);
   std::set<size_t> fresh;
   for (size_t index = 0; index < arguments.size(); ++index) {
-    if (arguments[index].size() == 1 && is_fresh(code, arguments[index][0].text)) fresh.insert(index);
+    if (arguments[index].size() != 1) continue;
+    const std::string& name = arguments[index][0].text;
+    const bool is_passed_once = std::ranges::count(arguments | std::views::join, name, &Token::text) == 1;
+    if (is_passed_once && is_fresh(code, name) && !is_cleared(tokens.subspan(at), name)) fresh.insert(index);
   }
   return fresh;
 }

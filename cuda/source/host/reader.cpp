@@ -167,7 +167,13 @@ Value* Reader::declare(const std::string& name, const std::string& type) {
 }
 
 std::vector<Call> read_calls(const Program& program, const Device& device) {
-  return has_launch(program.text.tokens) ? Reader(program, device).run() : std::vector<Call>();
+  if (!has_launch(program.text.tokens)) return {};
+  std::vector<Call> calls = Reader(program, device).run();
+  if (!device.is_alone || !contains(program.text.tokens, "cudaGetDeviceCount") ||
+      std::ranges::any_of(calls, &Call::is_usual))
+    return calls;
+  // It may want several.
+  return read_calls(program, {device.card, device.needs, false});
 }
 
 }  // namespace warplens::source::host

@@ -306,7 +306,7 @@ TEST_F(Parts, FunctionsComeFromBesideAHeaderInAnotherFolder) {
 TEST_F(Parts, GetsReadsALineAndStaysWithinItsArray) {
   write("a.cu", R"(#include <cstdio>
     #include <cuda/cuda_runtime.h>
-    int main() { char line[6]; while (gets(line)) printf("[%s]", line); })");
+    int main() { char line[6]; while (std::gets(line)) printf("[%s]", line); })");
   write("input", "a b\nfar too long\n\nend");
   const Finished finished = run("a.cu", fmt::format("< '{}'", path_of("input")));
   EXPECT_EQ(finished.out, "[a b][far t][][end]") << finished.error;

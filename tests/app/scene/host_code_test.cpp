@@ -373,14 +373,39 @@ std::vector<std::string> kinds_after(const std::string& before, const std::strin
 
 TEST(HostCode, ASumThatIsNeverClearedIsAFinding) {
   EXPECT_THAT(kinds_after(""), ::testing::ElementsAre("uninitialized-read"));
-  EXPECT_THAT(kinds_after("", "cudaMemset(total, 0, 4);"), ::testing::ElementsAre("uninitialized-read"));
 }
 
 TEST(HostCode, ASumThatMayHaveBeenClearedIsNone) {
   for (const char* before : {"cudaMemset(total, 0, 4);", "clear(total);", "int* other = total; clear(other);",
                              "auto wipe = [&] { clear(total); }; wipe();", "total = in;"})
     EXPECT_THAT(kinds_after(before), IsEmpty()) << before;
+  EXPECT_THAT(kinds_after("", "cudaMemset(total, 0, 4); sum<<<1, 32>>>(in, total);"), IsEmpty());
+  EXPECT_THAT(kinds_after("\n#ifndef __CUDA_ARCH__\nclear(total);\n#endif\n"), IsEmpty());
   EXPECT_THAT(kinds_after("auto start = [&] {", "}; clear(total); start();"), IsEmpty());
+}
+
+TEST(HostCode, FreshMemoryIsNoFindingWhereTheKernelSetsItFirst) {
+  const auto found_in = [](const std::string& kernel, const std::string& arguments) {
+    return opened("struct Padded { double x; int y; };" + kernel + R"(int main() {
+      int one = 1, *in, *out;
+      Padded* structs;
+      cudaMalloc(&in, 4), cudaMalloc(&out, 4), cudaMalloc(&structs, sizeof(Padded));
+      cudaMemcpy(in, &one, 4, cudaMemcpyHostToDevice);
+      k<<<1, 1>>>)" +
+                  arguments + "; }")
+        .insight.found.size();
+  };
+  EXPECT_EQ(found_in("__global__ void k(int* a, int* b) { *b += *a; }", "(in, out)"), 1);
+  EXPECT_EQ(found_in("__global__ void k(int* a, int* b) { *a = 0; *b += 1; }", "(out, out)"), 0);
+  EXPECT_EQ(
+      found_in("__global__ void k(int* a, Padded* p) { p->x = p->y = 1; Padded q = *p; *a = q.y; }", "(in, structs)"),
+      0);
+}
+
+TEST(HostCode, AProgramThatWantsSeveralDevicesKeepsItsLaunch) {
+  const Traced traced = opened(R"(__global__ void k(float* a) { a[threadIdx.x] = 1; }
+    int main() { int devices; cudaGetDeviceCount(&devices); if (devices < 2) return 1; float* a; k<<<1, 77>>>(a); })");
+  EXPECT_EQ(traced.run().geometry().block.x, 77);
 }
 
 }  // namespace

@@ -28,13 +28,14 @@ TEST(TextFill, EndsWhereItIsToldAndWordsKeepAZero) {
     EXPECT_NE(word.front(), 0);
     EXPECT_EQ(word.back(), 0);
   }
-  for (const char* bad : {"words(0)", "words()", "text(-1)", "text(m)", "pick()", "pick(1,200)"})
-    EXPECT_THROW(bytes_of(bad, 8), Error) << bad;
+  for (const char* empty : {"words(n-3)", "text(-1)"}) EXPECT_EQ(bytes_of(empty, 8), std::string(8, '\0'));
+  for (const char* bad : {"words()", "text(m)", "pick()"}) EXPECT_THROW(bytes_of(bad, 8), Error) << bad;
 }
 
 TEST(PickFill, HasEachChoiceAboutAsOften) {
   const std::string picked = bytes_of("pick(-1,n,max(n,65))", 3000);
   for (const int choice : {-1, 3, 65}) EXPECT_NEAR(std::ranges::count(picked, static_cast<char>(choice)), 1000, 100);
+  EXPECT_EQ(bytes_of("pick(256+65)", 2), "AA");
 }
 
 TEST(TestedContents, AWordOccursInTheTextThatIsSearched) {
@@ -124,6 +125,36 @@ TEST(TestedContents, DisjointSetsStartApart) {
              "if (i >= n) return; int at = i; while (parent[at] != at) at = parent[at]; root[i] = at; }");
   expect_exact_cover(traced);
   EXPECT_EQ(survey(traced, 1).highest_value, number(traced, "n") - 1);
+}
+
+TEST(TestedContents, AGuessedCharacterOccursAndNoStoreIsLost) {
+  for (const std::string test : {"text[i] == key", "text[i] == ' ' && false || text[i] == '\\n'"}) {
+    const Traced traced = opened("__global__ void count(char* text, int* hits, char key, int n) {" + kIndex +
+                                 "if (i < n && (" + test + ")) ++*hits; }");
+    ASSERT_THAT(traced.insight.found, ::testing::SizeIs(1)) << test;
+    EXPECT_EQ(traced.insight.found[0].kind, "race");
+  }
+}
+
+TEST(TestedContents, StringsAreShortWhereLongOnesWouldOverrun) {
+  const Traced traced = opened(R"(__global__ void twice(const char* in, char* out) {
+      for (int i = 0; in[i] != 0; ++i) out[2 * i] = out[2 * i + 1] = in[i];
+    }
+    int main() { char *in, *out; cudaMalloc(&in, 100); cudaMalloc(&out, 100); twice<<<1, 1>>>(in, out); })");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+  EXPECT_GT(survey(traced, 1).writes.touched, 10);
+}
+
+TEST(TestedContents, AnAtomicElsewhereExcusesNoRace) {
+  const Traced traced = opened("__global__ void find(const int* state, int* found, int* tries, int n) {" + kIndex +
+                               "if (i >= n) return; atomicAdd(tries, 1); if (state[i] == 777) *found = i; }");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(FlatTile, IsNoRowOfConstantPitch) {
+  const Traced traced = opened(R"(__global__ void rows(const float* in, float* out, int n) {
+    for (int j = threadIdx.x; j < n; j += blockDim.x) atomicAdd(&out[blockIdx.x], in[blockIdx.x * 1024 + j]); })");
+  EXPECT_EQ(survey(traced, 0).reads.max_count, 1);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ TEST(Input, EndsWhenAskedAndServesTheRunToALaunchThatWasNotKept) {
 
 TEST(Input, AProgramThatWaitsCanBeStopped) {
   const TemporaryFolder folder;
-  Robot robot(start_of(folder, "put<<<1, 5>>>(data, 1); n = getchar();"));
+  Robot robot(start_of(folder, "put<<<1, 5>>>(data, 1); n = (char)getchar();"));
   robot.click("Run program");
   ASSERT_TRUE(robot.window.program.is_asking());
   robot.click("Stop##program");
