@@ -55,7 +55,7 @@ std::string end_of_rows(const Setup& setup, const Usage& usage, const Run& run, 
 // Random starts would leave most entries unread, with no fault to show it.
 bool take_for_row_starts(Setup& setup, const Usage& usage, Run& run, uint32_t region, const Probe& probe) {
   const std::string name = run.code().regions[region].name, end = end_of_rows(setup, usage, run, region);
-  if (end.empty() || trouble_of(run) > 0) return false;
+  if (end.empty() || (trouble_of(run) > 0 && !starts_rows(name, usage))) return false;
   Setup trial = setup;
   trial.buffers[name].fill = fmt::format("ramp({})", end);
   const auto entries = static_cast<int64_t>(4 * (run.trace.buffers[region].survey.reads.end - 1));

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "cuda/source/braces.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/log.h"
 #include "cuda/source/prelude_tables.h"
@@ -236,6 +237,18 @@ const Token* unclosed_scope(const Program& program) {
   return open.empty() ? nullptr : open.back();
 }
 
+// The compiler only notices at the end of the file, and names no line.
+std::optional<Diagnostic> lost_brace(const Program& program, const std::vector<Diagnostic>& diagnostics) {
+  const auto is_at_end = [](const Diagnostic& one) { return one.line == 0 && one.message == "expected a \"}\""; };
+  if (std::ranges::none_of(diagnostics, is_at_end)) return std::nullopt;
+  for (const Declaration& declaration : program.outline.declarations) {
+    if (declaration.kind == Kind::kHost || declaration.kind == Kind::kScaffold) continue;
+    if (const std::optional<size_t> open = unclosed_brace(tokens_in(program.text.tokens, declaration.range)))
+      return at_token(program, declaration.range.begin + *open, "a } is missing, most likely for the { on this line");
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Diagnostic> with_cures(const Program& program, std::string_view text, std::vector<Diagnostic> diagnostics) {
@@ -252,6 +265,7 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   }
   // What else the compiler says of damaged text only follows from the damage.
   if (!cures.empty()) return cures;
+  if (const std::optional<Diagnostic> brace = lost_brace(program, diagnostics)) return {*brace};
   for (Diagnostic& diagnostic : diagnostics) {
     const std::string& message = diagnostic.message;
     if (has_any(message, {"std::vector", "std::list", "std::string", "std::set", "std::map", "std::unordered_"}))

@@ -119,6 +119,21 @@ TEST(TestedContents, AGuessedSparseMatrixHasSeveralEntriesInARow) {
   EXPECT_EQ(survey(traced, 1).reads.touched, number(traced, "nonzeros"));
 }
 
+TEST(TestedContents, SoHasOneThatTheFileAllocatesByThatGuess) {
+  const Traced traced =
+      opened("__global__ void sum(int rows, int nonzeros, const int* a, const float* b, float* c) {" + kIndex + R"(
+      if (i < rows) for (int e = a[i]; e < a[i + 1]; ++e) c[i] += b[e];
+    }
+    int main() {
+      int count = read(), *a;
+      float *b, *c;
+      cudaMalloc(&a, 901 * sizeof(int)), cudaMalloc(&b, count * sizeof(float)), cudaMalloc(&c, 900 * sizeof(float));
+      sum<<<4, 256>>>(900, count, a, b, c);
+    })");
+  expect_exact_cover(traced);
+  EXPECT_GT(number(traced, "nonzeros"), 2 * 900);
+}
+
 TEST(TestedContents, DisjointSetsStartApart) {
   const Traced traced =
       opened("__global__ void roots(const int* parent, int* root, int n) {" + kIndex +

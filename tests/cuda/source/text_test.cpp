@@ -102,6 +102,23 @@ TEST(Damage, ANamespaceThatIsNeverClosedIsNamed) {
               testing::Contains(is_at("test.cu", 2, "namespace is never closed")));
 }
 
+TEST(Damage, AMissingBraceIsFoundByTheIndents) {
+  const std::string kernel = R"(__global__ void k(int* a) {
+  if (threadIdx.x > 0 &&
+      threadIdx.x < 9) {
+    a[0] = 1;
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (i > 1) {
+      a[i] = 2;
+  }
+)";
+  for (const char* rest : {"}\n", "}\nint main() {\n}\n", "}\n__global__ void other() {\n}\n"})
+    EXPECT_THAT(errors_of(input_of(kernel + rest)), ElementsAre(is_at("test.cu", 7, "a } is missing"))) << rest;
+  EXPECT_THAT(errors_of(input_of("\n__global__ void k(int* a) {\n  if (a) {\n  }\n  a[0] = ")),
+              ElementsAre(is_at("test.cu", 2, "a } is missing")));
+}
+
 TEST(Damage, InHostCodeNeverBlocksAKernel) {
   const std::string kernel = "__device__ int one() { return 1; }\n__global__ void k(int* a) { a[0] = one(); }\n";
   for (const std::string& text :
