@@ -24,4 +24,15 @@ std::optional<size_t> unclosed_brace(TokenSpan tokens) {
   return passed_over.value_or(open.back().at);
 }
 
+bool ends_early(TokenSpan tokens, size_t end, uint32_t column) {
+  if (end >= tokens.size() || is_one_of(tokens[end].text, {"}", ";"}) || tokens[end].place.column <= column ||
+      std::ranges::count(tokens, "}", &Token::text) <= std::ranges::count(tokens, "{", &Token::text))
+    return false;
+  for (size_t at = end; at < tokens.size() && !is_one_of(tokens[at].text, {"__global__", "__device__", "main"}); ++at) {
+    if (tokens[at] == "}") return true;
+    if (tokens[at] == "{") at = closing(tokens, at);
+  }
+  return false;
+}
+
 }  // namespace warplens::source

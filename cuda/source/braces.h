@@ -7,4 +7,8 @@ namespace warplens::source {
 // The index of the { that most likely lacks its }, going by how the lines are indented. Nothing if none does.
 std::optional<size_t> unclosed_brace(TokenSpan tokens);
 
+// Whether the function whose tokens end before `end`, and which begins in `column`, seems to go on after its closing
+// brace: indented code follows, and then a } that nothing has opened.
+bool ends_early(TokenSpan tokens, size_t end, uint32_t column);
+
 }  // namespace warplens::source

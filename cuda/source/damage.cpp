@@ -238,9 +238,17 @@ const Token* unclosed_scope(const Program& program) {
 }
 
 // The compiler only notices at the end of the file, and names no line.
-std::optional<Diagnostic> lost_brace(const Program& program, const std::vector<Diagnostic>& diagnostics) {
+std::optional<Diagnostic> lost_brace(const Program& program, std::string_view text,
+                                     const std::vector<Diagnostic>& diagnostics) {
   const auto is_at_end = [](const Diagnostic& one) { return one.line == 0 && one.message == "expected a \"}\""; };
   if (std::ranges::none_of(diagnostics, is_at_end)) return std::nullopt;
+  if (const size_t comment = text.rfind("/*");
+      comment != std::string_view::npos && !has_any(text.substr(comment), {"*/"})) {
+    const auto line = static_cast<uint32_t>(1 + std::ranges::count(text.substr(0, comment), '\n'));
+    if (program.text.tokens.back().place.line <= line)
+      return Diagnostic{program.text.files[0].path, line, true,
+                        "this /* is never closed. Add a */ where the comment ends"};
+  }
   for (const Declaration& declaration : program.outline.declarations) {
     if (declaration.kind == Kind::kHost || declaration.kind == Kind::kScaffold) continue;
     if (const std::optional<size_t> open = unclosed_brace(tokens_in(program.text.tokens, declaration.range)))
@@ -265,7 +273,7 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   }
   // What else the compiler says of damaged text only follows from the damage.
   if (!cures.empty()) return cures;
-  if (const std::optional<Diagnostic> brace = lost_brace(program, diagnostics)) return {*brace};
+  if (const std::optional<Diagnostic> brace = lost_brace(program, text, diagnostics)) return {*brace};
   for (Diagnostic& diagnostic : diagnostics) {
     const std::string& message = diagnostic.message;
     if (has_any(message, {"std::vector", "std::list", "std::string", "std::set", "std::map", "std::unordered_"}))
@@ -309,6 +317,8 @@ std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view te
     if (kernel.kind != Kind::kKernel) continue;
     add_damage(program, kernel.range, found);
     if (!found.empty() || kernel.parameter_list == 0 || kernel.has_body) continue;
+    if (closing(tokens, kernel.parameter_list) >= kernel.range.end)
+      return {at_token(program, kernel.parameter_list, "the ( of this kernel's parameters is never closed.")};
     return {at_token(
         program, kernel.name,
         fmt::format(
@@ -324,11 +334,22 @@ std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view te
   return found;
 }
 
-std::vector<Diagnostic> lost_launches(const Program& program) {
+std::vector<Diagnostic> unseen_damage(const Program& program) {
   std::vector<Diagnostic> found;
   for (size_t at = 0; at < program.text.tokens.size() && found.size() < kMostCures; ++at) {
     if (is_empty_launch(program.text.tokens, at))
       found.emplace_back(at_token(program, at, kLostLaunch)).is_error = false;
+  }
+  const Tokens& tokens = program.text.tokens;
+  for (const Declaration& function : program.outline.declarations) {
+    const bool is_on_device = function.kind == Kind::kKernel || function.kind == Kind::kDevice;
+    if (!is_on_device || !function.has_body || function.parameter_list == 0 || found.size() >= kMostCures ||
+        !ends_early(tokens, function.range.end, tokens[function.range.begin].place.column))
+      continue;
+    const std::string message = fmt::format(
+        "this }} ends {}, so the code after it is left out. A {{ is missing above, or a }} is one too many.",
+        tokens[function.name].text);
+    found.emplace_back(at_token(program, function.range.end - 1, message)).is_error = false;
   }
   return found;
 }

@@ -16,7 +16,7 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
 // Why a file that seems to have a kernel has none.
 std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view text);
 
-// Warnings about launches that have lost what stood between their brackets.
-std::vector<Diagnostic> lost_launches(const Program& program);
+// Warnings about launches that have lost what stood between their brackets, and device code that a } ends too soon.
+std::vector<Diagnostic> unseen_damage(const Program& program);
 
 }  // namespace warplens::source

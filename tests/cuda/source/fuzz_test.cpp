@@ -112,7 +112,7 @@ bool read_all(const std::string& text) {
   program.outline = outline_of(program.text.tokens);
   name_device_lambdas(program);
   lost_kernels(program, text);
-  lost_launches(program);
+  unseen_damage(program);
   slice_of(program, reached_from(program, device_declarations(program), {}, {}), {}, true);
   const std::vector<host::Call> calls = host::read_calls(program);
   const DataType whole{"int", 4, {{"", 0, Scalar::kI32}}};

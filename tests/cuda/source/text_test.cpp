@@ -119,6 +119,21 @@ TEST(Damage, AMissingBraceIsFoundByTheIndents) {
               ElementsAre(is_at("test.cu", 2, "a } is missing")));
 }
 
+TEST(Damage, ACommentOrAParameterListThatIsNeverClosedIsNamed) {
+  EXPECT_THAT(errors_of(input_of("__global__ void k(int* a) {\n  /* set it\n  a[0] = 1;\n}\n")),
+              ElementsAre(is_at("test.cu", 2, "/* is never closed")));
+  EXPECT_THAT(errors_of(input_of("\n__global__ void k(int* a {\n  a[0] = 1;\n}\n")),
+              ElementsAre(is_at("test.cu", 2, "( of this kernel's parameters")));
+}
+
+TEST(Damage, ABraceThatEndsAKernelTooSoonIsAWarning) {
+  EXPECT_THAT(compiled("__global__ void k(int* a) {\n  if (a)\n    a[0] = 1;\n  }\n  a[1] = 2;\n}\n").warnings,
+              ElementsAre(is_at("test.cu", 4, "this } ends k")));
+  for (const char* sound :
+       {"namespace n {\n__global__ void k() {}\n  int host;\n}\n", "__global__ void k() {}\n  int main() {}\n}\n"})
+    EXPECT_THAT(compiled(sound).warnings, ElementsAre()) << sound;
+}
+
 TEST(Damage, InHostCodeNeverBlocksAKernel) {
   const std::string kernel = "__device__ int one() { return 1; }\n__global__ void k(int* a) { a[0] = one(); }\n";
   for (const std::string& text :
