@@ -63,7 +63,7 @@ std::string Console::output() const {
 }
 
 std::string Console::latest(size_t bytes) const {
-  const std::string all = output();
+  std::string all = output();
   if (all.size() <= bytes) return all;
   const size_t line_end = all.find('\n', all.size() - bytes);
   return all.substr(line_end < all.size() - 1 ? line_end + 1 : all.size() - bytes);

@@ -367,6 +367,7 @@ std::vector<std::string> kinds_after(const std::string& before, const std::strin
       cudaMalloc((void**)&total, sizeof(int));)" +
                                before + "sum<<<1, 32>>>(in, total);" + after + "}");
   std::vector<std::string> kinds;
+  kinds.reserve(traced.insight.found.size());
   for (const auto& finding : traced.insight.found) kinds.push_back(finding.kind);
   return kinds;
 }

@@ -144,8 +144,9 @@ TEST(TestedContents, DisjointSetsStartApart) {
 
 TEST(TestedContents, AGuessedCharacterOccursAndNoStoreIsLost) {
   for (const std::string test : {"text[i] == key", "text[i] == ' ' && false || text[i] == '\\n'"}) {
-    const Traced traced = opened("__global__ void count(char* text, int* hits, char key, int n) {" + kIndex +
-                                 "if (i < n && (" + test + ")) ++*hits; }");
+    const Traced traced = opened(fmt::format(
+        "__global__ void count(char* text, int* hits, char key, int n) {{ {} if (i < n && ({})) ++*hits; }}", kIndex,
+        test));
     ASSERT_THAT(traced.insight.found, ::testing::SizeIs(1)) << test;
     EXPECT_EQ(traced.insight.found[0].kind, "race");
   }
