@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <cstring>
+#include <utility>
 
 #include "app/scene/files.h"
 #include "cuda/source/tokens.h"
@@ -79,7 +81,9 @@ bool Console::has_asked() const {
   return has_asked_;
 }
 
-bool Console::exchange(bool is_reading) {
+int64_t Console::now() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+
+bool Console::exchange(int64_t reading_at) {
   const std::scoped_lock lock(mutex_);
   // The pipe's other end is open here too, so a program that has gone raises no SIGPIPE.
   if (sent_ < typed_.size())
@@ -92,7 +96,8 @@ bool Console::exchange(bool is_reading) {
 
   int unread = 0;
   ioctl(input_.reading.get(), FIONREAD, &unread);
-  is_asking_ = is_reading && !has_ended_ && unread == 0 && count <= 0;
+  if (std::exchange(taken_, sent_ - unread) != sent_ - unread) taken_at_ = now();
+  is_asking_ = reading_at > taken_at_ && taken_ == typed_.size() && !has_ended_ && count <= 0;
   has_asked_ |= is_asking_;
   return count > 0;
 }

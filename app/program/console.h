@@ -34,7 +34,10 @@ class Console {
   // That returns whether anything was printed.
   int program_input() const { return input_.reading.get(); }
   int program_output() const { return output_.writing.get(); }
-  bool exchange(bool is_reading);
+  bool exchange(int64_t reading_at);
+
+  // A time that all processes agree on.
+  static int64_t now();
 
  private:
   struct Pipe {
@@ -47,7 +50,8 @@ class Console {
   mutable std::mutex mutex_;
   Pipe input_, output_;
   std::string typed_;
-  size_t sent_ = 0;
+  size_t sent_ = 0, taken_ = 0;
+  int64_t taken_at_ = 0;  // a wait that was seen before then has been answered
   bool has_ended_ = false, is_asking_ = false, has_asked_ = false;
   std::string head_, tail_;
   uint64_t left_out_ = 0;

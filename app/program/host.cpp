@@ -32,7 +32,7 @@ struct Status {
   RunControl control;
   std::atomic<bool> is_building = true;
   std::atomic<uint64_t> launches = 0;
-  std::atomic<bool> is_reading = false;
+  std::atomic<int64_t> reading_at = 0;
 };
 
 void watch(const std::stop_token& stop, Status& status, const Hosting& hosting, const ScratchFolder& scratch) {
@@ -42,7 +42,7 @@ void watch(const std::stop_token& stop, Status& status, const Hosting& hosting, 
   for (Clock::time_point last_alive = Clock::now(); !stop.stop_requested();) {
     woken.wait_for(lock, stop, 20ms, [] { return false; });
     if (hosting.waiting &&
-        !hosting.waiting({status.is_building, status.launches, status.control.progress, status.is_reading}))
+        !hosting.waiting({status.is_building, status.launches, status.control.progress, status.reading_at}))
       status.control.cancel = true;
     if (!status.control.is_stopping) last_alive = Clock::now();
     if (Clock::now() - last_alive < kStopLimit) continue;
@@ -140,7 +140,8 @@ class Device {
     for (bool is_open = true; wants_more();) {
       pollfd wanted{is_open ? socket_ : -1, POLLIN, 0};
       const bool is_idle = poll(&wanted, 1, is_open ? kPollMilliseconds : 1) <= 0;
-      status_.is_reading = is_idle && hosting_.is_watched && child.is_reading();
+      const int64_t now = Console::now();
+      status_.reading_at = is_idle && hosting_.is_watched && child.is_reading() ? now : 0;
       if (is_idle) {
         if (child.status() && poll(&wanted, 1, 0) <= 0) return;
       } else if (const std::optional<wire::Message> message = wire::receive(socket_)) {

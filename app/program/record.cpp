@@ -39,7 +39,7 @@ void follow(const Order& order, const ProgramWaiting& waiting, const std::string
   ProgramProgress progress;
   std::optional<Clock::time_point> cancelled;
   for (bool is_done = false; !is_done;) {
-    if (channel.is_readable(console.exchange(progress.is_reading) ? 0ms : 5ms)) {
+    if (channel.is_readable(console.exchange(progress.reading_at) ? 0ms : 5ms)) {
       const std::optional<Channel::Message> received = channel.receive();
       if (!received) {
         record.refusal = "the process that traces the program ended unexpectedly. It may have run out of memory.";
@@ -59,7 +59,7 @@ void follow(const Order& order, const ProgramWaiting& waiting, const std::string
     if (cancelled && Clock::now() - *cancelled > kCancelLimit) break;
   }
   child.kill();
-  while (console.exchange(false)) continue;
+  while (console.exchange(0)) continue;
   record.output = console.output();
   record.request.input = console.typed();
   record.is_cancelled |= cancelled.has_value();

@@ -51,9 +51,9 @@ struct ProgramRecord {
 
 struct ProgramProgress {
   bool is_building = true;
-  uint64_t launches = 0;    // finished
-  float fraction = 0;       // of the one that is running
-  bool is_reading = false;  // the program waits for input
+  uint64_t launches = 0;   // finished
+  float fraction = 0;      // of the one that is running
+  int64_t reading_at = 0;  // by Console::now(), when the program was seen to wait for input; 0 if it does not
 };
 
 // Called every few milliseconds. Returning false stops the program, and the record has what it did until then.

@@ -207,5 +207,21 @@ TEST_F(Record, ShapesAMatrixAsItsKernelIndexesIt) {
   EXPECT_THAT(buffers.at("x").shape, ElementsAre("12"));
 }
 
+TEST(Console, AWaitThatHasBeenAnsweredIsNoNewQuestion) {
+  app::Console console;
+  const int64_t first_wait = app::Console::now();
+  console.exchange(first_wait);
+  EXPECT_TRUE(console.is_asking());
+  console.type("7");
+  console.exchange(first_wait);
+  char letter = 0;
+  ASSERT_EQ(read(console.program_input(), &letter, 1), 1);
+  EXPECT_EQ(letter, '7');
+  console.exchange(first_wait);
+  EXPECT_FALSE(console.is_asking());
+  console.exchange(app::Console::now() + 1);
+  EXPECT_TRUE(console.is_asking());
+}
+
 }  // namespace
 }  // namespace warplens::testing
