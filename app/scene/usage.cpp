@@ -82,6 +82,11 @@ class Reader {
     }
     usage.counters = counters();
     usage.data = data_;
+    // A list of words has a row for each.
+    for (const auto& [name, use] : data_) {
+      if (use.ends_at_zero && number_at(use.share) > kMostPixelParts)
+        usage.constant_rows.try_emplace(name, Usage::Layout{{}, {use.share}});
+    }
     if (const auto tile = ptx::flat_tile(indexing_, code_)) usage.tile = text_of(*tile);
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
     usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;

@@ -26,14 +26,17 @@ constexpr float kNameWidth = 78, kValueWidth = 84, kLaunchHeight = 44;
 // `part` is what the name stands for in the setup; empty if it is to have no mark.
 void name_column(Frame& frame, const std::string& name, const std::string& part) {
   constexpr const char* kRemarks[] = {"", "as in the file", "smaller than in the file", "guessed"};
-  const Origin origin = part.empty() ? Origin::kGiven : origin_of(frame.setup(), part);
+  const Origin own = part.empty() ? Origin::kGiven : origin_of(frame.setup(), part);
+  const bool guesses_contents = !part.empty() && frame.setup().guessed.contains(contents_key(part));
+  const Origin origin = guesses_contents ? Origin::kGuessed : own;
   drawing(frame, name + " name", {kNameWidth, 23}, [&](render::Pen& pen, Rect area) {
     const float width = pen.text_in(area, name, {Font::kCode, 13.5F, pen.theme.muted});
     const render::Point after{area.x + std::min(width + 2, area.w - 3), area.center().y};
     if (origin == Origin::kGuessed || origin == Origin::kReduced)
       pen.text(after, origin == Origin::kGuessed ? "?" : "*", {Font::kBold, 13, pen.theme.warning});
     if (pen.hovers(area) && (origin != Origin::kGiven || width > area.w - 10))
-      pen.tooltip = {.title = name, .aside = kRemarks[static_cast<int>(origin)]};
+      pen.tooltip = {.title = name,
+                     .aside = origin != own ? "its contents are guessed" : kRemarks[static_cast<int>(origin)]};
   });
   ImGui::SameLine();
 }
@@ -164,7 +167,7 @@ void buffer_row(Frame& frame, const Argument& argument) {
     setup.guessed.erase(contents_key(argument.name));
   }
   hint(frame, "What it holds at the start",
-       "zeros, iota, random, a number, list(3,1,4), formula(i*i), null, or a .npy, .csv, .png or .jpg file.");
+       "zeros, iota, random, a number, list(3,1,4), formula(i*i), text(), null, or a .npy, .csv, .png or .jpg file.");
 }
 
 void header(Frame& frame) {

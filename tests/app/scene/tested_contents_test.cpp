@@ -54,6 +54,7 @@ TEST(TestedContents, EachWordOfAListEndsWithinItsRow) {
     for (int j = 0; j < 12; ++j) if (words[i * 12 + j] == 0) { lengths[i] = j; break; } })");
   EXPECT_THAT(traced.insight.found, IsEmpty());
   EXPECT_EQ(survey(traced, 1).writes.touched, number(traced, "n"));
+  EXPECT_THAT(traced.run().trace.buffers[0].shape, ::testing::ElementsAre(number(traced, "n"), 12));
 }
 
 TEST(TestedContents, WordsTurnedInPlaceDoNotRunIntoEachOther) {

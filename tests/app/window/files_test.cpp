@@ -204,6 +204,21 @@ TEST(Files, SomeBlocksOfALargeLaunchAreTracedAtItsFullSize) {
   EXPECT_EQ(robot.workspace.insight->run->trace.traced, (BlockRange{0, 8}));
 }
 
+TEST(Files, GuessedContentsAreMarkedWhereTheSizeIsTheFiles) {
+  const TemporaryFolder folder;
+  app::write_file(
+      folder / "w.cu",
+      R"(__global__ void count(const char* text, int* spaces) { spaces[threadIdx.x] = text[threadIdx.x] == ' '; }
+    int main() { char* text; int* spaces; cudaMalloc(&text, 64); cudaMalloc(&spaces, 256); count<<<1, 64>>>(text, spaces); })");
+  Robot robot(start_with(folder / "w.cu"));
+  const auto remark_on = [&](const std::string& name) {
+    robot.move(robot.place(name + " name").center());
+    return robot.window.tooltip.value().aside;
+  };
+  EXPECT_EQ(remark_on("text"), "its contents are guessed");
+  EXPECT_EQ(remark_on("spaces"), "as in the file");
+}
+
 TEST(Program, RunsOnlyWhenAskedAndOpensOnTheLaunchThatWentWrong) {
   const TemporaryFolder folder;
   app::write_file(folder / "p.cu", R"(#include <cstdio>
