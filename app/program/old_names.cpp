@@ -127,28 +127,27 @@ const Header* header_for(const std::filesystem::path& path) {
 }
 
 bool add_header(StandIns& stand_ins, const std::string& included) {
+  const auto add = [&](const std::string& text, const std::string& notice) {
+    const bool is_new = stand_ins.headers.emplace(included, text).second;
+    if (is_new) stand_ins.notices.push_back(notice);
+    return is_new;
+  };
   if (std::string plain = included; has(plain, "\\")) {
     std::ranges::replace(plain, '\\', '/');
-    if (!stand_ins.headers.emplace(included, fmt::format("#include \"{}\"\n", plain)).second) return false;
-    stand_ins.notices.push_back(fmt::format("{} is taken as {}: only Windows parts folders by \\.", included, plain));
-    return true;
+    return add(fmt::format("#include \"{}\"\n", plain),
+               fmt::format("{} is taken as {}: only Windows parts folders by \\.", included, plain));
   }
   const std::filesystem::path path = std::filesystem::path(included).lexically_normal();
-  if (const std::string name = path.filename(); path.parent_path() == "cuda" && source::is_toolkit_header(name)) {
-    if (!stand_ins.headers.emplace(included, fmt::format("#include <{}>\n", name)).second) return false;
-    stand_ins.notices.push_back(fmt::format("{} is taken as CUDA's own {}.", included, name));
-    return true;
-  }
+  if (const std::string name = path.filename(); path.parent_path() == "cuda" && source::is_toolkit_header(name))
+    return add(fmt::format("#include <{}>\n", name), fmt::format("{} is taken as CUDA's own {}.", included, name));
   const Header* header = header_for(path);
   if (header == nullptr) return false;
   std::string text(header->file.empty() ? source::stand_in_for(included)
                                         : embedded_bytes(program_files(), header->file));
   // The kit has libwb's functions under another prefix.
   if (path.filename() == "gputk.h") text = std::regex_replace(text, std::regex(R"(\bwb(?=[A-Z]))"), "gpuTK");
-  if (!stand_ins.headers.emplace(included, text).second) return false;
-  stand_ins.notices.push_back(fmt::format("{} was not found: it {}. {} stands in for it.", included, header->origin,
-                                          text.empty() ? "An empty file" : "A file with its usual names"));
-  return true;
+  return add(text, fmt::format("{} was not found: it {}. {} stands in for it.", included, header->origin,
+                               text.empty() ? "An empty file" : "A file with its usual names"));
 }
 
 bool is_of_library(std::string_view name) {

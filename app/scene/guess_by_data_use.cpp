@@ -106,6 +106,23 @@ std::vector<const Region*> open_regions(const Setup& setup, const analysis::Prog
   return open;
 }
 
+// Each of the first few regions that has a fill keeps it, if that adds no trouble and is better.
+void try_fills(Setup& setup, const std::vector<const Region*>& regions, const Probe& probe, const auto& fill_for,
+               const auto& is_better) {
+  size_t trials = 0;
+  std::optional<Run> before;
+  for (const Region* region : regions) {
+    const std::string fill = fill_for(*region);
+    if (fill.empty() || ++trials > kMostTried) continue;
+    if (!before) before = probe.trace_roomily(setup);
+    const Setup trial = with_fills(setup, {{region->name, fill}});
+    std::optional<Run> after = probe.trace_roomily(trial);
+    if (!before || !after || trouble_of(*after) > trouble_of(*before) || !is_better(*region, *before, *after)) continue;
+    setup = trial;
+    before = std::move(after);
+  }
+}
+
 }  // namespace
 
 void guess_text(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
@@ -141,31 +158,22 @@ void guess_text(Setup& setup, const analysis::Program& program, const Usage& usa
 }
 
 void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
-  size_t trials = 0;
-  for (const Region* region : open_regions(setup, program, usage)) {
-    const DataUse& use = usage.data.at(region->name);
-    if (use.range.empty() || region->type.bytes < sizeof(int) || ++trials > kMostTried) continue;
-    const Setup trial = with_fills(setup, {{region->name, fmt::format("random({})", use.range)}});
-    const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
-    if (before && after && trouble_of(*after) <= trouble_of(*before) && !adds_rivals(*before, *after, usage))
-      setup = trial;
-  }
+  const auto fill_for = [&](const Region& region) {
+    const std::string& range = usage.data.at(region.name).range;
+    return range.empty() || region.type.bytes < sizeof(int) ? "" : fmt::format("random({})", range);
+  };
+  try_fills(setup, open_regions(setup, program, usage), probe, fill_for,
+            [&](const Region&, const Run& before, const Run& after) { return !adds_rivals(before, after, usage); });
 }
 
 void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
-  size_t trials = 0;
-  for (const Region* region : open_regions(setup, program, usage)) {
-    const std::string fill = values_for(usage.data.at(region->name));
-    if (fill.empty() || ++trials > kMostTried) continue;
-    const Setup trial = with_fills(setup, {{region->name, fill}});
-    const std::optional<Run> before = probe.trace_roomily(setup), after = probe.trace_roomily(trial);
-    if (!before || !after || trouble_of(*after) > trouble_of(*before) || !does_more(*before, *after) ||
-        loses_stores(*before, *after))
-      continue;
+  const auto fill_for = [&](const Region& region) { return values_for(usage.data.at(region.name)); };
+  const auto is_better = [&](const Region& region, const Run& before, const Run& after) {
     // Threads do meet where they mark what they have tested, as in a search of a graph.
-    const bool marks = after->trace.buffers[region - program.code.regions.data()].survey.writes.accesses > 0;
-    if (marks || !adds_rivals(*before, *after, usage)) setup = trial;
-  }
+    const bool marks = after.trace.buffers[&region - program.code.regions.data()].survey.writes.accesses > 0;
+    return does_more(before, after) && !loses_stores(before, after) && (marks || !adds_rivals(before, after, usage));
+  };
+  try_fills(setup, open_regions(setup, program, usage), probe, fill_for, is_better);
 }
 
 }  // namespace warplens::app

@@ -2,6 +2,10 @@
 
 namespace warplens::source {
 
+ptrdiff_t open_braces(TokenSpan tokens) {
+  return std::ranges::count(tokens, "{", &Token::text) - std::ranges::count(tokens, "}", &Token::text);
+}
+
 std::optional<size_t> unclosed_brace(TokenSpan tokens) {
   struct Open {
     size_t at = 0;
@@ -26,7 +30,7 @@ std::optional<size_t> unclosed_brace(TokenSpan tokens) {
 
 bool ends_early(TokenSpan tokens, size_t end, uint32_t column) {
   if (end >= tokens.size() || is_one_of(tokens[end].text, {"}", ";"}) || tokens[end].place.column <= column ||
-      std::ranges::count(tokens, "}", &Token::text) <= std::ranges::count(tokens, "{", &Token::text))
+      open_braces(tokens) >= 0)
     return false;
   for (size_t at = end; at < tokens.size() && !is_one_of(tokens[at].text, {"__global__", "__device__", "main"}); ++at) {
     if (tokens[at] == "}") return true;

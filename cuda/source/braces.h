@@ -4,6 +4,9 @@
 
 namespace warplens::source {
 
+// How many more { than } there are.
+ptrdiff_t open_braces(TokenSpan tokens);
+
 // The index of the { that most likely lacks its }, going by how the lines are indented. Nothing if none does.
 std::optional<size_t> unclosed_brace(TokenSpan tokens);
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "cuda/source/braces.h"
+
 namespace warplens::source::host {
 namespace {
 
@@ -13,16 +15,14 @@ TokenSpan code_before(const Program& program, size_t at) {
     const size_t body = closing(tokens, function.parameter_list) + 1;
     if (text_at(tokens, body) != "{") return {};
     const TokenSpan code = tokens_in(tokens, {body + 1, at});
-    const bool is_nested = std::ranges::count(code, "{", &Token::text) != std::ranges::count(code, "}", &Token::text);
-    return is_nested ? TokenSpan() : code;
+    return open_braces(code) == 0 ? code : TokenSpan();
   }
   return {};
 }
 
 // Of float *a, *b = NULL; in the function's outermost block.
 bool declares_pointer(TokenSpan code, size_t at) {
-  const TokenSpan before = code.first(at);
-  if (std::ranges::count(before, "{", &Token::text) != std::ranges::count(before, "}", &Token::text)) return false;
+  if (open_braces(code.first(at)) != 0) return false;
   size_t start = at;
   while (start > 0 && code[start - 1] != ";" && (code[start - 1] != "}" || code[start] == ",")) --start;
   const size_t next = text_at(code, at + 1) == "=" ? at + 3 : at + 1;
