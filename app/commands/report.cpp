@@ -77,6 +77,10 @@ std::string buffers_text(const analysis::Run& run) {
   for (const uint32_t index : run.buffers()) {
     const Region& region = run.code().regions[index];
     const BufferTrace& buffer = run.trace.buffers[index];
+    if (const analysis::Detour* detour = run.detour_of(index)) {
+      text += fmt::format("  {:<12} {}\n", region.name, detour->text());
+      continue;
+    }
     text += fmt::format("  {:<12} {} {}: {}, {}, {} untouched\n", region.name, region.type.name,
                         analysis::shape_text(buffer.shape), analysis::counted(buffer.survey.reads.accesses, "read"),
                         analysis::counted(buffer.survey.writes.accesses, "write"),

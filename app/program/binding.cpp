@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/pointer_fills.h"
 #include "cuda/analysis/counts.h"
 #include "cuda/ptx/passes.h"
 
@@ -127,6 +128,8 @@ class Binder {
       const uint64_t address = texture != memory_.textures.end() ? texture->second.address : value;
       Allocation* allocation = memory_.find(address);
       if (texture != memory_.textures.end()) argument->type = texel_type(texture->second);
+      if (allocation != nullptr && !argument->texture && slots_.contains(allocation))
+        note_sharing(*argument, slots_.at(allocation));
       if (allocation != nullptr && !slots_.contains(allocation)) own(slot, *allocation, pointee_of(*argument), address);
       if (allocation == nullptr && value != 0) note_stray(*argument, value);
     }
@@ -147,11 +150,18 @@ class Binder {
     }
   }
 
+  void note_sharing(const Argument& argument, uint32_t owner) {
+    const auto found = std::ranges::find(arguments_, names_[owner], &Argument::name);
+    if (found != arguments_.end() && !found->texture) detours_[argument.name] = same_fill(found->name);
+  }
+
   void note_stray(const Argument& argument, uint64_t value) {
     const char* what = argument.texture            ? "is no texture or surface object"
                        : memory_.is_in_file(value) ? "points to memory that was freed, or far outside its allocation"
                                                    : "points to host memory, which a kernel cannot reach";
-    if (value >> 48 != ptx::function_address(0) >> 48) stray_.push_back(fmt::format("{} {}.", argument.name, what));
+    if (value >> 48 == ptx::function_address(0) >> 48) return;
+    stray_.push_back(fmt::format("{} {}.", argument.name, what));
+    if (!argument.texture && !memory_.is_in_file(value)) detours_[argument.name] = kHostFill;
   }
 
   template <class Name>
@@ -224,7 +234,9 @@ class Binder {
   }
 
   Binding finish() {
-    Binding binding{.built = kernel_.variant(arguments_, wiring_.textures.size()), .stray = std::move(stray_)};
+    Binding binding{.built = kernel_.variant(arguments_, wiring_.textures.size()),
+                    .stray = std::move(stray_),
+                    .detours = std::move(detours_)};
     const Code& code = binding.built->kernel->code;
     // In the code, the buffers that were reached come before the variables.
     const auto declared = static_cast<uint32_t>(std::ranges::count_if(code_.regions, &Region::is_argument));
@@ -271,6 +283,7 @@ class Binder {
   std::vector<Bound> buffers_;
   std::vector<std::string> names_;
   std::set<std::string> taken_;
+  std::map<std::string, std::string> detours_;
   std::map<const Allocation*, uint32_t> slots_;
   std::set<uint64_t> textures_;
   Wiring wiring_;

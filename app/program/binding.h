@@ -21,7 +21,8 @@ struct Binding {
   Launch launch;
   std::vector<Bound> buffers;
   Wiring wiring;
-  std::vector<std::string> stray;  // a sentence for each pointer parameter that leads to no allocation
+  std::vector<std::string> stray;              // a sentence for each pointer parameter that leads to no allocation
+  std::map<std::string, std::string> detours;  // the fills of those to the host's memory, or to another buffer's
 };
 
 // `parameters` lie one after another, unaligned. The launch lacks its geometry. Throws Error.

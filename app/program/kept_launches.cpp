@@ -59,6 +59,7 @@ Setup setup_of(const Binding& binding, const ProgramRequest& request) {
     const uint64_t at = program.code.parameter_offsets.at(argument.parameter) + argument.offset;
     setup.arguments[argument.name] = scalar_text(&binding.launch.parameters.at(at), argument.type.fields.at(0).scalar);
   }
+  for (const auto& [name, fill] : binding.detours) setup.buffers[name].fill = fill;
   return setup;
 }
 
@@ -115,8 +116,9 @@ void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Bin
     if (region.is_users) {
       const Shape shape =
           region.is_argument ? folded_shape(run, index, setup, binding.built->axes.usage) : buffer.shape;
-      setup.buffers[region.name] = {as_expressions(shape),
-                                    buffer.fill.bytes->empty() ? "zeros" : save_bytes(*buffer.fill.bytes)};
+      BufferChoice& choice = setup.buffers[region.name];
+      choice.shape = as_expressions(shape);
+      if (choice.fill.empty()) choice.fill = buffer.fill.bytes->empty() ? "zeros" : save_bytes(*buffer.fill.bytes);
     } else if (!region.holds_addresses && binding.buffers[index].holds_pointers) {
       recorded.regions.back().hidden = *buffer.fill.bytes;
       bytes_ += buffer.fill.bytes->size();

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "app/program/endings.h"
+#include "app/scene/pointer_fills.h"
 #include "cuda/analysis/words.h"
 #include "cuda/cpu/check/check.h"
 #include "cuda/gpu/driver.h"
@@ -121,6 +122,7 @@ analysis::Insight Launcher::trace_on(Engine& engine, const Binding& binding, con
                                                            arena,
                                                            machine_.card,
                                                            {setup.arguments.begin(), setup.arguments.end()}});
+  run->detours = detours_of(setup);
   if (control_.cancel) refuse("the launch was cancelled.");
   ptx::blame_endless_loops(run->trace, *binding.built->kernel);
   trace_seconds_ += run->trace.seconds = seconds_since(start);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/scene/followers.h"
 #include "app/scene/numbers.h"
 #include "app/scene/resolve.h"
 
@@ -63,6 +64,7 @@ double slider_value(const Setup& setup, const std::string& name) {
 
 void set_slider(Setup& setup, const std::string& name, double value) {
   const auto whole = static_cast<uint32_t>(std::clamp<double>(std::round(value), 0, UINT32_MAX));
+  const Followers followers(setup, name);
   if (setup.arguments.contains(name)) {
     setup.arguments[name] = value == std::floor(value) && std::fabs(value) < 1e19 ? fmt::format("{:.0f}", value)
                                                                                   : fmt::format("{:.7g}", value);
@@ -75,6 +77,7 @@ void set_slider(Setup& setup, const std::string& name, double value) {
     setup.shared = std::to_string(whole);
   }
   setup.guessed.erase(setup.arguments.contains(name) ? name : name.substr(0, name.find('.')));
+  followers.follow(setup);
 }
 
 bool is_same_but_for(const std::string& slider, Setup one, Setup other) {

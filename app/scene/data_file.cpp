@@ -9,7 +9,7 @@
 #include "app/scene/indices.h"
 #include "app/scene/npy.h"
 #include "app/scene/numbers.h"
-#include "cuda/source/host_launch.h"
+#include "app/scene/pointer_fills.h"
 #include "cuda/trace/error.h"
 #include "cuda/trace/text.h"
 
@@ -17,7 +17,7 @@ namespace warplens::app {
 
 bool names_data_file(const std::string& fill) {
   return !fill.empty() && !names_indices(fill) && fill != "unwritten" && fill != "zeros" && fill != "iota" &&
-         fill != "random" && fill != source::kNullFill && !parse_number(fill);
+         fill != "random" && !detour_of(fill) && !parse_number(fill);
 }
 
 BufferSetup load_data_file(const std::string& path, const DataType& type) {

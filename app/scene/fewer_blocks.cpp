@@ -15,7 +15,7 @@ using analysis::Program;
 constexpr double kMostKept = 16, kMostKeptIfSlow = 64;
 constexpr double kSlowBlock = 1e6;  // warp instructions
 constexpr uint64_t kMostSlowBlocks = 16;
-constexpr double kStrideGain = 1.25;  // of a block's work, in a grid half as large
+constexpr double kStrideGain = 1.05;  // of a block's work in a grid half as large; most may be its setup
 
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
 void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, const Cost& budget) {

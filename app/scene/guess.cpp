@@ -5,8 +5,10 @@
 
 #include "app/scene/allocations.h"
 #include "app/scene/data_file.h"
+#include "app/scene/followers.h"
 #include "app/scene/from_file.h"
 #include "app/scene/origin.h"
+#include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
 #include "cuda/ptx/passes.h"
 #include "cuda/source/tokens.h"
@@ -221,6 +223,8 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     guess_shapes(setup, program, axes.usage, probe);
   }
   if (reads_file) shape_as_allocated(setup, *host, program.signature, axes.usage);
+  if (reads_file) take_detours(setup, *host, program.signature, axes.usage);
+  if (host && setup.file_launch) setup.file_launch->followers = followers_in(*host);
 }
 
 }  // namespace warplens::app

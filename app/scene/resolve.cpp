@@ -10,6 +10,7 @@
 #include "app/scene/indices.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
+#include "app/scene/pointer_fills.h"
 #include "cuda/trace/address.h"
 #include "cuda/trace/texture.h"
 
@@ -99,6 +100,7 @@ BufferSetup buffer_of(const Region& region, const Setup& setup, Filling& filling
   }
   if (choice.fill == source::kNullFill && !region.is_argument)
     refuse("{} is no pointer, so it cannot be {}.", region.name, choice.fill);
+  if (choice.fill != source::kNullFill && detour_of(choice.fill)) return {{0}};
   if (choice.fill == "unwritten") return {shape, {}, {{0, element_count(shape) * region.type.bytes}}};
   return {shape, fill_of(region, choice.fill, shape, filling)};
 }
@@ -154,9 +156,19 @@ void read_enumerator(Setup& setup, const Argument& argument, bool is_lenient) {
   }
 }
 
+uint64_t buffer_address(uint32_t region, const Setup& setup, const Code& code) {
+  const auto chosen = setup.buffers.find(code.regions[region].name);
+  if (const auto detour = chosen == setup.buffers.end() ? std::nullopt : detour_of(chosen->second.fill)) {
+    if (detour->kind == analysis::Detour::Kind::kHost) region = kMaxWideRegions;  // a window that is always empty
+    if (detour->kind == analysis::Detour::Kind::kSame)
+      region = std::ranges::find(code.regions, detour->owner, &Region::name) - code.regions.begin();
+  }
+  return region_address(region, Space::kGlobal, code.region_count);
+}
+
 // Of what a pointer leads to; 0 for a number.
 uint64_t address_of(const Argument& argument, uint32_t region, const Setup& setup, const Code& code) {
-  if (argument.is_buffer) return region_address(region, Space::kGlobal, code.region_count);
+  if (argument.is_buffer) return buffer_address(region, setup, code);
   const auto function = std::ranges::find(argument.functions, setup.arguments.at(argument.name), &DeviceFunction::name);
   return function == argument.functions.end() ? 0 : code.function_addresses.at(function->symbol);
 }
@@ -272,6 +284,7 @@ void check_given(Setup& setup, const Signature& signature, bool is_lenient) {
 }
 
 Launch launch_of(const Setup& setup, const Signature& signature, const Code& code, KeptFills& kept) {
+  check_detours(setup, signature);
   Launch launch{.geometry = geometry_of(setup),
                 .parameters = std::vector<uint8_t>(code.parameter_bytes),
                 .timeout_seconds = setup.timeout_seconds};

@@ -36,6 +36,8 @@ struct FileLaunch {
   // A hash of the source's text, where a slide or a picture stores those values. For that text they stand, even if its
   // launch now reads otherwise.
   std::string pinned_to;
+  // Expressions for the scalars and the block's sides that the file works out from others. They are not stored.
+  std::map<std::string, std::string> followers;
 
   bool operator==(const FileLaunch&) const = default;
 };

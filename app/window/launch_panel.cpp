@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "app/scene/indices.h"
+#include "app/scene/followers.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -102,8 +102,10 @@ void value_field(Frame& frame, const std::string& name, float width, float size)
   frame.workspace.attempt([&] {
     if (!is_argument && name != "shared")
       return set_slider(setup, name, static_cast<double>(evaluate(text, variables_of(setup))));
+    const Followers followers(setup, name);
     (is_argument ? setup.arguments[name] : setup.shared) = text;
     setup.guessed.erase(name);
+    followers.follow(setup);
   });
 }
 
@@ -151,7 +153,7 @@ void buffer_row(Frame& frame, const Argument& argument) {
   name_column(frame, argument.name, argument.name);
   std::string shape = fmt::format("{}", fmt::join(buffer.shape, ", ")), fill = buffer.fill;
   const float room = ImGui::GetContentRegionAvail().x - 5;
-  const float fill_width = names_indices(fill) ? std::max(0.62F * room, kValueWidth) : kValueWidth;
+  const float fill_width = fill.ends_with(')') ? std::max(0.62F * room, kValueWidth) : kValueWidth;
   if (text_field(frame, argument.name + " shape", shape, room - fill_width, "guess")) {
     buffer.shape = parse_shape(shape);
     setup.guessed.erase(argument.name);
@@ -167,7 +169,8 @@ void buffer_row(Frame& frame, const Argument& argument) {
     setup.guessed.erase(contents_key(argument.name));
   }
   hint(frame, "What it holds at the start",
-       "zeros, iota, random, a number, list(3,1,4), formula(i*i), text(), null, or a .npy, .csv, .png or .jpg file.");
+       "zeros, iota, random, a number, list(3,1,4), formula(i*i), text(), null, same(NAME), or a .npy, .csv, .png or "
+       ".jpg file.");
 }
 
 void header(Frame& frame) {

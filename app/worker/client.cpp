@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "app/scene/origin.h"
+#include "app/scene/pointer_fills.h"
 #include "cuda/gpu/device_arena.h"
 
 namespace warplens::app {
@@ -45,9 +46,7 @@ void describe_launch(analysis::Run& run, const Setup& setup) {
   run.scalars = {setup.arguments.begin(), setup.arguments.end()};
   run.guessed = {setup.guessed.begin(), setup.guessed.end()};
   run.has_fewer_blocks = origin_of(setup, "grid") == Origin::kReduced;
-  for (const auto& [name, buffer] : setup.buffers) {
-    if (buffer.fill == source::kNullFill) run.null_pointers.push_back(name);
-  }
+  run.detours = detours_of(setup);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "app/scene/data_file.h"
+#include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
 #include "cuda/analysis/findings.h"
 #include "cuda/analysis/words.h"
@@ -135,7 +136,11 @@ Setup Reference::setup(const Setup& original, const Launch& launch) const {
     const auto given = original.buffers.find(kernel_.code.regions[*ours].name);
     BufferChoice choice = given == original.buffers.end() ? BufferChoice{} : given->second;
     choice.shape = as_expressions(launch.buffers[*ours].shape);
-    choice.fill = "zeros";
+    const std::optional<analysis::Detour> detour = detour_of(choice.fill);
+    if (!detour) choice.fill = "zeros";
+    for (const auto& [name, original_name] : original_names_) {
+      if (detour && detour->owner == original_name) choice.fill = same_fill(name);
+    }
     if (!choice.start.empty()) choice.start = std::to_string(evaluate(choice.start, variables_of(original)));
     setup.buffers[reference_.code.regions[region].name] = choice;
   }

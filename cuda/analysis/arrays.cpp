@@ -48,8 +48,9 @@ std::vector<ArrayInfo> arrays_of(const Run& run) {
   for (uint32_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
     if (!region.is_users || region.space == Space::kLocal) continue;
-    const bool is_null = region.is_argument && std::ranges::count(run.null_pointers, region.name) > 0;
-    arrays.push_back({region.name, region.space, region.type, run.shape_of(index), index, 0, is_null});
+    const Detour* detour = run.detour_of(index);
+    arrays.push_back({region.name, region.space, region.type, run.shape_of(index), index, 0,
+                      detour != nullptr ? detour->text() : ""});
   }
   for (uint32_t index = 0; index < regions.size(); ++index) {
     if (regions[index].space == Space::kLocal) add_local_arrays(arrays, run, index);

@@ -14,8 +14,8 @@ struct ArrayInfo {
   DataType type;
   Shape shape;
   uint32_t region = 0;
-  uint64_t offset = 0;   // in bytes: the arrays of a function share one region of local memory
-  bool is_null = false;  // the kernel was given a null pointer in its place
+  uint64_t offset = 0;  // in bytes: the arrays of a function share one region of local memory
+  std::string detour;   // what the kernel was given in its place, as Detour::text() has it
 
   // The elements that a touch overlaps, as first and end.
   std::optional<std::pair<uint64_t, uint64_t>> overlap(const Touch& touch) const;

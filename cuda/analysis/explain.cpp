@@ -75,7 +75,7 @@ std::string runs_text(const std::set<uint32_t>& threads, const Dim3& block) {
 }  // namespace
 
 std::string array_caption(const ArrayMap& map, Direction direction) {
-  if (map.info.is_null) return "a null pointer";
+  if (!map.info.detour.empty()) return map.info.detour;
   const TouchSurvey& survey = map.trace.survey.of(direction);
   const uint64_t elements = map.layout.elements;
   std::string what = fmt::format("{} {}", map.is_replayed ? "not yet" : "never", verb(direction));
@@ -91,7 +91,7 @@ std::string array_caption(const ArrayMap& map, Direction direction) {
 }
 
 Explanation explain_element(const Run& run, const ArrayMap& map, Direction direction, uint64_t element) {
-  if (map.info.is_null) return {map.info.name + " is a null pointer"};
+  if (!map.info.detour.empty()) return {fmt::format("{} is {}", map.info.name, map.info.detour)};
   Explanation explanation{element_text(map.info.name, map.info.shape, static_cast<int64_t>(element))};
   if (map.info.shape.size() > 1) explanation.aside = "element " + grouped(element);
   const Direction other = direction == Direction::kRead ? Direction::kWrite : Direction::kRead;

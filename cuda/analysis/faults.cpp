@@ -1,6 +1,6 @@
 // What the engines caught as it happened: refused accesses, failed asserts, runaway calls and endless loops.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -35,10 +35,16 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
                   index_text(place.block, run.geometry().grid), index_text(place.thread, run.geometry().block));
   Finding finding{"out-of-bounds"};
   if (index == kNoRegion) {
+    const std::vector<std::string> on_host = run.pointers_to(Detour::Kind::kHost);
+    finding.has_wild_pointer = on_host.empty() || fault.address < kNearNull;
     finding.message =
-        fmt::format("{} through {}, {} at address {:#x}. Check where the pointer comes from.", accesses,
-                    fault.address < kNearNull ? "a null pointer" : "a pointer to no buffer", first, fault.address);
-    finding.has_wild_pointer = true;
+        finding.has_wild_pointer
+            ? fmt::format("{} through {}, {} at address {:#x}. Check where the pointer comes from.", accesses,
+                          fault.address < kNearNull ? "a null pointer" : "a pointer to no buffer", first, fault.address)
+            : fmt::format(
+                  "{} through a pointer to the host's memory, {}. The launch passes that as {}, and only a "
+                  "system with HMM lets a kernel reach it. Pass memory from cudaMalloc, and copy the data there.",
+                  accesses, first, fmt::join(on_host, ", "));
     return finding;
   }
   const Region& region = run.code().regions[index];

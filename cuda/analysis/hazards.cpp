@@ -1,6 +1,6 @@
 // What the check has found: races, reads of unwritten memory, and barriers that only some threads reach.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -55,12 +55,23 @@ std::string_view race_advice(const Run& run, const Hazard& race) {
              : "Put __syncthreads() between the two, where every thread reaches it.";
 }
 
+// The kernel may be right for buffers that lie apart.
+std::string sharing_advice(const Run& run, const Hazard& race) {
+  const std::string& name = run.code().regions[race.region].name;
+  const std::vector<std::string> others = run.pointers_to(Detour::Kind::kSame, name);
+  return others.empty() || race.kind != kRace
+             ? ""
+             : fmt::format("The launch passes the same memory as {} and as {}: give each its own.", name,
+                           fmt::join(others, " and as "));
+}
+
 Finding describe_race(const Run& run, const Hazard& race) {
   const Code& code = run.code();
   const Party &first = race.first, &second = race.second;
   const std::string extent =
       race.count == 1 ? ""
                       : fmt::format(" So it goes for {}.", elements_text(run, race.region, race.elements, race.count));
+  const std::string sharing = sharing_advice(run, race);
   return {.kind = "race",
           .severity = race.kind == kRace ? Severity::kError : Severity::kWarning,
           .message = fmt::format("{} {} {}{} on {}, and {} {} it{}, in no fixed order.{} {}",
@@ -70,7 +81,7 @@ Finding describe_race(const Run& run, const Hazard& race) {
                                  thread_text(second.thread, run.geometry()), verb(second.did),
                                  first.location != second.location ? " on " + line_text(code, second.location)
                                                                    : (first.did == second.did ? " too" : " there"),
-                                 extent, race_advice(run, race)),
+                                 extent, sharing.empty() || race.is_update ? race_advice(run, race) : sharing),
           .other = second};
 }
 

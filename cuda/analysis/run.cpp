@@ -5,6 +5,11 @@
 
 namespace warplens::analysis {
 
+std::string Detour::text() const {
+  if (kind == Kind::kSame) return "the same memory as " + owner;
+  return kind == Kind::kHost ? "a pointer to the host's memory" : "a null pointer";
+}
+
 uint64_t next_serial() {
   static std::atomic<uint64_t> last = 0;
   return ++last;
@@ -20,6 +25,20 @@ hardware::Occupancy Run::occupancy() const {
 }
 
 bool Run::is_guessed(const std::string& name) const { return std::ranges::count(guessed, name) > 0; }
+
+const Detour* Run::detour_of(uint32_t region) const {
+  const Region& buffer = code().regions[region];
+  const auto found = buffer.is_argument ? detours.find(buffer.name) : detours.end();
+  return found == detours.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> Run::pointers_to(Detour::Kind kind, const std::string& owner) const {
+  std::vector<std::string> names;
+  for (const auto& [name, detour] : detours) {
+    if (detour.kind == kind && detour.owner == owner) names.push_back(name);
+  }
+  return names;
+}
 
 Shape Run::shape_of(uint32_t region) const {
   if (region < code().buffer_count) return trace.buffers[region].shape;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -40,6 +41,17 @@ struct Program {
 // A number that no earlier call has given.
 uint64_t next_serial();
 
+// Where a pointer leads that has no memory of its own.
+struct Detour {
+  enum class Kind : uint8_t { kNull, kHost, kSame };
+
+  Kind kind = Kind::kNull;
+  std::string owner;  // the buffer whose memory it shares
+
+  std::string text() const;  // "a null pointer"
+};
+using Detours = std::map<std::string, Detour>;
+
 // A finished launch.
 struct Run {
   std::shared_ptr<const Program> program;
@@ -50,7 +62,7 @@ struct Run {
   std::optional<ElementRef> watched;
   std::vector<std::string> guessed;  // "block", "grid", and names of scalars and buffers
   bool has_fewer_blocks = false;     // than the file launches, so that it traces quickly
-  std::vector<std::string> null_pointers;
+  Detours detours;
   uint64_t serial = next_serial();
 
   const Code& code() const { return program->code; }
@@ -62,6 +74,8 @@ struct Run {
   uint32_t shared_bytes() const { return program->resources.static_shared_bytes + geometry().shared_bytes; }
   hardware::Occupancy occupancy() const;
   bool is_guessed(const std::string& name) const;
+  const Detour* detour_of(uint32_t region) const;  // null for one with its own memory
+  std::vector<std::string> pointers_to(Detour::Kind kind, const std::string& owner = "") const;
   Shape shape_of(uint32_t region) const;
   const Comparison* comparison_of(uint32_t region) const;  // null if its values were not checked
 

@@ -21,6 +21,8 @@ struct HostBuffer {
   bool is_worked_out = false;  // loops made it, and it holds only for the file's sizes
   bool is_tallied = false;     // likewise for the numbers among its factors
   bool is_unwritten = false;   // it is certain that nothing has written it since cudaMalloc
+  bool is_on_host = false;     // it is certain that it is plain memory of the host's
+  uint32_t allocation = 0;     // the same for the pointers into one
 };
 
 // What the host code asks of a number before it launches.

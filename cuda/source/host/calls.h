@@ -23,7 +23,9 @@ struct Passed {
   Term number;  // for a pointer: how many elements into its allocation it points. May be null
   Term bytes;   // of that allocation; null if there is none
   Contents contents;
-  std::string function;  // that it points to; kNoFunction for a null pointer, or an address on the host
+  std::string function;              // that it points to; kNoFunction for a null pointer, or an address on the host
+  const void* allocation = nullptr;  // only to tell them apart, within one call
+  bool is_on_host = false;
 };
 
 struct Condition {

@@ -126,6 +126,7 @@ Value* Reader::instance_of(const Class& made, const std::vector<std::string>& te
     for (const Range field : std::vector(lineage[at]->fields)) declaration(field);
   }
   for (const auto& [name, cell] : frames_.back().scopes.back()) {
+    if (cell->is_array && cell->memory != nullptr) cell->memory->is_on_host = false;  // the object may lie anywhere
     if (!is_blank(*cell) || class_of(cell->type) != nullptr) self->members[name] = cell;
   }
   frames_.pop_back();

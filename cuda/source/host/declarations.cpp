@@ -193,7 +193,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     for (const Term& side : !parts.empty() && parts[0].is_list ? sides : std::vector<Term>())
       count = apply("*", count, side);
   }
-  Memory& memory = *(cell->memory = store_.allocate(apply("*", count, size_of(element))));
+  Memory& memory = *(cell->memory = store_.allocate_on_host(apply("*", count, size_of(element))));
   memory.sides = sides;
   memory.stars = std::ranges::count(element, '*');
   memory.began_as_zeros = frames_.size() == 1;
@@ -202,7 +202,12 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
 }
 
 Value Reader::constructed(const Type& type, const Operands& parts, bool is_braced) {
-  if (is_container(type.name)) return vector_of(type.element, parts, is_braced);
+  if (is_container(type.name)) {
+    Value vector = vector_of(type.element, parts, is_braced);
+    if (vector.memory != nullptr)
+      vector.memory->is_on_host = is_one_of(type.name, {"vector", "host_vector"}) && store_.unsure == 0;
+    return vector;
+  }
   Value made{.type = type.name};
   if (const Class* known = class_of(type.name);
       known != nullptr && (parts.size() != 1 || parts[0].value.type != type.name))

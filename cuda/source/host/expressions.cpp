@@ -190,7 +190,8 @@ Operand Reader::unary(Range& range) {
 // `count` is null for a single one, and `parts` where it is not initialized.
 Value Reader::made_on_heap(const Type& type, const Term& count, const Operands* parts) {
   const Term bytes = count ? apply("*", count, size_of(type.name)) : size_of(type.name);
-  const Value made{.memory = store_.allocate(bytes), .type = type.name + '*'};
+  const Value made{.memory = store_.allocate_on_host(bytes), .type = type.name + '*'};
+  made.memory->is_on_host &= bytes_of_type(type.name).has_value();  // a class may have its own operator new
   if (!count && class_of(type.name) != nullptr) {
     const Value object = constructed(type, parts != nullptr ? *parts : Operands(), false);
     store_.assign(store_.element(made, whole(0)).cell, object, false);

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -8,8 +10,9 @@ constexpr size_t kMaxCalls = 1000;
 constexpr int kMaxPathLength = 2;
 
 // Host code can read a __managed__ variable as it is.
-void share_functions(Value* variable) {
+void share_with_device(Value* variable) {
   if (variable == nullptr) return;
+  if (variable->memory != nullptr) variable->memory->is_on_host = false;
   variable->is_from_device = !variable->function.empty();
   for (const auto& [name, member] : variable->members) member->is_from_device = !member->function.empty();
   for (const auto& [index, cell] : variable->memory != nullptr ? variable->memory->cells : Memory::Cells())
@@ -22,8 +25,9 @@ std::string function_in(const Value& value) {
 }
 
 void note_passed(std::map<std::string, Passed>& passed, const std::string& path, const Value& value, int length) {
-  passed[path] = {value.number, value.memory != nullptr ? value.memory->bytes : nullptr, contents_of(value),
-                  function_in(value)};
+  passed[path] = {value.number,       value.memory != nullptr ? value.memory->bytes : nullptr,
+                  contents_of(value), function_in(value),
+                  value.memory,       value.memory != nullptr && value.memory->is_on_host};
   if (value.target != nullptr) passed[path] = {nullptr, size_of(value.target->type), contents_of(value)};
   if (length == kMaxPathLength) return;
   const Value* pointed = length == 0 ? pointed_struct(value) : nullptr;
@@ -92,7 +96,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     if (global.parameter_list != 0 && is_defined(tokens_[global.name].text)) continue;
     declaration(take_until(range, ";"));
     if (contains(tokens_in(tokens_, global.range), "__managed__")) {
-      for (const std::string& name : global.names) share_functions(find(name));
+      for (const std::string& name : global.names) share_with_device(find(name));
     }
     // Where it is not known what ran before, a variable may hold anything.
     if (tokens_[function.name] == "main" || global.kind == Declaration::Kind::kNeutral) continue;
@@ -256,6 +260,13 @@ Reader::Operands Reader::with_defaults(const std::string& kernel, const Operands
   return all;
 }
 
+// Elsewhere, a name may be a reference to a part of something in managed memory.
+bool Reader::is_number_in_main(const Value* cell) const {
+  const auto has_it = [&](const Scope& scope) { return std::ranges::count(scope | std::views::values, cell) > 0; };
+  return frames_.size() > 1 && (is_integer_type(cell->type) || is_float_type(cell->type)) &&
+         std::ranges::any_of(frames_[1].scopes, has_it);
+}
+
 void Reader::launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at) {
   ++store_.effects;
   launched_.insert(at);
@@ -284,6 +295,7 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     Value value = argument.value;
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
+    if (value.target != nullptr) call.arguments.back().at("").is_on_host = is_number_in_main(value.target);
   }
   for (const Operand& argument : arguments) {
     if (Memory* memory = argument.value.memory) memory->is_set_by_kernel |= !memory->pattern && memory->cells.empty();

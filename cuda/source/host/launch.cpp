@@ -7,6 +7,7 @@
 #include "cuda/source/host/calls.h"
 #include "cuda/source/host/formulas.h"
 #include "cuda/source/host/fresh_memory.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source::host {
 namespace {
@@ -209,6 +210,7 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   for (const auto& side : with_axes({}, "block", call.block, false)) {
     if (!side.second->value && of_scalars.spell(side.second).empty()) names.push_back(side);
   }
+  std::map<const void*, uint32_t> allocations;
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? passed_for(call, argument) : nullptr;
     if (passed != nullptr && is_null(*passed) && !argument.texture) launch.buffers[argument.name].fill = kNullFill;
@@ -220,17 +222,33 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
     const bool is_of_type = contents.type.empty() || argument.type.fields.empty() ||
                             (bytes_of_type(contents.type) == argument.type.bytes &&
                              is_float_type(contents.type) == is_float(argument.type.fields[0].scalar));
-    launch.buffers[argument.name] = {.factors = speller.factors(passed->bytes),
-                                     .factors_by_value = speller.by_value(common).factors(passed->bytes),
-                                     .start = start == "0" ? "" : start,
-                                     .fill = is_of_type ? fill_of(contents, of_scalars) : "",
-                                     .is_worked_out = (contents.is_worked_out && contents.fill.starts_with("list")) ||
-                                                      has_part_of_scalar(contents.formula, scalars, of_scalars),
-                                     .is_tallied = passed->bytes->is_tallied};
+    launch.buffers[argument.name] = {
+        .factors = speller.factors(passed->bytes),
+        .factors_by_value = speller.by_value(common).factors(passed->bytes),
+        .start = start == "0" ? "" : start,
+        .fill = is_of_type ? fill_of(contents, of_scalars) : "",
+        .is_worked_out = (contents.is_worked_out && contents.fill.starts_with("list")) ||
+                         has_part_of_scalar(contents.formula, scalars, of_scalars),
+        .is_tallied = passed->bytes->is_tallied,
+        .is_on_host = passed->is_on_host && call.is_usual,
+        .allocation =
+            allocations.try_emplace(passed->allocation != nullptr ? passed->allocation : passed, allocations.size())
+                .first->second};
   }
   for (const Variable& variable : signature.variables) {
     if (call.variables.contains(variable.name)) launch.buffers[variable.name].fill = call.variables.at(variable.name);
   }
+}
+
+// By registering it, through an allocator of its own, or on a system where a GPU reaches all of it.
+bool may_share_host_memory(TokenSpan tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] == "operator" && text_at(tokens, at + 1) == "new") return true;
+    if (tokens[at].is_word() && has_any(lowercase(tokens[at].text), {"hostregister", "allocator", "pageablememory",
+                                                                     "cudamemadvise", "cudamemprefetch"}))
+      return true;
+  }
+  return false;
 }
 
 void add_limits(HostLaunch& launch, const Call& call, const Names& scalars) {
@@ -386,6 +404,9 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     const auto buffer = launch.buffers.find(argument.name);
     if (buffer != launch.buffers.end() && argument.holder.empty())
       buffer->second.is_unwritten = unwritten.contains(argument.parameter);
+  }
+  if (may_share_host_memory(program.text.tokens)) {
+    for (auto& [name, buffer] : launch.buffers) buffer.is_on_host = false;
   }
   add_limits(launch, *call, with_block);
   forget_first_sizes(launch, scalars);

@@ -59,9 +59,9 @@ std::optional<Value> Reader::library_call(const Value& function, const Operands&
   // With no arguments on the command line, no option is set.
   if (is_one_of(name, {"checkCmdLineFlag", "getopt", "getopt_long"}) && number_of(first)->value == 1)
     return Value{.number = whole(name[0] == 'c' ? 0 : -1)};
-  if (name == "malloc") return Value{.memory = store_.allocate(number_of(first))};
+  if (name == "malloc") return Value{.memory = store_.allocate_on_host(number_of(first))};
   if (name == "calloc" && arguments.size() == 2) {
-    Memory* memory = store_.allocate(apply("*", number_of(first), number_of(arguments[1])));
+    Memory* memory = store_.allocate_on_host(apply("*", number_of(first), number_of(arguments[1])));
     memory->overwrite({"0"});
     return Value{.memory = memory};
   }

@@ -213,6 +213,7 @@ class Reader {
   Value enter(const Lambda& lambda, const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
   Operands with_defaults(const std::string& kernel, const Operands& arguments);
+  bool is_number_in_main(const Value* cell) const;
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
   void launch_by_call(const Operands& arguments, size_t at);
 

@@ -81,6 +81,13 @@ Memory* Store::allocate(Term bytes) {
       Memory{.bytes = std::move(bytes), .doubt = doubt, .unsure = unsure, .open_loops = open_loops.size()});
 }
 
+// Where it is not known that it is made, the pointer may get other memory from code that was not followed.
+Memory* Store::allocate_on_host(Term bytes) {
+  Memory* memory = allocate(std::move(bytes));
+  memory->is_on_host = unsure == 0;
+  return memory;
+}
+
 Memory* Store::copy_of(const Memory& memory) {
   Memory& copy = memories_.emplace_back(memory);
   for (auto& [index, cell] : copy.cells) {
@@ -157,6 +164,7 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
     stored.number = held((is_narrow ? stored_as : converted)(stored.number, stored.type), varies);
   if (depth > 0 && value.is_array && stored.memory != nullptr) {
     stored.memory = copy_of(*stored.memory);
+    stored.memory->is_on_host = false;  // the object may lie anywhere
     stored.is_array = true;
   }
   if (stored.memory == nullptr && !stored.number && value.members.empty()) stored.number = unknown();

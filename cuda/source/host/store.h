@@ -63,6 +63,7 @@ class Store {
 
   Value* make_cell(const std::string& type);
   Memory* allocate(Term bytes);
+  Memory* allocate_on_host(Term bytes);
   Memory* copy_of(const Memory& memory);
   Value* member(Value& owner, const std::string& name);
   Operand element(const Value& pointer, const Term& index);
