@@ -16,6 +16,7 @@
 #include "app/worker/process.h"
 #include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
+#include "cuda/source/damage.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/tokens.h"
@@ -202,6 +203,7 @@ class Builder {
     if (unit.extension != ".c" && !stand_ins_.prelude.empty()) text += "#include \"stand-ins/prelude.h\"\n";
     // GCC 15 alone would abort where a program indexes a vector that it has only reserved.
     Words flags = {"-w",
+                   "-g1",
                    "-D_GLIBCXX_NO_ASSERTIONS",
                    "-idirafter",
                    fmt::format("stand-ins/{}", kDepth),
@@ -333,9 +335,14 @@ class Builder {
           "the .cu files are compiled as one, since their kernels launch kernels or call each other's functions. "
           "Two of them define the same name: rename one.";
     }
-    BuildError error((obstacle.empty() ? "the program does not build." : obstacle) +
-                     (says_all ? "" : first_lines(log)));
-    error.diagnostics = diagnostics_in(log, sources_);
+    std::vector<source::Diagnostic> cures;
+    for (const source::Input& input : sources_)
+      std::ranges::move(source::cures_for(input, log), std::back_inserter(cures));
+    // What the compiler says of damaged text only follows from the damage.
+    const std::string details =
+        cures.empty() ? first_lines(log) : fmt::format("\n{}", source::CompileError(cures).what());
+    BuildError error((obstacle.empty() ? "the program does not build." : obstacle) + (says_all ? "" : details));
+    error.diagnostics = cures.empty() ? diagnostics_in(log, sources_) : cures;
     throw BuildError(error);
   }
 

@@ -23,6 +23,9 @@ struct Allocation {
 // Takes sorted ranges out of `unwritten`.
 void mark_written(Allocation& allocation, const std::vector<ByteRange>& written);
 
+// How many of these bytes are unwritten, and the first that is.
+std::pair<uint64_t, uint64_t> unwritten_within(const Allocation& allocation, ByteRange part);
+
 class DeviceMemory {
  public:
   DeviceMemory();

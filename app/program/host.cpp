@@ -8,11 +8,14 @@
 #include <ranges>
 #include <thread>
 
+#include "app/program/host_lines.h"
 #include "app/program/launcher.h"
 #include "app/program/old_names.h"
 #include "app/worker/failure.h"
 #include "app/worker/process.h"
+#include "cuda/analysis/words.h"
 #include "cuda/hardware/limits.h"
+#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -86,6 +89,7 @@ class Device {
         record_(record),
         hosting_(hosting),
         status_(status),
+        lines_(program, record.request),
         journal_(record, hosting),
         launcher_(machine, record, hosting, journal_, status.control) {}
 
@@ -106,7 +110,18 @@ class Device {
     if (!child.status()) return;
     record_.exit_status = *child.status();
     if (child.signal() == 0 || status_.control.cancel) return;
-    journal_.notice(fmt::format("The program was ended by a signal: {}.{}", strsignal(child.signal()),
+    if (crash_ && crash_->used_device_memory) {
+      journal_.notice(
+          "Host code used a pointer to device memory. Copy the data with cudaMemcpy, or use cudaMallocManaged; free it "
+          "with cudaFree.");
+    }
+    if (crash_ && crash_->overflowed_stack) {
+      journal_.notice(
+          "The host's stack has overflowed. Take large arrays from malloc or make them static, and check any "
+          "recursion.");
+    }
+    journal_.notice(fmt::format("The program was ended by a signal: {}{}.{}", strsignal(child.signal()),
+                                crash_ ? lines_.remark(callers_) : "",
                                 may_lack_arguments() ? " It reads argv, and was given no arguments." : ""));
   }
 
@@ -182,6 +197,13 @@ class Device {
       case kDestroyTexture:
         memory_.textures.erase(message.as<uint64_t>());
         return;
+      case kCallers:
+        callers_ = message.as<wire::Callers>();
+        return;
+      case kCrash:
+        crash_ = message.as<wire::Crash>();
+        callers_ = {};
+        return;
       case kLacking:
         refuse("{}", lack_of(message.tail));
       default:
@@ -202,16 +224,29 @@ class Device {
         .kind = told.kind, .name = words.substr(0, words.find('\n')), .bytes = told.bytes, .stream = told.stream};
     if (told.kind == kAllocate) journal_.add(memory_.add(told), told.memory);
     if (told.kind == kFailure) {
-      step.error = words.substr(words.find('\n') + 1) + '.';
+      step.error = words.substr(words.find('\n') + 1) + lines_.remark(callers_) + '.';
       journal_.notice(fmt::format("{} returned {}", step.name, step.error));
     }
     if (Allocation* allocation = memory_.find(told.address)) {
       step.allocation = allocation->logged;
       const uint64_t first = told.address - allocation->address;
+      if (told.kind == kCopyToHost && source::is_one_of(step.name, {"cudaMemcpy", "cudaMemcpyAsync"}))
+        check_written(*allocation, {first, first + told.bytes});
       if (told.span > 0) mark_written(*allocation, {{first, first + told.span}});
     }
     if (told.kind == kFree) memory_.remove(told.address);
     journal_.add(std::move(step));
+  }
+
+  void check_written(const Allocation& allocation, ByteRange copied) {
+    const auto [bytes, first] = unwritten_within(allocation, copied);
+    if (bytes == 0 || allocation.row_bytes != 0) return;
+    const std::string name = allocation.logged ? record_.log.allocations[*allocation.logged].name : "";
+    journal_.notice(
+        fmt::format("A copy to the host takes {} of {} that nothing has written, from byte {} on. If they are results, "
+                    "check the grid and the guard.",
+                    analysis::counted(bytes, "byte"), name.empty() ? "device memory" : name, analysis::grouped(first)),
+        "unwritten " + name);
   }
 
   ProgramModule& module(const wire::Symbol& symbol) {
@@ -299,6 +334,9 @@ class Device {
   DeviceMemory memory_;
   std::map<uint32_t, ProgramModule> modules_;
   std::vector<ProgramKernel*> kernels_;
+  HostLines lines_;
+  wire::Callers callers_;
+  std::optional<wire::Crash> crash_;
   Journal journal_;
   Launcher launcher_;
 };

@@ -57,6 +57,7 @@ Toolkit find_toolkit() {
   folders.insert(folders.begin(), toolkit.nvcc.parent_path());
   toolkit.host_compiler = first_with(folders, {"x86_64-conda-linux-gnu-c++", "g++", "c++"});
   if (toolkit.host_compiler.empty()) refuse("nvcc needs g++, and there is none beside it or on the PATH.");
+  toolkit.line_finder = first_with(folders, {"x86_64-conda-linux-gnu-addr2line", "addr2line"});
   const fs::path root = fs::canonical(toolkit.nvcc).parent_path().parent_path(), target = root / "targets/x86_64-linux";
   toolkit.runtime = first_with({target / "lib", root / "lib64", root / "lib", root / "lib/x86_64-linux-gnu"},
                                {"libcudart.so.13", "libcudart.so"});

@@ -42,12 +42,13 @@ std::string size_text(const std::array<std::string, 3>& size, const Variables& v
   return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 
-// A plain 0 is mostly a variable that code in another file would have set.
+// A plain 0 is mostly a variable that code in another file would have set. But dim3(256, 1, 0) is a mistake.
 std::optional<Dim3> size_from(const std::array<std::string, 3>& size, const Variables& variables) {
   Dim3 found;
   for (int axis = 0; axis < 3; ++axis) {
     const auto value = try_evaluate(size.at(axis), variables);
-    if (!value || *value < 0 || *value > UINT32_MAX || size.at(axis) == "0") return std::nullopt;
+    const bool is_gap = size.at(axis) == "0" && (size[0] == "0" || size[2] != "0");
+    if (!value || *value < 0 || *value > UINT32_MAX || is_gap) return std::nullopt;
     found[axis] = *value;
   }
   return found;

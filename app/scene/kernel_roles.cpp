@@ -47,8 +47,9 @@ bool is_layer(const std::vector<Argument>& arguments) {
     return std::ranges::any_of(arguments,
                                [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
   };
+  const bool pools = has_named(arguments, "N") && has_named(arguments, "C") && has(Role::kFilter);
   return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_letter(arguments, "C")) &&
-         (has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
+         (pools || has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
 }
 
 // The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.

@@ -20,7 +20,8 @@ struct Rule {
 const Rule kRules[] = {
     {Role::kRadius, {"r", "pad"}, {"radius", "halo", "padding"}},
     {Role::kOne,
-     {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag", "tick", "ticks"},
+     {"incx", "incy", "level", "curlevel", "currlevel", "currentlevel", "mode", "flag", "tick", "ticks", "color",
+      "colour", "parity"},
      {"dilation"}},
     {Role::kFilter,
      {"ksize", "kw", "kh", "ker", "pool"},
@@ -60,7 +61,7 @@ Role role_of_word(std::string_view name) {
     return word[1] == 'x' ? Role::kWidth : Role::kHeight;
   const bool names_columns = word.ends_with("_col") || word.starts_with("col_") || name.ends_with("Col");
   word = bare_name(word);
-  for (const std::string_view side : {"in", "out"}) {  // H_out, inW
+  for (const std::string_view side : {"in", "out", "src", "dst", "input", "output", "old", "new"}) {  // H_out, inW
     if (word.size() == side.size() + 1 && word.starts_with(side) && (word.back() == 'h' || word.back() == 'w'))
       word.erase(0, side.size());
     if (word.size() == side.size() + 1 && word.ends_with(side) && (word[0] == 'h' || word[0] == 'w')) word.resize(1);

@@ -47,6 +47,10 @@ void describe_launch(analysis::Run& run, const Setup& setup) {
   run.guessed = {setup.guessed.begin(), setup.guessed.end()};
   run.has_fewer_blocks = origin_of(setup, "grid") == Origin::kReduced;
   run.detours = detours_of(setup);
+  for (const auto& [name, buffer] : setup.buffers) {
+    const bool is_given = !buffer.shape.empty() && origin_of(setup, name) == Origin::kGiven;
+    if (setup.file_launch && buffer.fill.empty() && !is_given) run.made_up.push_back(name);
+  }
 }
 
 }  // namespace

@@ -70,7 +70,9 @@ Built& Session::build(const Setup& setup, source::Unit& unit, const Answer& answ
 Launch Session::plan(const Setup& setup, const Built& built, const hardware::Card& card) {
   const analysis::Program& program = *built.program;
   const Geometry geometry = geometry_of(setup);
-  if (const auto refusal = hardware::launch_refusal(card, geometry, program.resources)) throw Error(*refusal);
+  if (const auto refusal = hardware::launch_refusal(card, geometry, program.resources))
+    throw Error(setup.file_launch && !departs_from_file(setup) ? *refusal + ' ' + file_launch_sentence(setup)
+                                                               : *refusal);
   if (program.code.max_threads != 0 && geometry.block.volume() > program.code.max_threads) {
     refuse("{} threads a block is over the {} that the kernel's __launch_bounds__ allows.", geometry.block.volume(),
            program.code.max_threads);
@@ -190,8 +192,11 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
       return std::nullopt;  // if the real launch has the same trouble, it says so
     }
   };
+  const std::optional<source::HostLaunch> host = unit.host_launch(built.program->signature, answer.card);
+  for (const source::HostMistake& mistake : host ? host->mistakes : std::vector<source::HostMistake>())
+    answer.diagnostics.push_back({mistake.file, mistake.line, false, mistake.message});
   const auto complete = [&] {
-    complete_setup(setup, *built.program, built.axes, probe, unit.host_launch(built.program->signature, answer.card),
+    complete_setup(setup, *built.program, built.axes, probe, host,
                    answer.device.empty() ? EngineKind::kCpu : EngineKind::kGpu);
     apply_element_types(built.forms.types, setup);
     answer.setup = setup;

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "cuda/analysis/findings.h"
+#include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
 
 namespace warplens::analysis {
@@ -53,6 +53,13 @@ std::vector<std::string> guessed_sizes(const Run& run) {
 
 }  // namespace
 
+std::string made_up_sentence(const Run& run) {
+  const std::vector<std::string> names = run.made_up_inputs();
+  return names.empty() ? ""
+                       : fmt::format("The contents of {} are random here: run the program to see its own.",
+                                     fmt::join(names, ", "));
+}
+
 std::string traced_sentence(const Run& run) {
   const BlockRange& traced = run.trace.traced;
   if (!run.is_partial()) return "";
@@ -66,7 +73,8 @@ std::string checked_sentence(const Run& run) {
   const std::string bounds =
       fmt::format("Buffer sizes are guessed, so their bounds were not checked: {}.", fmt::join(guessed, ", "));
   return joined({run.is_partial() ? "The blocks that are not traced were not checked." : "",
-                 guessed.empty() ? "" : bounds, hazards_sentence(run), results_sentence(run)});
+                 guessed.empty() ? "" : bounds, hazards_sentence(run), results_sentence(run),
+                 run.trace.output.empty() ? "" : made_up_sentence(run)});
 }
 
 std::string all_clear_sentence(const Run& run) {

@@ -8,10 +8,14 @@ namespace warplens::analysis {
 
 std::vector<Finding> fault_findings(const Run& run);
 std::vector<Finding> hazard_findings(const Run& run);
+std::vector<Finding> unset_findings(const Run& run);
 std::vector<Finding> mismatch_findings(const Run& run);
 
 // "out[0..63]", "out[3][5]", or "12 elements of out" where they lie apart.
 std::string elements_text(const Run& run, uint32_t region, const std::vector<ElementSpan>& spans, uint64_t count);
+
+// Which of the kernel's inputs are not the program's own; empty if all are.
+std::string made_up_sentence(const Run& run);
 
 // The first of the regions that some traffic in a space has reached.
 const Region& first_reached(const Code& code, const Traffic& traffic, Space space);

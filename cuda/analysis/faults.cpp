@@ -4,25 +4,46 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
 #include "cuda/trace/printing.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::analysis {
 namespace {
 
 constexpr uint64_t kNearNull = uint64_t{kFirstSharedWindow} << kSharedWindowBits;
 
-std::string_view bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
+// Whether it has as many bytes as it should have elements: one of the scalars, or a product of two.
+bool lacks_sizeof(const Run& run, const RegionLayout& layout) {
+  std::set<uint64_t> sizes{1};
+  for (const auto& [name, text] : run.scalars) sizes.insert(std::min<uint64_t>(number_at(text), UINT32_MAX));
+  return layout.element_bytes > 1 && std::ranges::any_of(sizes, [&](uint64_t one) {
+           return std::ranges::any_of(sizes, [&](uint64_t other) {
+             return one * other > layout.elements && one * other / layout.element_bytes == layout.elements;
+           });
+         });
+}
+
+std::string bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
   const Region& region = run.code().regions[index];
   if (region.space == Space::kShared && region.shape.empty()) return "Check the launch's shared bytes.";
   if (region.space == Space::kShared && run.geometry().block.volume() > element_count(region.shape) &&
       fault.address >= run.trace.layout.regions[index].address) {
     return "The block has more threads than the array has elements: check the index and the block's size.";
   }
-  return "Check the index, or guard it.";
+  const RegionLayout& layout = run.trace.layout.regions[index];
+  if (!region.is_argument || run.is_guessed(region.name) || fault.address < layout.address ||
+      fault.count < layout.elements)
+    return "Check the index, or guard it.";
+  return fmt::format("Check the index, or guard it.{}", lacks_sizeof(run, layout)
+                                                            ? " Or is a sizeof missing? cudaMalloc counts bytes."
+                                                        : layout.bytes == sizeof(void*) && layout.elements > 1
+                                                            ? " Or was it allocated with the sizeof of a pointer?"
+                                                            : "");
 }
 
 Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
@@ -42,8 +63,8 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
             ? fmt::format("{} through {}, {} at address {:#x}. Check where the pointer comes from.", accesses,
                           fault.address < kNearNull ? "a null pointer" : "a pointer to no buffer", first, fault.address)
             : fmt::format(
-                  "{} through a pointer to the host's memory, {}. The launch passes that as {}, and only a "
-                  "system with HMM lets a kernel reach it. Pass memory from cudaMalloc, and copy the data there.",
+                  "{} through a pointer to the host's memory, {}. The launch passes that as {}, and on most systems a "
+                  "kernel cannot reach it. Pass memory from cudaMalloc, and copy the data there.",
                   accesses, first, fmt::join(on_host, ", "));
     return finding;
   }

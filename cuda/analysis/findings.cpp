@@ -64,9 +64,14 @@ std::vector<Finding> findings(const Run& run) {
     std::ranges::move(source(run), std::back_inserter(found));
   for (Finding& finding : found) {
     if (may_come_from_a_guess(run, finding)) finding.severity = Severity::kWarning;
+    if (finding.kind == "assert" && !run.made_up_inputs().empty()) {
+      finding.severity = Severity::kWarning;
+      finding.message += ' ' + made_up_sentence(run);
+    }
     if (!guessed.empty())
       finding.message += fmt::format(" This may come from a wrong guess of {}.", fmt::join(guessed, ", "));
   }
+  std::ranges::move(unset_findings(run), std::back_inserter(found));  // no guess can cause those
   std::ranges::stable_sort(found, {}, &Finding::severity);
   return found;
 }

@@ -82,6 +82,10 @@ std::string gap_advice(const Run& run, uint32_t region) {
   const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
                  high = uint64_t{geometry.grid.y} * geometry.block.y;
   if (dimensions_used(geometry) == 1 && survey.writes.touched == wide && survey.gap.first == wide) {
+    for (const auto& [name, value] : run.scalars) {
+      if (value == "0" && (lowercase(name) == "off" || has_any(lowercase(name), {"offset"})))
+        return fmt::format("The grid has {}. Launches with another {} may do the rest.", counted(wide, "thread"), name);
+    }
     const std::string size = scalar_of_value(run, wide);
     // The kernel may be meant for a part, as one of several streams is.
     return size.empty() || !scalar_of_value(run, elements).empty()

@@ -40,6 +40,15 @@ std::vector<std::string> Run::pointers_to(Detour::Kind kind, const std::string& 
   return names;
 }
 
+std::vector<std::string> Run::made_up_inputs() const {
+  std::vector<std::string> names;
+  for (const uint32_t region : buffers()) {
+    const std::string& name = code().regions[region].name;
+    if (trace.buffers[region].survey.reads.accesses > 0 && std::ranges::count(made_up, name) > 0) names.push_back(name);
+  }
+  return names;
+}
+
 Shape Run::shape_of(uint32_t region) const {
   if (region < code().buffer_count) return trace.buffers[region].shape;
   const Shape& declared = code().regions[region].shape;

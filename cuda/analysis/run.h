@@ -63,6 +63,7 @@ struct Run {
   std::vector<std::string> guessed;  // "block", "grid", and names of scalars and buffers
   bool has_fewer_blocks = false;     // than the file launches, so that it traces quickly
   Detours detours;
+  std::vector<std::string> made_up;  // the buffers that are random because the file's contents were not read
   uint64_t serial = next_serial();
 
   const Code& code() const { return program->code; }
@@ -76,6 +77,7 @@ struct Run {
   bool is_guessed(const std::string& name) const;
   const Detour* detour_of(uint32_t region) const;  // null for one with its own memory
   std::vector<std::string> pointers_to(Detour::Kind kind, const std::string& owner = "") const;
+  std::vector<std::string> made_up_inputs() const;  // those that the kernel has read
   Shape shape_of(uint32_t region) const;
   const Comparison* comparison_of(uint32_t region) const;  // null if its values were not checked
 

@@ -17,6 +17,7 @@ Kernel lower(std::string_view ptx, const Lowering& lowering) {
   place_symbols(listing, module, lowering.signature, kernel);
   check_instructions(listing, kernel);
   build_graph(std::move(listing), kernel);
+  if (lowering.build == Build::kWritten) find_unset_reads(kernel);
   define_registers(kernel);
   simplify(kernel);
   number_sites(kernel);

@@ -27,6 +27,9 @@ void check_instructions(Listing& listing, const Kernel& kernel);
 
 void build_graph(Listing listing, Kernel& kernel);
 
+// Notes in kernel.code where a thread computes with a variable that it cannot have set, whichever way it came.
+void find_unset_reads(Kernel& kernel);
+
 // Zeroes the registers that can be read before they are set, so that both engines read the same.
 void define_registers(Kernel& kernel);
 

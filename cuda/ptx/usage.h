@@ -16,6 +16,9 @@ struct RegisterUsage {
 
 std::vector<RegisterUsage> register_usage(const Kernel& kernel);
 
+// The registers that can be read before they are set.
+std::vector<uint32_t> maybe_unset(const Kernel& kernel);
+
 bool has_used_result(const Instruction& instruction, const std::vector<RegisterUsage>& usage);
 
 }  // namespace warplens::ptx

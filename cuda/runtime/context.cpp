@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
 
+#include "cuda/runtime/callers.h"
 #include "cuda/runtime/pools.h"
 
 namespace warplens::runtime {
@@ -31,13 +31,6 @@ uint8_t* map_memory(int descriptor) {
   if (mapped == MAP_FAILED) quit("warplens: no room for the device's addresses. Is `ulimit -v` set?\n");
   madvise(mapped, wire::memory_bytes(), MADV_DONTDUMP);
   return static_cast<uint8_t*>(mapped);
-}
-
-// The handler is reset on entry, so on return the same access ends the program, as it would beside a GPU.
-void explain_segfault(int /*signal*/, siginfo_t* fault, void* /*registers*/) {
-  if (reinterpret_cast<uint64_t>(fault->si_addr) - reinterpret_cast<uint64_t>(context().base) < wire::zone_bytes()) {
-    notice("Host code used a pointer to device memory. Copy the data with cudaMemcpy, or use cudaMallocManaged.");
-  }
 }
 
 Context& connect() {
@@ -63,10 +56,7 @@ Context& connect() {
     for (FILE* stream : {stdin, stdout}) std::setvbuf(stream, nullptr, _IOLBF, 0);
   }
 
-  struct sigaction action{};
-  action.sa_sigaction = explain_segfault;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);
-  sigaction(SIGSEGV, &action, nullptr);
+  watch_for_crashes();
   return made;
 }
 
@@ -140,6 +130,7 @@ void wait_for_device() {
 void note(const wire::Step& step) { wire::send(context().socket, wire::Kind::kStep, step, context().function); }
 
 void note_failure(const std::string& words) {
+  tell_callers();
   wire::send(context().socket, wire::Kind::kStep, wire::Step{ProgramStep::Kind::kFailure},
              context().function + ('\n' + words));
 }

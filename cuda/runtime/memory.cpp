@@ -105,6 +105,14 @@ void check_managed(const void* pointer, size_t bytes) {
   require(found != nullptr && found->is_managed, "the memory is not managed");
 }
 
+[[gnu::destructor]] void check_last_wait() {
+  const auto is_managed = [](const auto& entry) { return entry.second.is_managed; };
+  if (!context().is_busy || std::ranges::none_of(heap().by_address, is_managed)) return;
+  notice(
+      "The program ended with no wait since its last launch. If the host read results from managed memory, a GPU would "
+      "not have had them ready: call cudaDeviceSynchronize() first.");
+}
+
 }  // namespace
 
 void* allocate(uint64_t bytes, MemoryKind kind, uint64_t row_bytes, uint64_t rows) {

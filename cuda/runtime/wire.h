@@ -53,6 +53,8 @@ enum class Kind : uint32_t {
   kTexture,         // Texture, with the program's own address
   kDestroyTexture,  // the handle
   kLacking,         // Nothing, the name of a function that the program has called -> kStop
+  kCallers,         // Callers, of the next failure or the last crash
+  kCrash,           // Crash
   kAnswer,
   kStop,  // in place of an answer: the program must end
 };
@@ -61,6 +63,17 @@ struct Nothing {};
 
 struct Hello {
   uint64_t base = 0;  // where the program has mapped the memory file
+};
+
+// The addresses in the executable that the program is at, the innermost first.
+struct Callers {
+  std::array<uint32_t, 16> offsets{};
+  uint32_t count = 0;
+};
+
+struct Crash {
+  bool used_device_memory = false;
+  bool overflowed_stack = false;
 };
 
 struct Device {
@@ -179,6 +192,16 @@ bool send(int socket, Kind kind, const Head& head, std::string_view tail = {}) {
   std::string bytes(reinterpret_cast<const char*>(&frame), sizeof frame);
   bytes.append(reinterpret_cast<const char*>(&head), sizeof head).append(tail);
   return move_all(bytes.size(), [&](size_t at) { return ::send(socket, &bytes[at], bytes.size() - at, MSG_NOSIGNAL); });
+}
+
+// Without a tail, and without the heap.
+template <class Head>
+void send_plain(int socket, Kind kind, const Head& head) {
+  const Frame frame{kind, sizeof head, 0};
+  std::array<char, sizeof frame + sizeof head> bytes{};
+  std::memcpy(bytes.data(), &frame, sizeof frame);
+  std::memcpy(&bytes[sizeof frame], &head, sizeof head);
+  move_all(bytes.size(), [&](size_t at) { return ::send(socket, &bytes[at], bytes.size() - at, MSG_NOSIGNAL); });
 }
 
 inline std::optional<Message> receive(int socket) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cuda/source/braces.h"
+#include "cuda/source/damaged_tokens.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/log.h"
 #include "cuda/source/prelude_tables.h"
@@ -16,60 +17,6 @@ namespace {
 using Kind = Declaration::Kind;
 
 constexpr size_t kMostCures = 20;
-
-struct LookAlike {
-  std::string_view character, plain, name;
-};
-
-constexpr LookAlike kLookAlikes[] = {{"“", "\"", "a curly quote"},
-                                     {"”", "\"", "a curly quote"},
-                                     {"„", "\"", "a curly quote"},
-                                     {"″", "\"", "a double prime"},
-                                     {"‘", "'", "a curly quote"},
-                                     {"’", "'", "a curly quote"},
-                                     {"′", "'", "a prime"},
-                                     {"–", "-", "a dash"},
-                                     {"—", "- or --", "a dash"},
-                                     {"‐", "-", "a dash"},
-                                     {"‑", "-", "a dash"},
-                                     {"−", "-", "a typeset minus"},
-                                     {"×", "*", "a typeset times"},
-                                     {"∗", "*", "a typeset star"},
-                                     {"÷", "/", "a typeset division"},
-                                     {"≤", "<=", "a typeset sign"},
-                                     {"≥", ">=", "a typeset sign"},
-                                     {"≠", "!=", "a typeset sign"},
-                                     {"«", "<<", "a guillemet"},
-                                     {"»", ">>", "a guillemet"},
-                                     {"→", "->", "an arrow"},
-                                     {"…", "the code that was left out", "an ellipsis"},
-                                     {"。", ".", "a full-width period"},
-                                     {"、", ",", "a full-width comma"},
-                                     {"【", "[", "a full-width bracket"},
-                                     {"】", "]", "a full-width bracket"},
-                                     {"《", "<", "a full-width bracket"},
-                                     {"》", ">", "a full-width bracket"},
-                                     {"ﬂ", "fl", "a ligature"},
-                                     {"ﬁ", "fi", "a ligature"},
-                                     {"ﬀ", "ff", "a ligature"},
-                                     {"ˆ", "^", "a typeset caret"}};
-
-std::string odd_character(std::string_view word) {
-  for (; !word.empty(); word.remove_prefix(1)) {
-    if ((word[0] & 0x80) == 0) continue;
-    for (const LookAlike& odd : kLookAlikes) {
-      if (word.starts_with(odd.character))
-        return fmt::format("{} is {}, which code cannot hold. Type {} in its place.", odd.character, odd.name,
-                           odd.plain);
-    }
-    // U+FF01 to U+FF5E are ASCII again, at full width.
-    const std::string_view three = word.substr(0, 3);
-    if (three.size() < 3 || three < "\uFF01" || three > "\uFF5E") continue;
-    return fmt::format("{} is a full-width character, which code cannot hold. Type {} in its place.", three,
-                       static_cast<char>(' ' + (three[1] & 1) * 64 + (three[2] & 63)));
-  }
-  return "";
-}
 
 std::string folded(std::string_view word) {
   const std::string letters = bare_name(word);
@@ -114,56 +61,6 @@ std::string host_only(std::string_view name) {
   };
   const tables::Provider* instead = tables::provider_of(kInstead, name);
   return instead == nullptr ? "" : fmt::format(". The library's is for host code. {}", instead->text);
-}
-
-// Whether this line and the next both begin with a number, the second one higher.
-bool is_numbered(TokenSpan tokens, size_t at) {
-  if (!tokens[at].starts_line || tokens[at].kind != Token::Kind::kNumber || text_at(tokens, at + 1) == ",")
-    return false;
-  size_t next = at + 1;
-  while (next < tokens.size() && tokens[next].place.line == tokens[at].place.line) ++next;
-  const auto number = [&](size_t index) { return std::strtoull(tokens[index].text.c_str(), nullptr, 10); };
-  return next < tokens.size() && number(next) - 1 == number(at);
-}
-
-bool is_empty_launch(TokenSpan tokens, size_t at) {
-  return tokens[at].text.starts_with("<<") && text_at(tokens, at + 1).starts_with(">>") &&
-         text_at(tokens, at + 2) == "(";
-}
-
-// As `int x = // TODO`, before a further statement or the end of the block.
-bool is_left_open(TokenSpan tokens, size_t at) {
-  if (at + 2 >= tokens.size() || text_at(tokens, at - 1) == "operator") return false;
-  const size_t type = at + (tokens[at + 1] == "const" ? 2 : 1);
-  const bool declares = is_one_of(tokens[type].text, {"int", "float", "double"}) && text_at(tokens, type + 2) == "=";
-  return declares || is_one_of(tokens[at + 1].text, {"__shared__", ";", "}", "if", "for", "while", "return"});
-}
-
-constexpr const char* kLostLaunch =
-    "this launch has lost its grid and block, as web pages do to <<<grid, block>>>. Write them in again.";
-
-std::string damage_at(TokenSpan tokens, size_t at) {
-  const Token& token = tokens[at];
-  if (token.kind == Token::Kind::kQuoted || token.kind == Token::Kind::kPragma) return "";
-  if (std::string odd = odd_character(token.text); !odd.empty()) return odd;
-  if (token == "&" && text_at(tokens, at + 2) == ";") {
-    for (const auto& [name, plain] : {std::pair{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"nbsp", ' '}}) {
-      if (tokens[at + 1] == name)
-        return fmt::format("&{}; is how a web page writes '{}'. Type that in its place.", name, plain);
-    }
-  }
-  if (token == "<<<" && text_at(tokens, at + 1) == "<<<")
-    return "<<<<<<< marks a conflict of a merge. Keep one of the two versions, and remove the three lines of marks.";
-  if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";
-  if (token == "..." && is_one_of(text_at(tokens, at - 1), {"{", ";"}))
-    return "... stands for code that was left out. Write that code, or remove the dots.";
-  if (token == "?" && text_at(tokens, at + 1) == "?" && text_at(tokens, at - 1) != "?")
-    return "the question marks are a gap in this exercise: put your own code in their place.";
-  if (token == "=" && is_left_open(tokens, at))
-    return "a value is missing after =. If this is an exercise, fill it in.";
-  if (token == "..." && text_at(tokens, at - 2) == "case")
-    return "nvcc 13 takes only the first value of such a range in a kernel. Write each case, or an if.";
-  return is_empty_launch(tokens, at) ? kLostLaunch : "";
 }
 
 // As in `#define N 4` and `int N`.
@@ -310,6 +207,20 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   return diagnostics;
 }
 
+std::vector<Diagnostic> cures_for(const Input& input, std::string_view log) {
+  std::vector<Diagnostic> cures;
+  const Tokens tokens = tokenize(input.text);
+  for (size_t at = 0; at < tokens.size() && cures.size() < kMostCures; ++at) {
+    const uint32_t line = tokens[at].place.line;
+    std::string damage = cures.empty() || cures.back().line != line ? damage_at(tokens, at) : "";
+    // As nvcc names a line, and as the host's compiler does.
+    if (!damage.empty() &&
+        has_any(log, {fmt::format("{}({})", input.path, line), fmt::format("{}:{}:", input.path, line)}))
+      cures.push_back({input.path, line, true, std::move(damage)});
+  }
+  return cures;
+}
+
 std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view text) {
   std::vector<Diagnostic> found = lost_line_breaks(program, text);
   const Tokens& tokens = program.text.tokens;
@@ -337,8 +248,9 @@ std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view te
 std::vector<Diagnostic> unseen_damage(const Program& program) {
   std::vector<Diagnostic> found;
   for (size_t at = 0; at < program.text.tokens.size() && found.size() < kMostCures; ++at) {
-    if (is_empty_launch(program.text.tokens, at))
-      found.emplace_back(at_token(program, at, kLostLaunch)).is_error = false;
+    std::string damage = host_damage_at(program.text.tokens, at);
+    if (damage.empty() || (!found.empty() && found.back().line == program.text.tokens[at].place.line)) continue;
+    found.emplace_back(at_token(program, at, std::move(damage))).is_error = false;
   }
   const Tokens& tokens = program.text.tokens;
   for (const Declaration& function : program.outline.declarations) {

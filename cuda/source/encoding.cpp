@@ -58,8 +58,25 @@ bool is_high(char c) { return (c & 0x80) != 0; }
 
 bool is_valid(std::string_view bytes, const char* name) { return Converter(name, "UTF-16LE").whole(bytes).has_value(); }
 
+// Its common characters start with a byte from A4 to C6, and four in ten end in one below 128, which those of GBK
+// that start so do not.
+bool is_big5(std::string_view bytes) {
+  size_t pairs = 0, common = 0, low_ends = 0;
+  for (size_t at = 0; at + 1 < bytes.size(); ++at) {
+    if (!is_high(bytes[at])) continue;
+    const auto lead = static_cast<uint8_t>(bytes[at++]);
+    const bool is_common = lead >= 0xA1 && lead <= 0xC6;
+    ++pairs;
+    common += is_common ? 1 : 0;
+    low_ends += is_common && !is_high(bytes[at]) ? 1 : 0;
+  }
+  return pairs > low_ends && low_ends > 0 && 8 * low_ends >= pairs && 10 * common >= 9 * pairs && pairs > 2 &&
+         is_valid(bytes, "CP950");
+}
+
 // The old encodings accept nearly anything, so they are told apart by the runs of bytes above 127.
 const char* legacy_encoding(std::string_view bytes) {
+  if (is_big5(bytes)) return "CP950";
   size_t high = 0, runs = 0, in_words = 0, hanzi = 0, kana = 0;
   const auto is_letter = [&](size_t at) { return at < bytes.size() && std::isalpha(static_cast<uint8_t>(bytes[at])); };
   for (size_t begin = 0, end = 0; begin < bytes.size(); begin = end + 1) {
@@ -121,6 +138,12 @@ std::vector<Line> lines_of(std::string_view bytes, const Encoding& encoding) {
 std::string decode_line(std::string_view bytes, Converter& converter, const Encoding& encoding) {
   constexpr size_t kPiece = 256;  // keeps a line of bad bytes from taking square time
   if (encoding.unit == 1 && std::ranges::none_of(bytes, is_high)) return std::string(bytes);
+  // In an encoding that was not recognized, a character may end in the byte of \, which would join the next line to a
+  // comment.
+  const bool is_of_single_bytes = encoding.is("CP1251") || encoding.is("CP1252");
+  if (is_of_single_bytes && bytes.ends_with('\\') && is_high(bytes[bytes.size() - 2]) &&
+      bytes.find("//") != std::string_view::npos)
+    bytes.remove_suffix(1);
   std::string text;
   while (!bytes.empty()) {
     std::string_view piece = bytes.substr(0, kPiece);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Text files as people save them: UTF-8 or UTF-16 with or without a mark, GBK, Shift JIS, Windows-1251 and Latin-1.
+// Text files as people save them: UTF-8 or UTF-16 with or without a mark, GBK, Big5, Shift JIS, Windows-1251 and
+// Latin-1.
 
 #include <string>
 #include <string_view>

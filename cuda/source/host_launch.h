@@ -32,6 +32,13 @@ struct Limits {
   int64_t multiple = 1;
 };
 
+// Of host code that is certain to fail.
+struct HostMistake {
+  std::string file;
+  uint32_t line = 0;
+  std::string message;
+};
+
 // A launch as the host code gives it. Sizes are whole-number expressions with + - * / %, min and max, over the kernel's
 // scalars and block.x, block.y and block.z, so that they follow a slider as they would in the program. What was not
 // read is empty.
@@ -48,6 +55,7 @@ struct HostLaunch {
   std::map<std::string, std::string> derived;    // expressions for the scalars that follow from others
   std::map<std::string, Limits> limits;          // of the scalars and the block's sides that were not read
   std::map<std::string, HostBuffer> buffers;     // also the __device__ and __constant__ variables that it fills
+  std::vector<HostMistake> mistakes;             // in the whole program
 };
 
 }  // namespace warplens::source

@@ -21,6 +21,23 @@ size_t odd_space_length(std::string_view text) {
   return is_space ? 3 : 0;
 }
 
+// A web page may put a soft hyphen or a space of no width inside a long word, which still looks like one.
+std::string with_whole_words(std::string text) {
+  const auto is_plain = [](char c) { return is_word_part(c) && (c & 0x80) == 0; };
+  for (const std::string_view unseen : {"\u00AD", "\u200B", "\u2060"}) {
+    if (text.find(unseen) == std::string::npos) continue;
+    std::string whole;
+    for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
+      if (rest.starts_with(unseen) && rest.size() > unseen.size() && !whole.empty() && is_plain(whole.back()) &&
+          is_plain(rest[unseen.size()]))
+        rest.remove_prefix(unseen.size());
+      whole += rest[0];
+    }
+    text = std::move(whole);
+  }
+  return text;
+}
+
 // Each of these measures what stands at the start of `text`.
 
 size_t line_length(std::string_view text) {
@@ -111,7 +128,7 @@ size_t closing_angle(TokenSpan tokens, size_t open) {
 }  // namespace
 
 Tokens tokenize(std::string_view bytes, uint32_t file) {
-  const std::string text = decode_text(bytes);
+  const std::string text = with_whole_words(decode_text(bytes));
   Tokens tokens;
   Token next{.place = {.file = file}, .starts_line = true};
   for (std::string_view rest = text; !rest.empty();) {
@@ -134,9 +151,10 @@ Tokens tokenize(std::string_view bytes, uint32_t file) {
   return tokens;
 }
 
-std::string with_plain_spaces(std::string_view text) {
+std::string with_plain_spaces(std::string_view original) {
+  const std::string whole = with_whole_words(std::string(original));
   std::string plain;
-  while (!text.empty()) {
+  for (std::string_view text = whole; !text.empty();) {
     const size_t length = odd_space_length(text);
     plain += length > 0 ? ' ' : text[0];
     text.remove_prefix(std::max<size_t>(length, 1));

@@ -44,7 +44,7 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
 Tokens tokenize(std::string_view bytes, uint32_t file = 0);
 
 // UTF-8 text with a space for each no-break space and the like.
-std::string with_plain_spaces(std::string_view text);
+std::string with_plain_spaces(std::string_view original);
 
 // With a space only between words: "reduce<unsigned int,256>".
 std::string spell(TokenSpan tokens);

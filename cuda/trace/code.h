@@ -78,6 +78,12 @@ struct Region {
   std::vector<uint8_t> initial;  // may be shorter than the region: zeros follow
 };
 
+// Each thread that comes to the segment computes there with a variable that it has not set.
+struct UnsetRead {
+  uint32_t segment = 0;
+  Location location;
+};
+
 inline constexpr uint32_t kMaxRecursionDepth = 64;
 
 struct Code {
@@ -95,6 +101,7 @@ struct Code {
   uint32_t texture_slots = 0;                          // 0 where the kernel fetches from none
   uint32_t max_threads = 0;                            // from __launch_bounds__, or 0
   std::map<std::string, uint64_t> function_addresses;  // by symbol, of those that an argument may point to
+  std::vector<UnsetRead> unset_reads;
 };
 
 }  // namespace warplens

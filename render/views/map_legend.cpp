@@ -68,6 +68,8 @@ void LegendFacts::add(const MapFrame& frame, const analysis::ArrayMap& map, Dire
   const TouchSurvey& survey = map.trace.survey.of(direction);
   has_untouched =
       has_untouched || (survey.touched < map.layout.elements && (more.color_by != ColorBy::kValue || map.is_replayed));
+  has_only_read = has_only_read || (direction == Direction::kWrite && !map.is_replayed &&
+                                    survey.touched + map.trace.survey.untouched < map.layout.elements);
   has_crowded = has_crowded || (survey.crowded > 0 && more.color_by <= ColorBy::kSm && frame.cell_size() >= 6 &&
                                 !more.solid.is_shown && more.lit_thread < 0);
   has_labels = has_labels || has_cell_labels(frame);
@@ -102,7 +104,8 @@ void draw_legend(Pen& pen, Rect row, const LegendFacts& facts, const Subject& su
   }
   color_keys(pen, row, facts, subject);  // after the faults, which a short row must not lose
   if (const auto box = facts.has_untouched
-                           ? mark(subject.run.is_partial() ? "untouched by the traced blocks" : "untouched")
+                           ? mark(fmt::format("{}{}", facts.has_only_read ? "untouched or only read" : "untouched",
+                                              subject.run.is_partial() ? " by the traced blocks" : ""))
                            : std::nullopt) {
     pen.hatch(*box);
     pen.outline(*box, pen.theme.line);

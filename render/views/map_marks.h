@@ -18,6 +18,7 @@ void draw_labels(Pen& pen, const MapFrame& frame, const analysis::ArrayMap& map,
 struct LegendFacts {
   PaintJob job;
   bool has_untouched = false;
+  bool has_only_read = false;  // among those, in a map of the writes
   bool has_crowded = false;
   bool has_refused = false;
   bool has_wrong = false;

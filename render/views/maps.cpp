@@ -256,8 +256,11 @@ void draw_maps(Pen& pen, Rect area, const Subject& subject) {
       all.push_back(std::move(*shown));
     }
   }
-  if (subject.insight.arrays.empty())
-    return pen.message(area, "This kernel has no buffer to map. The Grid view shows its threads.");
+  if (subject.insight.arrays.empty()) {
+    pen.text_in(area.take_top(kLegendHeight), "This kernel has no buffer to map, so these are its threads.",
+                pen.note());
+    return draw_grid(pen, area, subject);
+  }
   if (all.empty() && subject.replay_or_excuse(pen, area) == nullptr) return;
 
   draw_pin_notes(pen, area, subject);

@@ -46,6 +46,7 @@ struct Call {
   std::map<std::string, std::string> variables;          // the fills of device variables
   std::vector<Term> constants;                           // the globals that the kernel may read too
   std::vector<Condition> conditions;                     // on the way to the launch
+  std::map<size_t, std::string> mistakes;                // in the usual run, by the token that starts their statement
   bool is_usual = false;                                 // made by the program when it is started without arguments
   bool is_in_uncalled_lambda = false;
   bool follows_device_pointers = false;  // it is passed pointers that an earlier kernel has set

@@ -97,6 +97,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     declaration(take_until(range, ";"));
     if (contains(tokens_in(tokens_, global.range), "__managed__")) {
       for (const std::string& name : global.names) share_with_device(find(name));
+      managed_.insert(global.names.begin(), global.names.end());
     }
     // Where it is not known what ran before, a variable may hold anything.
     if (tokens_[function.name] == "main" || global.kind == Declaration::Kind::kNeutral) continue;
@@ -279,6 +280,9 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
             .is_in_uncalled_lambda = is_defining_lambda_};
   for (const auto& [name, cell] : globals_) {
     if (cell->number && cell->number->value && cell->memory == nullptr) call.constants.push_back(cell->number);
+    if (!managed_.contains(name) || cell->type.ends_with('*') != cell->is_array) continue;
+    const std::string fill = contents_of(cell->is_array ? *cell : Value{.target = cell}).fill;
+    if (!fill.empty()) call.variables.emplace(name, fill);
   }
   for (const Frame& frame : frames_) std::ranges::copy(frame.conditions, std::back_inserter(call.conditions));
   for (int which = 0; which < 2; ++which) {

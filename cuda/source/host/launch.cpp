@@ -407,6 +407,11 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   if (may_share_host_memory(program.text.tokens)) {
     for (auto& [name, buffer] : launch.buffers) buffer.is_on_host = false;
+  } else {
+    for (const auto& [token, message] : call->mistakes) {
+      const Place place = program.text.tokens[token].place;
+      launch.mistakes.push_back({program.text.files[place.file].path, place.line, message});
+    }
   }
   add_limits(launch, *call, with_block);
   forget_first_sizes(launch, scalars);

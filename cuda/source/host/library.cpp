@@ -13,6 +13,15 @@ Term pitch_for(const Term& row_bytes) {
   return apply("*", apply("/", apply("+", row_bytes, whole(kPitchAlignment - 1)), unit), unit);
 }
 
+// The element that has this in each of its bytes.
+Term repeated(const Term& number, const std::string& type) {
+  constexpr int64_t kInEachByte = 0x01010101;
+  Term byte = stored_as(number, "char");
+  if (byte->value == 0 || (byte->value == -1 && is_integer_type(type))) return byte;
+  if (!byte->value || !is_integer_type(type) || bytes_of_type(type).value_or(8) > 4 || type == "bool") return unknown();
+  return stored_as(whole((static_cast<int64_t>(*byte->value) & 0xff) * kInEachByte), type);
+}
+
 bool is_accessor(std::string_view method) {
   return method.starts_with("get") || method.starts_with("num") ||
          is_one_of(method, {"data", "ptr", "size", "length", "empty", "width", "height", "rows", "cols", "channels",
@@ -143,7 +152,9 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   };
   const Term bytes = arguments.size() > 2 ? number_of(arguments[2]) : unknown();
   if (is_one_of(name, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaMallocAsync"})) {
-    point({.memory = store_.allocate(number_of(arguments[1]))});
+    Memory* memory = store_.allocate(number_of(arguments[1]));
+    memory->is_from_cuda = store_.unsure == 0;
+    point({.memory = memory});
   } else if (name == "cudaMallocPitch" && arguments.size() == 4 && arguments[1].value.target != nullptr) {
     store_.assign(arguments[1].value.target, {.number = pitch_for(number_of(arguments[2]))}, false);
     const Term element = size_of(""), row = apply("/", arguments[1].value.target->number, element);
@@ -161,14 +172,13 @@ bool Reader::memory_call(const std::string& name, const Operands& arguments) {
   } else if (name.starts_with("cudaMemcpyFromSymbol") && first.target != nullptr && is_as_declared(arguments[1])) {
     point({.number = arguments[1].value.number});
   } else if (is_one_of(name, {"cudaMemcpy", "cudaMemcpyAsync", "memcpy"})) {
+    if (name != "memcpy") check_copy(arguments);
     copy(first, bytes, arguments[1].value);
     if (first.memory != nullptr) first.memory->is_set_by_kernel = false;
     if (const Value* object = pointed_struct(arguments[1].value); object != nullptr && first.memory != nullptr)
       store_.assign(store_.element(first, whole(0)).cell, *object, false);
   } else if (is_one_of(name, {"cudaMemset", "cudaMemsetAsync", "memset"})) {
-    const Term byte = stored_as(number_of(arguments[1]), "char");
-    const bool is_whole = byte->value == 0 || (byte->value == -1 && is_integer_type(element_type(first)));
-    const auto set = [&] { fill(first, bytes, is_whole ? byte : unknown()); };
+    const auto set = [&] { fill(first, bytes, repeated(number_of(arguments[1]), element_type(first))); };
     name == "memset" ? change_on_host(first, set) : set();
   } else {
     return is_one_of(name, {"cudaMemPrefetchAsync", "cudaMemAdvise", "cudaHostRegister"});

@@ -42,6 +42,7 @@ struct Memory {
   bool began_as_zeros = false;      // as a global array or a vector does
   bool is_set_by_kernel = false;    // one was the first to be given it
   bool is_on_host = false;          // from malloc or new, or an array or a std::vector
+  bool is_from_cuda = false;        // from cudaMalloc or its kin, which know its size
   bool is_empty = false;            // a container that nothing has been done to
   bool has_grown = false;           // by single elements, so code that is not read may add more
   const Value* owner = nullptr;     // the variable of a vector

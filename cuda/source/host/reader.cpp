@@ -80,7 +80,11 @@ std::vector<Call> Reader::run() {
       if (tokens_[function->name] == "main" && (knows_arguments || has_unread_launch({0, tokens_.size()})))
         start(*function, knows_arguments);
     }
-    for (Call& call : calls_) call.is_usual |= knows_arguments;
+    if (!knows_arguments) continue;
+    for (Call& call : calls_) {
+      call.is_usual = true;
+      call.mistakes = mistakes_;
+    }
   }
   for (const Declaration* function : bodies) {
     if (steps_ >= kMaxSteps + listing_steps_ || !may_launch(*function)) continue;

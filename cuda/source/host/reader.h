@@ -57,6 +57,7 @@ class Reader {
     std::optional<Value> result;
     const Declaration* function = nullptr;
     size_t first_step = 0;
+    size_t statement = 0;   // the first token of the one that is being read
     Value* self = nullptr;  // of a method
     std::optional<Store::Mark> may_have_returned;
     std::vector<Condition> conditions;  // that hold where the function has got to
@@ -227,6 +228,9 @@ class Reader {
   std::optional<Value> standard_call(const Value& function, const Operands& arguments);
   Value method_call(const Operand& object, std::string_view name, const Operands& arguments);
 
+  // mistakes.cpp
+  void check_copy(const Operands& arguments);  // of cudaMemcpy
+
   // device.cpp
   bool device_call(const std::string& name, const Operands& arguments);
 
@@ -245,6 +249,8 @@ class Reader {
   Scope globals_;
   std::deque<Frame> frames_;
   std::map<std::string, std::string> device_fills_;
+  std::set<std::string> managed_;  // variables
+  std::map<size_t, std::string> mistakes_;
   std::map<std::string, Lambda> lambdas_;  // by the name in Value::function
   std::optional<Value> key_callback_;      // for a program that waits for a key to start
   std::vector<Value> callbacks_;           // that GLUT's loop will call

@@ -50,6 +50,7 @@ Reader::Flow Reader::statements(Range range) {
 Reader::Flow Reader::statement(Range range) {
   const Step step(*this);
   const std::string_view first = peek(range);
+  frames_.back().statement = range.begin;
   if (is_one_of(first, {"{", "if", "for", "while", "do", "switch"})) {
     frames_.back().scopes.emplace_back();
     if (first != "{") ++range.begin;

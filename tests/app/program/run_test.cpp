@@ -171,10 +171,10 @@ TEST(Run, DroppedAndMicrosoftsNamesWorkWithANotice) {
 TEST(Run, ACrashForWantOfArgumentsIsExplained) {
   const char* text = "#include <cstdlib>\nint main(int, char** argv) { if (!argv[1] || *argv[1] == '0') abort(); }";
   EXPECT_THAT(run_text(text).error, HasSubstr("was given no arguments"));
-  EXPECT_THAT(run_text(text, "-- 0").error, HasSubstr("Aborted.\n"));
+  EXPECT_THAT(run_text(text, "-- 0").error, HasSubstr("Aborted (a.cu:2).\n"));
   EXPECT_THAT(
       run_text("#include <cstdlib>\nint main(int argc, char** argv) { if (argc < 2 || !argv[1]) abort(); }").error,
-      HasSubstr("Aborted.\n"));
+      HasSubstr("Aborted (a.cu:2).\n"));
 }
 
 TEST(Run, HeadersAreReadAsPeopleSaveThem) {

@@ -378,7 +378,7 @@ TEST(HostCode, ASumThatIsNeverClearedIsAFinding) {
 
 TEST(HostCode, ASumThatMayHaveBeenClearedIsNone) {
   for (const char* before : {"cudaMemset(total, 0, 4);", "clear(total);", "int* other = total; clear(other);",
-                             "auto wipe = [&] { clear(total); }; wipe();", "total = in;"})
+                             "auto wipe = [&] { clear(total); }; wipe();", "total = cleared();"})
     EXPECT_THAT(kinds_after(before), IsEmpty()) << before;
   EXPECT_THAT(kinds_after("", "cudaMemset(total, 0, 4); sum<<<1, 32>>>(in, total);"), IsEmpty());
   EXPECT_THAT(kinds_after("\n#ifndef __CUDA_ARCH__\nclear(total);\n#endif\n"), IsEmpty());

@@ -41,17 +41,17 @@ TEST(Pointers, TheHostsMemoryIsAnError) {
 }
 
 TEST(Pointers, MemoryThatAKernelCanReachIsNone) {
-  for (const char* memory : {"float* h; cudaMallocHost(&h, 400);", "float* h = managed;",
-                             "float* h = (float*)malloc(400); cudaHostRegister(h, 400, 0);",
-                             "float* h = (float*)malloc(400); cudaMallocManaged(&h, 400);",
-                             "float* h = (float*)malloc(400); replace(&h);",
-                             "float* h = (float*)malloc(400); if (getenv(\"A\")) h = e;",
-                             "float* h; if (getenv(\"A\")) h = new float[n]; else get(h);",
-                             "Box* box; cudaMallocManaged(&box, sizeof(Box)); float* h = box->all;",
-                             "Box* box; cudaMallocManaged(&box, sizeof(Box)); *box = Box(); float* h = box->all;",
-                             "Box* box = new Box; float* h = box->all;", "float* h = new (e) float[n];",
-                             "thrust::device_vector<float> v(n); float* h = thrust::raw_pointer_cast(v.data());",
-                             "std::vector<float, ManagedAllocator<float>> v(n); float* h = v.data();"}) {
+  for (const char* memory :
+       {"float* h; cudaMallocHost(&h, 400);", "float* h = managed;",
+        "float* h = (float*)malloc(400); cudaHostRegister(h, 400, 0);",
+        "float* h = (float*)malloc(400); cudaMallocManaged(&h, 400);", "float* h = (float*)malloc(400); replace(&h);",
+        "float* h = (float*)malloc(400); if (getenv(\"A\")) h = e;",
+        "float* h; if (getenv(\"A\")) h = new float[n]; else get(h);",
+        "Box* box; cudaMallocManaged(&box, sizeof(Box)); float* h = box->all;",
+        "Box* box; cudaMallocManaged(&box, sizeof(Box)); *box = Box(); float* h = box->all;",
+        "Box* box = new Box; float* h = box->all;", "float* h = new (e) float[n];",
+        "thrust::device_vector<float> v(n); float* h = thrust::raw_pointer_cast(v.data());",
+        "std::vector<float, ManagedAllocator<float>> v(n); float* h = v.data();"}) {
     const Traced traced = launched(std::string(memory) + "smooth<<<4, 32>>>(d, h, n);", {},
                                    "__managed__ float managed[100]; struct Box { float all[100]; };");
     EXPECT_THAT(traced.insight.found, IsEmpty()) << memory;

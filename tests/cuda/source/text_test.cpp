@@ -29,6 +29,7 @@ TEST(Encodings, AreDecodedAndAnEditIsSavedInThem) {
        "e\rx\r"},
       {"// \xF1\xF3\xEC\xEC\xE0 \n", "// сумма \n", "// \xF1\xF3\xEC\xEC\xE0 \nx\n"},
       {"// \x82\xCC\x95\x5C\x82\xCC\n", "// の表の\n", "// \x82\xCC\x95\x5C\x82\xCC\nx\n"},
+      {"// \xAC\x4F\xA7\x5F\xA6\xA8\xA5\x5C\n", "// 是否成功\n", "// \xAC\x4F\xA7\x5F\xA6\xA8\xA5\x5C\nx\n"},
       {"a\r\nb\nc\r\n", "a\nb\nc\n", "a\r\nb\nc\r\nx\r\n"},
   };
   for (const auto& [bytes, text, edited] : files) {
@@ -47,6 +48,11 @@ TEST(Encodings, OddSpacesAreSpacesInAnyOfThem) {
   for (const std::string space : {"\u00A0", "\xA0", "\u3000", "\u200B ", "\u2003"}) {
     EXPECT_EQ(spell(tokenize(fmt::format("int{0}a{0}={0}1{0};", space))), "int a=1;");
   }
+}
+
+TEST(Encodings, WhatCannotBeSeenDoesNotSplitAWordOrJoinLines) {
+  EXPECT_EQ(spell(tokenize("block\u200BIdx.x * block\u00ADDim.x")), "blockIdx.x*blockDim.x");
+  EXPECT_EQ(spell(tokenize("// \xD3\x8B\xCB\xE3 \x9C\x5C\nint a;")), "int a;");
 }
 
 TEST(Damage, IsNamedWithItsLineAndItsCure) {
@@ -144,6 +150,10 @@ TEST(Damage, InHostCodeNeverBlocksAKernel) {
   EXPECT_THAT(kernel_names("Here is the code:\n```cuda\n__global__ void k() {}\n```\n"), ElementsAre("k"));
   EXPECT_THAT(compiled(kernel + "int main() { k<<>>(0); }").warnings,
               ElementsAre(is_at("test.cu", 3, "lost its grid and block")));
+  EXPECT_THAT(compiled(kernel + "int main() { int n = 4 – 1;\n k<<1, n>>(0); }").warnings,
+              ElementsAre(is_at("test.cu", 3, "is a dash"), is_at("test.cu", 4, "three brackets on each side")));
+  EXPECT_THAT(compiled(kernel + "int main() { k<<<1, 8 >> (1)>>>(0); out << f(1, 2) >> (3); }").warnings,
+              ElementsAre());
 }
 
 TEST(Snippets, BareStatementsBecomeAKernelOfTheirFreeNames) {

@@ -1,0 +1,80 @@
+#include "cuda/runtime/callers.h"
+
+#include <link.h>
+#include <pthread.h>
+#include <unwind.h>
+
+#include <csignal>
+#include <span>
+
+#include "cuda/runtime/context.h"
+
+namespace warplens::runtime {
+namespace {
+
+constexpr size_t kHandlerStackBytes = 256 << 10;
+constexpr uint64_t kStackSlack = 256 << 10;  // the arguments and the environment count against the limit too
+
+uint64_t image_base = 0, image_end = 0;  // of the executable
+pthread_t first_thread;
+uint64_t stack_top = 0;  // of that thread
+
+int measure_image(dl_phdr_info* first, size_t /*size*/, void* /*unused*/) {
+  image_base = first->dlpi_addr;
+  for (const ElfW(Phdr) & part : std::span(first->dlpi_phdr, first->dlpi_phnum)) {
+    if (part.p_type == PT_LOAD) image_end = std::max(image_end, image_base + part.p_vaddr + part.p_memsz);
+  }
+  return 1;
+}
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* list) {
+  wire::Callers& callers = *static_cast<wire::Callers*>(list);
+  int is_interrupted = 0;
+  const uint64_t next = _Unwind_GetIPInfo(frame, &is_interrupted), address = is_interrupted != 0 ? next : next - 1;
+  if (address >= image_base && address < image_end) callers.offsets[callers.count++] = address - image_base;
+  return callers.count < callers.offsets.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+bool has_overflowed_stack(const ucontext_t& registers) {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_STACK, &limit);
+  const uint64_t used = stack_top - static_cast<uint64_t>(registers.uc_mcontext.gregs[REG_RSP]);
+  return pthread_equal(pthread_self(), first_thread) != 0 && used < stack_top && used + kStackSlack > limit.rlim_cur;
+}
+
+// The heap may be damaged, so nothing here allocates. The handler is reset on entry, so on return the same fault ends
+// the program, as it would beside a GPU.
+void explain_crash(int signal, siginfo_t* fault, void* registers) {
+  wire::Crash crash;
+  if (signal == SIGSEGV) {
+    const uint64_t offset = reinterpret_cast<uint64_t>(fault->si_addr) - reinterpret_cast<uint64_t>(context().base);
+    crash.used_device_memory = offset < wire::zone_bytes();
+    crash.overflowed_stack = has_overflowed_stack(*static_cast<ucontext_t*>(registers));
+  }
+  wire::send_plain(context().socket, wire::Kind::kCrash, crash);
+  tell_callers();
+  if (fault->si_code <= 0) raise(signal);  // one that was sent does not come again by itself
+}
+
+}  // namespace
+
+void tell_callers() {
+  wire::Callers callers;
+  _Unwind_Backtrace(add_frame, &callers);
+  wire::send_plain(context().socket, wire::Kind::kCallers, callers);
+}
+
+void watch_for_crashes() {
+  dl_iterate_phdr(measure_image, nullptr);
+  first_thread = pthread_self();
+  stack_top = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  static std::array<char, kHandlerStackBytes> room;
+  const stack_t stack{.ss_sp = room.data(), .ss_size = room.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = explain_crash;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK);
+  for (const int signal : {SIGSEGV, SIGFPE, SIGABRT}) sigaction(signal, &action, nullptr);
+}
+
+}  // namespace warplens::runtime

@@ -1,0 +1,135 @@
+#include "cuda/source/damaged_tokens.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace warplens::source {
+namespace {
+
+struct LookAlike {
+  std::string_view character, plain, name;
+};
+
+constexpr LookAlike kLookAlikes[] = {{"“", "\"", "a curly quote"},
+                                     {"”", "\"", "a curly quote"},
+                                     {"„", "\"", "a curly quote"},
+                                     {"″", "\"", "a double prime"},
+                                     {"‘", "'", "a curly quote"},
+                                     {"’", "'", "a curly quote"},
+                                     {"′", "'", "a prime"},
+                                     {"–", "-", "a dash"},
+                                     {"—", "- or --", "a dash"},
+                                     {"‐", "-", "a dash"},
+                                     {"‑", "-", "a dash"},
+                                     {"−", "-", "a typeset minus"},
+                                     {"×", "*", "a typeset times"},
+                                     {"∗", "*", "a typeset star"},
+                                     {"÷", "/", "a typeset division"},
+                                     {"≤", "<=", "a typeset sign"},
+                                     {"≥", ">=", "a typeset sign"},
+                                     {"≠", "!=", "a typeset sign"},
+                                     {"«", "<<", "a guillemet"},
+                                     {"»", ">>", "a guillemet"},
+                                     {"→", "->", "an arrow"},
+                                     {"…", "the code that was left out", "an ellipsis"},
+                                     {"。", ".", "a full-width period"},
+                                     {"、", ",", "a full-width comma"},
+                                     {"【", "[", "a full-width bracket"},
+                                     {"】", "]", "a full-width bracket"},
+                                     {"《", "<", "a full-width bracket"},
+                                     {"》", ">", "a full-width bracket"},
+                                     {"ﬂ", "fl", "a ligature"},
+                                     {"ﬁ", "fi", "a ligature"},
+                                     {"ﬀ", "ff", "a ligature"},
+                                     {"ˆ", "^", "a typeset caret"}};
+
+std::string odd_character(std::string_view word) {
+  for (; !word.empty(); word.remove_prefix(1)) {
+    if ((word[0] & 0x80) == 0) continue;
+    for (const LookAlike& odd : kLookAlikes) {
+      if (word.starts_with(odd.character))
+        return fmt::format("{} is {}, which code cannot hold. Type {} in its place.", odd.character, odd.name,
+                           odd.plain);
+    }
+    // U+FF01 to U+FF5E are ASCII again, at full width.
+    const std::string_view three = word.substr(0, 3);
+    if (three.size() < 3 || three < "\uFF01" || three > "\uFF5E") continue;
+    return fmt::format("{} is a full-width character, which code cannot hold. Type {} in its place.", three,
+                       static_cast<char>(' ' + (three[1] & 1) * 64 + (three[2] & 63)));
+  }
+  return "";
+}
+
+bool is_empty_launch(TokenSpan tokens, size_t at) {
+  return tokens[at].text.starts_with("<<") && text_at(tokens, at + 1).starts_with(">>") &&
+         text_at(tokens, at + 2) == "(";
+}
+
+// As add<<grid, block>>(a, b), where a statement starts.
+bool lacks_brackets(TokenSpan tokens, size_t at) {
+  if (at < 2 || !is_one_of(tokens[at].text, {"<<", "<<<"}) || !tokens[at - 1].is_word() ||
+      !is_one_of(tokens[at - 2].text, {";", "{", "}"}))
+    return false;
+  bool has_comma = false, is_short = false;
+  for (size_t end = at + 1; end < tokens.size() && !is_one_of(tokens[end].text, {";", "{", "}", "<<", "<<<"}); ++end) {
+    if (tokens[end] == "(") end = std::min(closing(tokens, end), tokens.size() - 1);
+    has_comma |= tokens[end] == ",";
+    if (is_one_of(tokens[end].text, {">>", ">>>"}) && text_at(tokens, end + 1) == "(")
+      is_short = has_comma && (tokens[at] == "<<" || tokens[end] == ">>");
+  }
+  return is_short;
+}
+
+// As `int x = // TODO`, before a further statement or the end of the block.
+bool is_left_open(TokenSpan tokens, size_t at) {
+  if (at + 2 >= tokens.size() || text_at(tokens, at - 1) == "operator") return false;
+  const size_t type = at + (tokens[at + 1] == "const" ? 2 : 1);
+  const bool declares = is_one_of(tokens[type].text, {"int", "float", "double"}) && text_at(tokens, type + 2) == "=";
+  return declares || is_one_of(tokens[at + 1].text, {"__shared__", ";", "}", "if", "for", "while", "return"});
+}
+
+}  // namespace
+
+bool is_numbered(TokenSpan tokens, size_t at) {
+  if (!tokens[at].starts_line || tokens[at].kind != Token::Kind::kNumber || text_at(tokens, at + 1) == ",")
+    return false;
+  size_t next = at + 1;
+  while (next < tokens.size() && tokens[next].place.line == tokens[at].place.line) ++next;
+  const auto number = [&](size_t index) { return std::strtoull(tokens[index].text.c_str(), nullptr, 10); };
+  return next < tokens.size() && number(next) - 1 == number(at);
+}
+
+std::string host_damage_at(TokenSpan tokens, size_t at) {
+  if (tokens[at].kind == Token::Kind::kQuoted || tokens[at].kind == Token::Kind::kPragma) return "";
+  if (is_empty_launch(tokens, at))
+    return "this launch has lost its grid and block, as web pages do to <<<grid, block>>>. Write them in again.";
+  if (lacks_brackets(tokens, at)) return "a launch takes three brackets on each side: <<<grid, block>>>.";
+  return odd_character(tokens[at].text);
+}
+
+std::string damage_at(TokenSpan tokens, size_t at) {
+  const Token& token = tokens[at];
+  if (token.kind == Token::Kind::kQuoted || token.kind == Token::Kind::kPragma) return "";
+  if (std::string damage = host_damage_at(tokens, at); !damage.empty()) return damage;
+  if (token == "&" && text_at(tokens, at + 2) == ";") {
+    for (const auto& [name, plain] : {std::pair{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"nbsp", ' '}}) {
+      if (tokens[at + 1] == name)
+        return fmt::format("&{}; is how a web page writes '{}'. Type that in its place.", name, plain);
+    }
+  }
+  if (token == "<<<" && text_at(tokens, at + 1) == "<<<")
+    return "<<<<<<< marks a conflict of a merge. Keep one of the two versions, and remove the three lines of marks.";
+  if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";
+  if (token == "..." && is_one_of(text_at(tokens, at - 1), {"{", ";"}))
+    return "... stands for code that was left out. Write that code, or remove the dots.";
+  if (token == "?" && text_at(tokens, at + 1) == "?" && text_at(tokens, at - 1) != "?")
+    return "the question marks are a gap in this exercise: put your own code in their place.";
+  if (token == "=" && is_left_open(tokens, at))
+    return "a value is missing after =. If this is an exercise, fill it in.";
+  if (token == "..." && text_at(tokens, at - 2) == "case")
+    return "nvcc 13 takes only the first value of such a range in a kernel. Write each case, or an if.";
+  return "";
+}
+
+}  // namespace warplens::source
