@@ -6,6 +6,7 @@
 #include "app/window/widgets/controls.h"
 #include "app/window/widgets/text.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 #include "render/views/code_lines.h"
 #include "render/views/subject.h"
 
@@ -16,7 +17,7 @@ using analysis::Finding;
 using render::Font;
 using render::ViewKind;
 
-constexpr size_t kMostFindings = 12;
+constexpr size_t kMostFindings = 12, kMostWarnings = 3;
 constexpr float kFieldWidth = 330, kDialogWidth = 440;
 constexpr double kLongestTimeout = 86400;
 
@@ -75,6 +76,20 @@ void finding_row(Frame& frame, const Finding& finding, size_t index) {
   });
 }
 
+// The source marks their lines, which may be out of sight. Unused variables do no harm.
+void warning_rows(Frame& frame) {
+  size_t shown = 0;
+  for (const source::Diagnostic& warning : frame.workspace.answer.diagnostics) {
+    if (warning.is_error || warning.line == 0 || warning.file != frame.setup().input.path ||
+        has_any(warning.message, {"never referenced", "never used"}) || ++shown > kMostWarnings)
+      continue;
+    growing_drawing(frame, fmt::format("warning {}", shown), [&](render::Pen& pen, Rect& area) {
+      pen.paragraph(area, fmt::format("Line {}: {}", warning.line, warning.message),
+                    {Font::kText, 13.5F, pen.theme.warning});
+    });
+  }
+}
+
 // A number that is typed; empty for none.
 void number_field(Frame& frame, const std::string& name, std::optional<double>& number, const char* placeholder,
                   double most) {
@@ -126,6 +141,7 @@ void findings_readout(Frame& frame) {
   for (; index < std::min(insight.found.size(), kMostFindings); ++index)
     finding_row(frame, insight.found[index], index);
   if (index < insight.found.size()) note(frame, fmt::format("And {} more.", insight.found.size() - index));
+  warning_rows(frame);
   growing_drawing(frame, "checked", [&](render::Pen& pen, Rect& area) {
     pen.paragraph(
         area,

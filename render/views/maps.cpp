@@ -1,6 +1,6 @@
 #include "render/views/maps.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cuda/analysis/words.h"
 #include "cuda/trace/text.h"
@@ -248,9 +248,12 @@ void draw_maps(Pen& pen, Rect area, const Subject& subject) {
     return array.space == Space::kConstant && element_count(array.shape) == 1 && &array != pinned_array(subject);
   };
   size_t left_out = 0;
+  std::vector<std::string> detours;
   for (const ArrayInfo& array : subject.insight.arrays) {
     if (only != nullptr && only != &array) continue;
-    if (all.size() == kMostArrays || (!all.empty() && is_constant(array))) {
+    if (!array.detour.empty() && element_count(array.shape) == 0) {
+      detours.push_back(fmt::format("{} is {}.", array.name, array.detour));
+    } else if (all.size() == kMostArrays || (!all.empty() && is_constant(array))) {
       ++left_out;
     } else if (auto shown = prepare(subject, array)) {
       all.push_back(std::move(*shown));
@@ -260,6 +263,11 @@ void draw_maps(Pen& pen, Rect area, const Subject& subject) {
     pen.text_in(area.take_top(kLegendHeight), "This kernel has no buffer to map, so these are its threads.",
                 pen.note());
     return draw_grid(pen, area, subject);
+  }
+  if (!detours.empty()) {
+    const std::string sentences = fmt::format("{}", fmt::join(detours, " "));
+    if (all.empty()) return pen.message(area, sentences);
+    pen.text_in(area.take_top(kLegendHeight), sentences, pen.body());
   }
   if (all.empty() && subject.replay_or_excuse(pen, area) == nullptr) return;
 
