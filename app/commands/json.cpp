@@ -218,7 +218,7 @@ Json buffers_json(const Run& run) {
   Json buffers = Json::array();
   for (const uint32_t index : run.buffers()) {
     const Region& region = run.code().regions[index];
-    const BufferTrace& buffer = run.trace.buffers[index];
+    const BufferTrace& buffer = run.trace.buffers[run.map_of(index)];
     const auto mapped = [&](uint64_t count) { return run.trace.layout.has_maps ? Json(count) : Json(); };
     buffers.push_back({{"name", region.name},
                        {"type", region.type.name},
@@ -227,6 +227,8 @@ Json buffers_json(const Run& run) {
                        {"reads", mapped(buffer.survey.reads.accesses)},
                        {"writes", mapped(buffer.survey.writes.accesses)},
                        {"untouched", mapped(buffer.survey.untouched)}});
+    if (const analysis::Detour* detour = run.detour_of(index); detour != nullptr && !detour->owner.empty())
+      buffers.back()["same_as"] = detour->owner;
   }
   return buffers;
 }

@@ -28,10 +28,10 @@ void dump(const analysis::Insight& insight, const fs::path& folder) {
   if (error) refuse("cannot create {}: {}.", folder.string(), error.message());
   for (const analysis::ArrayInfo& array : insight.arrays) {
     if (array.region >= insight.run->code().buffer_count) continue;
-    const analysis::ArrayMap map = launch_map(*insight.run, array);
+    const analysis::ArrayMap map = launch_map(*insight.run, *insight.array_named(array.name));
     const auto write = [&](std::string_view part, const DataType& type, std::string_view bytes) {
       write_file(folder / fmt::format("{}.{}.npy", safe_file_name(array.name), part),
-                 format_npy(array.shape, type, bytes));
+                 format_npy(map.info.shape, type, bytes));
     };
     write("values", array.type, bytes_of(map.values(0, map.layout.elements)));
     for (const Direction direction : {Direction::kRead, Direction::kWrite}) {

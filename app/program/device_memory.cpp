@@ -15,14 +15,11 @@ constexpr uint64_t kReach = wire::kGap / 2;
 
 }  // namespace
 
-std::pair<uint64_t, uint64_t> unwritten_within(const Allocation& allocation, ByteRange part) {
-  uint64_t bytes = 0, first = part.end;
-  for (const ByteRange& range : allocation.unwritten) {
-    if (range.end <= part.first || range.first >= part.end) continue;
-    bytes += std::min(range.end, part.end) - std::max(range.first, part.first);
-    first = std::min(first, std::max(range.first, part.first));
-  }
-  return {bytes, first};
+uint64_t unwritten_bytes(const Allocation& allocation, ByteRange part) {
+  uint64_t bytes = 0;
+  for (const ByteRange& range : allocation.unwritten)
+    bytes += std::clamp(range.end, part.first, part.end) - std::clamp(range.first, part.first, part.end);
+  return bytes;
 }
 
 void mark_written(Allocation& allocation, const std::vector<ByteRange>& written) {

@@ -17,14 +17,14 @@ struct Allocation {
   uint64_t row_bytes = 0;  // 0 where it has no rows
   uint64_t rows = 0;       // in a slice
   std::vector<ByteRange> unwritten;
+  std::string shortfall;           // what the grid of the last launch that wrote it lacked to write it all, if anything
   std::optional<uint32_t> logged;  // in ProgramLog::allocations
 };
 
 // Takes sorted ranges out of `unwritten`.
 void mark_written(Allocation& allocation, const std::vector<ByteRange>& written);
 
-// How many of these bytes are unwritten, and the first that is.
-std::pair<uint64_t, uint64_t> unwritten_within(const Allocation& allocation, ByteRange part);
+uint64_t unwritten_bytes(const Allocation& allocation, ByteRange part);
 
 class DeviceMemory {
  public:

@@ -238,15 +238,14 @@ class Device {
     journal_.add(std::move(step));
   }
 
+  // Many programs copy more than they have filled, so only a grid that falls short is worth a word.
   void check_written(const Allocation& allocation, ByteRange copied) {
-    const auto [bytes, first] = unwritten_within(allocation, copied);
-    if (bytes == 0 || allocation.row_bytes != 0) return;
-    const std::string name = allocation.logged ? record_.log.allocations[*allocation.logged].name : "";
-    journal_.notice(
-        fmt::format("A copy to the host takes {} of {} that nothing has written, from byte {} on. If they are results, "
-                    "check the grid and the guard.",
-                    analysis::counted(bytes, "byte"), name.empty() ? "device memory" : name, analysis::grouped(first)),
-        "unwritten " + name);
+    const uint64_t bytes = allocation.shortfall.empty() ? 0 : unwritten_bytes(allocation, copied);
+    if (bytes == 0 || !allocation.logged) return;
+    const std::string& name = record_.log.allocations[*allocation.logged].name;
+    journal_.notice(fmt::format("A copy to the host takes {} of {} that nothing has written. {}",
+                                analysis::counted(bytes, "byte"), name, allocation.shortfall),
+                    "unwritten " + name);
   }
 
   ProgramModule& module(const wire::Symbol& symbol) {
@@ -310,11 +309,12 @@ class Device {
       if (one.result >= kIllegalAddress) all.result = one.result;
       if (all.output.size() < kMostOutputOfChildren) all.output += one.output;
       all.error_output += one.error_output;
+      all.reaches_host |= one.reaches_host;
       add_children(one.children, depth);
     }
     if (all.output.size() >= kMostOutputOfChildren) journal_.notice("What kernels printed was cut.");
     if (waiting.empty() || all.result != kDone)
-      answer(wire::Launched{all.result, all.output.size()}, all.output + all.error_output);
+      answer(wire::Launched{all.result, all.output.size(), all.reaches_host}, all.output + all.error_output);
   }
 
   LaunchOutcome launch_one(ProgramKernel& kernel, const wire::Launch& wanted, const std::string& parameters,

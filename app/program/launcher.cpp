@@ -187,9 +187,15 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   const analysis::Run& run = *insight.run;
   write_back(binding, run);
 
+  bool reaches_host = !run.trace.layout.has_maps;
   for (uint32_t region = 0; region < binding.buffers.size(); ++region) {
-    if (const Allocation* allocation = binding.buffers[region].allocation)
-      journal_.name(*allocation, run.code().regions[region].name);
+    Allocation* allocation = binding.buffers[region].allocation;
+    if (allocation == nullptr) continue;
+    journal_.name(*allocation, run.code().regions[region].name);
+    const BufferSurvey& survey = run.trace.buffers[region].survey;
+    if (!run.trace.layout.has_maps || survey.writes.accesses == 0) continue;
+    allocation->shortfall = survey.untouched > 0 ? analysis::grid_advice(run, region) : "";
+    reaches_host |= allocation->address - memory.base >= wire::host_zone();
   }
   ProgramStep step{.kind = ProgramStep::Kind::kLaunch,
                    .name = kernel.name(),
@@ -204,7 +210,7 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   ++record_.log.launches;
 
   const LaunchEnding ending = ending_of(run);
-  LaunchOutcome outcome{ending.result, run.trace.output, ending.words};
+  LaunchOutcome outcome{ending.result, run.trace.output, ending.words, reaches_host};
   if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel, binding, run);
   for (ChildLaunch& child : outcome.children) child.parent = record_.log.launches - 1;
   last_.emplace(binding.built, std::move(binding.launch), insight);

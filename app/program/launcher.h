@@ -23,6 +23,7 @@ struct LaunchOutcome {
   wire::Launched::Result result = wire::Launched::Result::kDone;
   std::string output;
   std::string error_output;
+  bool reaches_host = false;  // as in wire::Launched
   std::vector<ChildLaunch> children;
 };
 

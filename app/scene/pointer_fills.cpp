@@ -64,6 +64,11 @@ analysis::Detours detours_of(const Setup& setup) {
   return detours;
 }
 
+std::string owner_of(const Setup& setup, const std::string& buffer) {
+  const auto detour = setup.buffers.contains(buffer) ? detour_of(setup.buffers.at(buffer).fill) : std::nullopt;
+  return detour && detour->kind == Detour::Kind::kSame ? detour->owner : buffer;
+}
+
 void check_detours(const Setup& setup, const Signature& signature) {
   const analysis::Detours detours = detours_of(setup);
   for (const auto& [name, detour] : detours) {

@@ -17,6 +17,9 @@ std::optional<analysis::Detour> detour_of(const std::string& fill);
 
 analysis::Detours detours_of(const Setup& setup);
 
+// The buffer whose memory it shares, or else its own name.
+std::string owner_of(const Setup& setup, const std::string& buffer);
+
 // Throws Error for such a fill that cannot be followed.
 void check_detours(const Setup& setup, const Signature& signature);
 

@@ -88,7 +88,7 @@ void check_expected(Setup& setup, const Code& code, bool is_lenient) {
 std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, const Launch& launch, KeptFills& kept) {
   std::vector<Expected> all;
   for (const auto& [name, path] : setup.expected) {
-    const uint32_t region = buffer_named(code, name).value();
+    const uint32_t region = buffer_named(code, owner_of(setup, name)).value();
     BufferSetup loaded = kept.loaded(path, code.regions[region].type);
     const uint64_t elements = element_count(launch.buffers[region].shape);
     if (element_count(loaded.shape) != elements)

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "app/scene/origin.h"
+#include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
 #include "app/worker/failure.h"
 #include "app/worker/struct_form.h"
@@ -35,9 +36,9 @@ std::vector<source::Kernel> list_kernels(source::Unit& unit, const Request& requ
   }
 }
 
-std::optional<ElementRef> find_element(const Code& code, const std::optional<NamedElement>& named) {
+std::optional<ElementRef> find_element(const Code& code, const Setup& setup, const std::optional<NamedElement>& named) {
   for (uint32_t region = 0; named && region < code.buffer_count; ++region) {
-    if (code.regions[region].name == named->buffer) return ElementRef{region, named->element};
+    if (code.regions[region].name == owner_of(setup, named->buffer)) return ElementRef{region, named->element};
   }
   return std::nullopt;
 }
@@ -201,7 +202,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     apply_element_types(built.forms.types, setup);
     answer.setup = setup;
     Launch planned = plan(setup, built, answer.card);
-    reply.watched = planned.watched = find_element(built.kernel->code, request.pinned);
+    reply.watched = planned.watched = find_element(built.kernel->code, setup, request.pinned);
     return planned;
   };
   Launch launch = complete();

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
@@ -28,6 +29,12 @@ bool may_come_from_a_guess(const Run& run, const Finding& finding) {
   const bool depends_on_block =
       finding.other || (array != run.code().regions.end() && array->space == Space::kShared && finding.element >= 0);
   return depends_on_block && (run.is_guessed("block") || (is_overrun && run.is_guessed("shared")));
+}
+
+// A member goes by its own name.
+bool has_word(std::string code, const std::string& name) {
+  std::ranges::replace_if(code, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  return (code + ' ').find(fmt::format(" {} ", name.substr(name.rfind('.') + 1))) != std::string::npos;
 }
 
 }  // namespace
@@ -65,7 +72,10 @@ std::vector<Finding> findings(const Run& run) {
   for (Finding& finding : found) {
     if (may_come_from_a_guess(run, finding)) finding.severity = Severity::kWarning;
     if (finding.kind == "assert" && !run.made_up_inputs().empty()) {
-      finding.severity = Severity::kWarning;
+      const auto is_tested = [&](const std::string& name) {
+        return has_word(finding.message.substr(0, finding.message.rfind(") failed")), name);
+      };
+      if (std::ranges::any_of(run.made_up_inputs(), is_tested)) finding.severity = Severity::kWarning;
       finding.message += ' ' + made_up_sentence(run);
     }
     if (!guessed.empty())

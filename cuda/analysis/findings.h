@@ -34,6 +34,9 @@ struct Finding {
 std::vector<Finding> findings(const Run& run);
 std::vector<Finding> hints(const Run& run, const Tally& counts);
 
+// Where the grid is why some of a buffer is untouched, what it lacks; else empty.
+std::string grid_advice(const Run& run, uint32_t region);
+
 bool has_errors(const std::vector<Finding>& found);
 
 // "Only blocks 0..7 of 68 are traced." Empty if all are.

@@ -73,40 +73,31 @@ bool is_padding(const Run& run, uint32_t region) {
          survey.untouched == rows * (row - survey.gap.first_column);
 }
 
+// Each thread of a flat grid has written an element, and the gap starts after the last.
+bool ends_with_grid(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  return dimensions_used(run.geometry()) == 1 && survey.writes.touched == run.threads() &&
+         survey.gap.first == run.threads();
+}
+
+// The name of a scalar that says where a part starts, for the first part; else empty.
+std::string zero_offset(const Run& run) {
+  for (const auto& [name, value] : run.scalars) {
+    if (value == "0" && (lowercase(name) == "off" || has_any(lowercase(name), {"offset"}))) return name;
+  }
+  return "";
+}
+
 std::string gap_advice(const Run& run, uint32_t region) {
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
-  const Geometry& geometry = run.geometry();
-  const BufferSurvey& survey = run.trace.buffers[region].survey;
-  const Extent extent = extent_of(run.shape_of(region));
-  const uint64_t elements = run.trace.layout.regions[region].elements;
-  const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
-                 high = uint64_t{geometry.grid.y} * geometry.block.y;
-  if (dimensions_used(geometry) == 1 && survey.writes.touched == wide && survey.gap.first == wide) {
-    for (const auto& [name, value] : run.scalars) {
-      if (value == "0" && (lowercase(name) == "off" || has_any(lowercase(name), {"offset"})))
-        return fmt::format("The grid has {}. Launches with another {} may do the rest.", counted(wide, "thread"), name);
-    }
-    const std::string size = scalar_of_value(run, wide);
-    // The kernel may be meant for a part, as one of several streams is.
-    return size.empty() || !scalar_of_value(run, elements).empty()
-               ? blocks_needed(geometry, 0, elements)
-               : fmt::format("The grid has {}, and {} is {} too. The whole buffer would take {} blocks.",
-                             counted(wide, "thread"), size, grouped(wide),
-                             ceil_div<uint64_t>(elements, geometry.block.x));
-  }
-  if (dimensions_used(geometry) == 2 && extent.y > 1) {
-    // Where the last threads of the grid write nothing, further ones would not either.
-    const uint64_t first_row = survey.gap.first / extent.x;
-    const bool idles_across = survey.gap.first_column > 0 && survey.gap.first_column < wide &&
-                              survey.untouched == extent.y * (extent.x - survey.gap.first_column);
-    const bool idles_down = first_row > 0 && first_row < high && survey.untouched == extent.x * (extent.y - first_row);
-    if (!survey.writes.off_grid && wide < extent.x && !idles_across) return blocks_needed(geometry, 0, extent.x);
-    if (!survey.writes.off_grid && high < extent.y && !idles_down) return blocks_needed(geometry, 1, extent.y);
-    if (survey.writes.off_grid && wide >= extent.x && high >= extent.y &&
-        survey.writes.touched == std::min(wide, extent.y) * std::min(high, extent.x))
-      return "The grid takes x for columns, and the kernel takes it for rows: swap one of the two.";
-  }
-  return "If that is not meant, check the index, the guard and the grid.";
+  if (std::string advice = grid_advice(run, region); !advice.empty()) return advice;
+  if (!ends_with_grid(run, region)) return "If that is not meant, check the index, the guard and the grid.";
+  const uint64_t wide = run.trace.buffers[region].survey.writes.touched;
+  if (const std::string offset = zero_offset(run); !offset.empty())
+    return fmt::format("The grid has {}. Launches with another {} may do the rest.", counted(wide, "thread"), offset);
+  return fmt::format("The grid has {}, and {} is {} too. The whole buffer would take {} blocks.",
+                     counted(wide, "thread"), scalar_of_value(run, wide), grouped(wide),
+                     ceil_div<uint64_t>(run.trace.layout.regions[region].elements, run.geometry().block.x));
 }
 
 Finding unwritten_hint(const Run& run, uint32_t region) {
@@ -233,6 +224,34 @@ void add_divergence(std::vector<Finding>& found, const Run& run, const Tally& co
 }
 
 }  // namespace
+
+std::string grid_advice(const Run& run, uint32_t region) {
+  const Geometry& geometry = run.geometry();
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  const Extent extent = extent_of(run.shape_of(region));
+  const uint64_t elements = run.trace.layout.regions[region].elements;
+  const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
+                 high = uint64_t{geometry.grid.y} * geometry.block.y;
+  if (ends_with_grid(run, region)) {
+    // The kernel may be meant for a part, as one of several streams is.
+    const bool is_part =
+        !zero_offset(run).empty() || (!scalar_of_value(run, wide).empty() && scalar_of_value(run, elements).empty());
+    return is_part ? "" : blocks_needed(geometry, 0, elements);
+  }
+  if (dimensions_used(geometry) == 2 && extent.y > 1) {
+    // Where the last threads of the grid write nothing, further ones would not either.
+    const uint64_t first_row = survey.gap.first / extent.x;
+    const bool idles_across = survey.gap.first_column > 0 && survey.gap.first_column < wide &&
+                              survey.untouched == extent.y * (extent.x - survey.gap.first_column);
+    const bool idles_down = first_row > 0 && first_row < high && survey.untouched == extent.x * (extent.y - first_row);
+    if (!survey.writes.off_grid && wide < extent.x && !idles_across) return blocks_needed(geometry, 0, extent.x);
+    if (!survey.writes.off_grid && high < extent.y && !idles_down) return blocks_needed(geometry, 1, extent.y);
+    if (survey.writes.off_grid && wide >= extent.x && high >= extent.y &&
+        survey.writes.touched == std::min(wide, extent.y) * std::min(high, extent.x))
+      return "The grid takes x for columns, and the kernel takes it for rows: swap one of the two.";
+  }
+  return "";
+}
 
 std::vector<Finding> hints(const Run& run, const Tally& counts) {
   std::vector<Finding> found;

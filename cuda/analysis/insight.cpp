@@ -41,7 +41,9 @@ Insight::Insight(std::shared_ptr<const Run> traced)
 
 const ArrayInfo* Insight::array_named(std::string_view name) const {
   const auto named = std::ranges::find(arrays, name, &ArrayInfo::name);
-  return named == arrays.end() ? nullptr : &*named;
+  if (named == arrays.end()) return nullptr;
+  const uint32_t owner = run->map_of(named->region);
+  return owner == named->region ? &*named : &*std::ranges::find(arrays, owner, &ArrayInfo::region);
 }
 
 std::vector<Difference> differences(const Insight& before, const Insight& after) {

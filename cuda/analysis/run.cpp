@@ -32,6 +32,14 @@ const Detour* Run::detour_of(uint32_t region) const {
   return found == detours.end() ? nullptr : &found->second;
 }
 
+uint32_t Run::map_of(uint32_t region) const {
+  const Detour* detour = detour_of(region);
+  if (detour == nullptr || detour->kind != Detour::Kind::kSame) return region;
+  const std::vector<Region>& regions = code().regions;
+  const auto owner = std::ranges::find(regions, detour->owner, &Region::name);
+  return owner != regions.end() && owner->type.bytes == regions[region].type.bytes ? owner - regions.begin() : region;
+}
+
 std::vector<std::string> Run::pointers_to(Detour::Kind kind, const std::string& owner) const {
   std::vector<std::string> names;
   for (const auto& [name, detour] : detours) {

@@ -76,6 +76,7 @@ struct Run {
   hardware::Occupancy occupancy() const;
   bool is_guessed(const std::string& name) const;
   const Detour* detour_of(uint32_t region) const;  // null for one with its own memory
+  uint32_t map_of(uint32_t region) const;          // itself, or the one with like elements whose memory it shares
   std::vector<std::string> pointers_to(Detour::Kind kind, const std::string& owner = "") const;
   std::vector<std::string> made_up_inputs() const;  // those that the kernel has read
   Shape shape_of(uint32_t region) const;

@@ -42,7 +42,7 @@ struct Context {
   cudaError_t sticky = cudaSuccess;   // the same from then on: it fails every call
   std::string output;                 // printed by kernels, until the host waits
   std::string error_output;
-  bool is_busy = false;                               // the host has not waited since a launch
+  bool is_busy = false;  // a launch has written what the host can read, and it has not waited
   std::chrono::steady_clock::time_point last_launch;  // when it ended
 };
 

@@ -146,7 +146,7 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   current.output.append(answer.tail, 0, launched.output_bytes);
   current.error_output.append(answer.tail, launched.output_bytes);
   current.pending = code_of(launched.result);
-  current.is_busy = true;
+  current.is_busy |= launched.reaches_host;
   current.last_launch = std::chrono::steady_clock::now();
 }
 

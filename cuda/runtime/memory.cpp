@@ -105,12 +105,16 @@ void check_managed(const void* pointer, size_t bytes) {
   require(found != nullptr && found->is_managed, "the memory is not managed");
 }
 
+void check_wait(const std::string& event) {
+  if (!context().is_busy) return;
+  notice(event +
+         " with no wait since the last launch. If the host read results from it, a GPU would not have had them ready: "
+         "call cudaDeviceSynchronize() first.");
+}
+
 [[gnu::destructor]] void check_last_wait() {
-  const auto is_managed = [](const auto& entry) { return entry.second.is_managed; };
-  if (!context().is_busy || std::ranges::none_of(heap().by_address, is_managed)) return;
-  notice(
-      "The program ended with no wait since its last launch. If the host read results from managed memory, a GPU would "
-      "not have had them ready: call cudaDeviceSynchronize() first.");
+  if (std::ranges::any_of(heap().by_address, [](const auto& entry) { return entry.second.is_managed; }))
+    check_wait("The program ended and left managed memory,");
 }
 
 }  // namespace
@@ -138,11 +142,7 @@ void* allocate(uint64_t bytes, MemoryKind kind, uint64_t row_bytes, uint64_t row
 void release(const void* pointer, MemoryKind kind) {
   if (pointer == nullptr) return;
   const Allocation* found = allocation_at(pointer);
-  if (found != nullptr && found->is_managed && context().is_busy) {
-    notice(
-        "Managed memory was freed with no wait since the last launch. If the host read results from it, a GPU would "
-        "not have had them ready: call cudaDeviceSynchronize() first.");
-  }
+  if (found != nullptr && found->is_managed) check_wait("Managed memory was freed");
   wait_for_device();
   require(found != nullptr && found->address == number(pointer) && !found->is_registered,
           "the pointer is not the start of an allocation, or it was freed before");

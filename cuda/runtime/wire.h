@@ -153,6 +153,7 @@ struct Launched {
   };
   Result result = Result::kDone;
   uint64_t output_bytes = 0;  // the rest of the tail is for the error stream
+  bool reaches_host = false;  // it has written memory that the host may read without a copy
 };
 
 struct Message {

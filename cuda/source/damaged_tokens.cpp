@@ -72,7 +72,8 @@ bool lacks_brackets(TokenSpan tokens, size_t at) {
       !is_one_of(tokens[at - 2].text, {";", "{", "}"}))
     return false;
   bool has_comma = false, is_short = false;
-  for (size_t end = at + 1; end < tokens.size() && !is_one_of(tokens[end].text, {";", "{", "}", "<<", "<<<"}); ++end) {
+  for (size_t end = at + 1; end < tokens.size() && !is_one_of(tokens[end].text, {";", "{", "}", "<", "<<", "<<<"});
+       ++end) {
     if (tokens[end] == "(") end = std::min(closing(tokens, end), tokens.size() - 1);
     has_comma |= tokens[end] == ",";
     if (is_one_of(tokens[end].text, {">>", ">>>"}) && text_at(tokens, end + 1) == "(")

@@ -141,7 +141,9 @@ void point_at(Pen& pen, const MapFrame& frame, const Shown& shown, const Subject
 
 void mark_pin(Pen& pen, const MapFrame& frame, const Shown& shown, const Subject& subject) {
   const std::optional<Pin>& pin = subject.view.selection.pin;
-  if (!pin || pin->array != shown.map.info.name || frame.job().solid.is_shown) return;
+  if (pinned_array(subject) == nullptr || pinned_array(subject)->name != shown.map.info.name ||
+      frame.job().solid.is_shown)
+    return;
   const Cell cell = frame.cell_of(pin->element);
   if (cell.exists)
     pen.highlight(frame.rect_of(cell.x, cell.y, cell.z).inset(std::min(frame.cell_size() / 2 - 3, 0.0F)));

@@ -12,16 +12,18 @@
 namespace warplens::ptx {
 namespace {
 
-// The register that it copies; else kNone.
+// The register that it copies or converts; else kNone.
 uint32_t copied_by(const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
-  return instruction.opcode == "mov" && operands[0].is_register() && operands[1].is_register() ? operands[1].index
-                                                                                               : kNone;
+  const bool copies = instruction.opcode == "mov" || instruction.opcode == "cvt";
+  return copies && operands.size() == 2 && operands[0].is_register() && operands[1].is_register() ? operands[1].index
+                                                                                                  : kNone;
 }
 
 // A struct is copied whole and packed into words, set or not, and a choice may pass a value over.
 bool computes(const Instruction& instruction) {
-  constexpr std::string_view kOpcodes[] = {"add", "sub", "mul", "mad", "fma", "div", "rem", "min", "max", "setp"};
+  constexpr std::string_view kOpcodes[] = {"add", "sub", "mul", "mad",  "fma", "div",
+                                           "rem", "min", "max", "setp", "xor", "shl"};
   return instruction.is_original && std::ranges::count(kOpcodes, instruction.opcode) > 0;
 }
 

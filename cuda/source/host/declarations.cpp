@@ -41,6 +41,7 @@ std::optional<Reader::Type> Reader::take_type(Range& range) {
       std::optional<Type> element = take_type(*list);
       if (element) take_pointers(*list, *element);
       type.element = element.value_or(Type{}).name;
+      if (is_container(type.name) && peek(*list) == ",") type.name = "own_vector";  // its allocator may be any
     }
   }
   if (is_smart_pointer(type.name)) type.name = type.element + '*';
@@ -180,6 +181,9 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
     return;
   }
   Value* cell = declare(name, is_container(type.name) ? type.element + '*' : type.name);
+  if (frames_.back().function != nullptr && !count && !type.is_reference &&
+      (is_integer_type(type.name) || is_float_type(type.name)))
+    host_numbers_.insert(cell);
   if (text && !count) return store_.assign(cell, pointer_to(parts, element_type(*cell)), false);
   if (!count) {
     const bool is_copy = is_assigned && !has_list && type.name != "dim3" && !is_container(type.name);

@@ -1,5 +1,3 @@
-#include <ranges>
-
 #include "cuda/source/host/reader.h"
 
 namespace warplens::source::host {
@@ -74,6 +72,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   store_ = {};
   globals_.clear();
   device_fills_.clear();
+  host_numbers_.clear();
   lambdas_.clear();
   callbacks_.clear();
   key_callback_.reset();
@@ -261,11 +260,24 @@ Reader::Operands Reader::with_defaults(const std::string& kernel, const Operands
   return all;
 }
 
-// Elsewhere, a name may be a reference to a part of something in managed memory.
-bool Reader::is_number_in_main(const Value* cell) const {
-  const auto has_it = [&](const Scope& scope) { return std::ranges::count(scope | std::views::values, cell) > 0; };
-  return frames_.size() > 1 && (is_integer_type(cell->type) || is_float_type(cell->type)) &&
-         std::ranges::any_of(frames_[1].scopes, has_it);
+// The variables that a kernel may have written.
+void Reader::forget_managed() {
+  for (const Declaration& function :
+       managed_.empty() ? std::span<const Declaration>() : program_.outline.declarations) {
+    if (!function.has_body || function.kind == Declaration::Kind::kHost) continue;
+    const TokenSpan code = tokens_in(tokens_, function.range);
+    for (size_t at = 1; at < code.size(); ++at) {
+      if (!managed_.contains(code[at].text) || !globals_.contains(code[at].text)) continue;
+      Value* cell = globals_.at(code[at].text);
+      const std::string_view next = text_at(code, at + 1);
+      if (cell->is_array) {
+        store_.spoil(*cell);
+      } else if (cell->memory == nullptr && (is_assignment(next) || is_one_of(next, {"++", "--"}) ||
+                                             is_one_of(code[at - 1].text, {"&", "++", "--"}))) {
+        store_.forget(cell);
+      }
+    }
+  }
 }
 
 void Reader::launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at) {
@@ -299,13 +311,14 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
     Value value = argument.value;
     if (value.memory == nullptr && value.target == nullptr) value.number = number_of(argument);
     note_passed(call.arguments.emplace_back(), "", value, 0);
-    if (value.target != nullptr) call.arguments.back().at("").is_on_host = is_number_in_main(value.target);
+    if (value.target != nullptr) call.arguments.back().at("").is_on_host = host_numbers_.contains(value.target);
   }
   for (const Operand& argument : arguments) {
     if (Memory* memory = argument.value.memory) memory->is_set_by_kernel |= !memory->pattern && memory->cells.empty();
     store_.spoil(argument.value);
     if (const Value* pointed = pointed_struct(argument.value)) store_.spoil(*pointed);
   }
+  forget_managed();
   const auto known = std::ranges::find_if(calls_, [&](const Call& other) {
     return other.kernel == call.kernel && other.template_arguments == call.template_arguments &&
            other.arguments.size() == call.arguments.size() &&

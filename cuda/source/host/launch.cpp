@@ -7,7 +7,7 @@
 #include "cuda/source/host/calls.h"
 #include "cuda/source/host/formulas.h"
 #include "cuda/source/host/fresh_memory.h"
-#include "cuda/trace/text.h"
+#include "cuda/source/host/mistakes.h"
 
 namespace warplens::source::host {
 namespace {
@@ -240,17 +240,6 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   }
 }
 
-// By registering it, through an allocator of its own, or on a system where a GPU reaches all of it.
-bool may_share_host_memory(TokenSpan tokens) {
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens[at] == "operator" && text_at(tokens, at + 1) == "new") return true;
-    if (tokens[at].is_word() && has_any(lowercase(tokens[at].text), {"hostregister", "allocator", "pageablememory",
-                                                                     "cudamemadvise", "cudamemprefetch"}))
-      return true;
-  }
-  return false;
-}
-
 void add_limits(HostLaunch& launch, const Call& call, const Names& scalars) {
   constexpr int64_t kLargestMultiple = 1 << 20;
   for (const auto& [name, term] : scalars) {
@@ -405,14 +394,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     if (buffer != launch.buffers.end() && argument.holder.empty())
       buffer->second.is_unwritten = unwritten.contains(argument.parameter);
   }
-  if (may_share_host_memory(program.text.tokens)) {
-    for (auto& [name, buffer] : launch.buffers) buffer.is_on_host = false;
-  } else {
-    for (const auto& [token, message] : call->mistakes) {
-      const Place place = program.text.tokens[token].place;
-      launch.mistakes.push_back({program.text.files[place.file].path, place.line, message});
-    }
-  }
+  settle_mistakes(launch, *call, program);
   add_limits(launch, *call, with_block);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);

@@ -94,7 +94,8 @@ std::optional<Value> Reader::standard_call(const Value& function, const Operands
   const std::string& name = function.function;
   const std::string given = function.template_arguments.empty() ? "" : function.template_arguments[0];
   if (is_one_of(name, {"make_tuple", "make_pair", "tuple", "pair"})) return tuple_of(arguments);
-  if (name.ends_with("vector") && !given.empty()) return constructed({name, given}, arguments, false);
+  if (name.ends_with("vector") && !given.empty())
+    return constructed({function.template_arguments.size() > 1 ? "own_vector" : name, given}, arguments, false);
   if (is_one_of(name, {"make_unique", "make_shared"})) {
     if (!given.ends_with("[]") || arguments.empty()) return made_on_heap({given}, nullptr, &arguments);
     const Operands zeros;

@@ -1,6 +1,9 @@
 // Copies that CUDA would refuse, so that the program does not do what its launch shows.
 
+#include "cuda/source/host/mistakes.h"
+
 #include "cuda/source/host/reader.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source::host {
 namespace {
@@ -26,7 +29,41 @@ std::string overrun(const Value& pointer, std::string_view role, const Term& byt
                      number_text(bytes), role, number_text(memory.bytes));
 }
 
+// By registering it, through its own operator new, or on a system where a GPU reaches all of it.
+bool may_share_host_memory(TokenSpan tokens, size_t at) {
+  if (tokens[at] == "operator" && text_at(tokens, at + 1) == "new") return true;
+  return tokens[at].is_word() &&
+         has_any(tokens[at].text, {"HostRegister", "ageableMemory", "cudaMemAdvise", "cudaMemPrefetch"});
+}
+
+// The reader copies an object member by member, also where its class would allocate.
+bool defines_copy(TokenSpan tokens, size_t at) {
+  if (tokens[at] == "operator" && text_at(tokens, at + 1) == "=") return true;
+  const size_t type = at + (text_at(tokens, at + 2) == "const" ? 3 : 2);
+  return tokens[at].is_word() && text_at(tokens, at + 1) == "(" && text_at(tokens, type) == tokens[at].text &&
+         is_one_of(text_at(tokens, type + 1), {"&", "const", "<"});
+}
+
 }  // namespace
+
+void settle_mistakes(HostLaunch& launch, const Call& call, const Program& program) {
+  const TokenSpan tokens = program.text.tokens;
+  bool shares = false, copies = false;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    shares |= may_share_host_memory(tokens, at);
+    copies |= defines_copy(tokens, at);
+  }
+  uint32_t allocations = 0;
+  for (auto& [name, buffer] : launch.buffers) {
+    buffer.is_on_host &= !shares && !copies;
+    if (copies) buffer.allocation = allocations++;
+  }
+  if (shares || copies) return;
+  for (const auto& [token, message] : call.mistakes) {
+    const Place place = tokens[token].place;
+    launch.mistakes.push_back({program.text.files[place.file].path, place.line, message});
+  }
+}
 
 void Reader::check_copy(const Operands& arguments) {
   if (arguments.size() < 4 || store_.unsure > 0 || is_defining_lambda_ || mistakes_.size() >= kMostMistakes) return;

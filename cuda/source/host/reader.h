@@ -214,7 +214,7 @@ class Reader {
   Value enter(const Lambda& lambda, const Operands& arguments);
   void bind(Range parameter, const Operand* argument);
   Operands with_defaults(const std::string& kernel, const Operands& arguments);
-  bool is_number_in_main(const Value* cell) const;
+  void forget_managed();
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
   void launch_by_call(const Operands& arguments, size_t at);
 
@@ -249,7 +249,8 @@ class Reader {
   Scope globals_;
   std::deque<Frame> frames_;
   std::map<std::string, std::string> device_fills_;
-  std::set<std::string> managed_;  // variables
+  std::set<std::string> managed_;        // variables
+  std::set<const Value*> host_numbers_;  // the local variables that are plain numbers
   std::map<size_t, std::string> mistakes_;
   std::map<std::string, Lambda> lambdas_;  // by the name in Value::function
   std::optional<Value> key_callback_;      // for a program that waits for a key to start

@@ -169,7 +169,10 @@ void Store::assign(Value* cell, const Value& value, bool varies, int depth) {
   }
   if (stored.memory == nullptr && !stored.number && value.members.empty()) stored.number = unknown();
   if (stored.is_vector && stored.memory->owner != cell) {
-    if (stored.memory->owner != nullptr) stored.memory = copy_of(*stored.memory);
+    // A vector stays where it is, whatever it is given. Of a new one, that is not known.
+    const bool is_copy = stored.memory->owner != nullptr;
+    if (is_copy) stored.memory = copy_of(*stored.memory);
+    if (is_copy || cell->is_vector) stored.memory->is_on_host = cell->is_vector && cell->memory->is_on_host;
     stored.memory->owner = cell;
   }
   const auto members = value.members;

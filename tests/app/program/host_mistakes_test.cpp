@@ -32,6 +32,8 @@ const std::string kProgram = R"(#include <cassert>
       case 'p': next<<<1, 48>>>(a, b); return cudaMemcpy(host, b, 192, cudaMemcpyDeviceToHost);
       case 'i': next<<<1, 48>>>(a, a); return 0;
       case 'm': cudaMallocManaged(&b, 256); next<<<1, 48>>>(a, b); return b[0];
+      case 'r': cudaMallocManaged(&a, 256); next<<<1, 48>>>(a, b + 8);
+                cudaMemcpy(host, b, 256, cudaMemcpyDeviceToHost); next<<<1, 48>>>(a, b); return 0;
     }
   })";
 
@@ -64,9 +66,10 @@ INSTANTIATE_TEST_SUITE_P(
                       Mistake{"device", 128 + SIGSEGV, {"a pointer to device memory", "(a.cu:9)."}},
                       Mistake{"null", 128 + SIGSEGV, {"(a.cu:10)."}}, Mistake{"assert", 128 + SIGABRT, {"(a.cu:11)."}},
                       Mistake{"stack", 128 + SIGSEGV, {"stack has overflowed", "(a.cu:3)."}},
-                      Mistake{"whole", 0, {"64 bytes of out that nothing has written, from byte 192 on"}},
-                      Mistake{"part", 0, {}}, Mistake{"in_place", 0, {"the same memory as in and as out"}},
-                      Mistake{"managed", 0, {"no wait since its last launch"}}),
+                      Mistake{"whole", 0, {"64 bytes of out that nothing has written. 64 / 48 was rounded down"}},
+                      Mistake{"part", 0, {}}, Mistake{"rim", 0, {}},
+                      Mistake{"in_place", 0, {"the same memory as in and as out"}},
+                      Mistake{"managed", 0, {"no wait since the last launch"}}),
     [](const auto& one) { return one.param.word; });
 
 TEST(Run, NamesTheDamageThatKeepsAProgramFromBuilding) {

@@ -23,6 +23,7 @@ TEST(UnsetVariables, AreFoundOnTheLineThatComputesWithThem) {
   for (const char* code :
        {"float sum;\n for (int j = 0; j < n; ++j) sum += in[i * n + j];\n out[i] = sum;",
         "float most;\n for (int j = 0; j < n; ++j) if (in[j] > most) most = in[j];\n out[i] = most;",
+        "float sum;\n for (int j = 0; j < n; ++j) sum += in[j] * 0.5;\n out[i] = sum;",
         "int count;\n for (int j = 0; j < n; ++j) { if (in[j] >= 0) ++count; }\n out[i] = count;",
         "for (int j = 0; j < 2; ++j) { float sum;\n for (int m = 0; m < n; ++m) sum += in[m];\n out[i] = sum; }"}) {
     const std::vector<Finding> found = found_in(code);
@@ -39,6 +40,7 @@ TEST(UnsetVariables, OneThatMayHaveBeenSetIsNone) {
         "float last; for (int j = 0; j < n; ++j) { if (j > 0) out[i] += last; last = in[j]; }",
         "float sum; for (int j = 0; j < n; ++j) sum = j == 0 ? in[j] : sum + in[j]; out[i] = sum;",
         "float x; if (i == 0) x = in[0]; out[i] = __shfl_sync(0xff, x, 0) * 2;",
+        "uchar4 c; c.x = i; uchar4 d = c; ((uchar4*)out)[i] = d;",
         "float2 v; v.x = in[i]; float2 w = v; out[i] = w.x + 1;", "float s, c; sincosf(in[i], &s, &c); out[i] = s * c;",
         "float sum; if (n > 100) for (int j = 0; j < n; ++j) out[i] = sum += in[j];"})
     EXPECT_THAT(found_in(code), IsEmpty()) << code;
@@ -80,6 +82,27 @@ TEST(Mistakes, AnAssertOnContentsThatWereNotReadIsAWarning) {
   EXPECT_EQ(unread.severity, Severity::kWarning);
   EXPECT_THAT(unread.message, HasSubstr("The contents of a are random here"));
   EXPECT_EQ(opened(text + "cudaMemset(a, 0, 128); k<<<1, 32>>>(a); }").insight.found.at(0).severity, Severity::kError);
+}
+
+TEST(Mistakes, AnAssertOnAnythingElseStaysAnError) {
+  const Traced traced = opened(R"(
+    __global__ void k(int* a, int n) { const int v = a[threadIdx.x]; assert(threadIdx.x < n); a[threadIdx.x] = v + 1; }
+    int main() { int* a; cudaMalloc(&a, 128); load(a); k<<<1, 32>>>(a, 20); })");
+  EXPECT_EQ(traced.insight.found.at(0).severity, Severity::kError);
+}
+
+TEST(Mistakes, AnEarlierKernelMayHaveChangedAManagedVariable) {
+  const Traced traced = opened(R"(
+    __managed__ int place[32], last;
+    __global__ void init() { place[threadIdx.x] = last = 0; }
+    __global__ void k(const int* a) { printf("%d", a[place[threadIdx.x]] + a[last]); }
+    int main() {
+      for (int i = 0; i < 32; ++i) place[i] = -1;
+      last = -1;
+      int* a; cudaMalloc(&a, 128);
+      init<<<1, 32>>>(); k<<<1, 32>>>(a);
+    })");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
 }
 
 TEST(Mistakes, WhatTheHostStoresInManagedVariablesReachesTheKernel) {

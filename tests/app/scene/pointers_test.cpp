@@ -1,5 +1,7 @@
 // Pointers that have no memory of their own: to the host's, or to another parameter's.
 
+#include <nlohmann/json.hpp>
+
 #include "tests/app/scene/opened.h"
 
 namespace warplens::testing {
@@ -51,11 +53,13 @@ TEST(Pointers, MemoryThatAKernelCanReachIsNone) {
         "Box* box; cudaMallocManaged(&box, sizeof(Box)); *box = Box(); float* h = box->all;",
         "Box* box = new Box; float* h = box->all;", "float* h = new (e) float[n];",
         "thrust::device_vector<float> v(n); float* h = thrust::raw_pointer_cast(v.data());",
-        "std::vector<float, ManagedAllocator<float>> v(n); float* h = v.data();"}) {
+        "thrust::device_vector<float> v(n); std::vector<float> w(n); v = w; float* h = v.data().get();",
+        "std::vector<float, Managed<float>> v(n); float* h = v.data();"}) {
     const Traced traced = launched(std::string(memory) + "smooth<<<4, 32>>>(d, h, n);", {},
                                    "__managed__ float managed[100]; struct Box { float all[100]; };");
     EXPECT_THAT(traced.insight.found, IsEmpty()) << memory;
   }
+  EXPECT_THAT(launched("float& one = e[1]; add<<<1, 1>>>(&one, d, d, 1);").insight.found, IsEmpty());
 }
 
 TEST(Pointers, AStencilInPlaceIsARace) {
@@ -64,7 +68,7 @@ TEST(Pointers, AStencilInPlaceIsARace) {
   EXPECT_EQ(traced.insight.found[0].kind, "race");
   EXPECT_EQ(traced.insight.found[0].count, 98);
   EXPECT_THAT(traced.insight.found[0].message, HasSubstr("the same memory as in and as out"));
-  EXPECT_EQ(traced.array("out").detour, "the same memory as in");
+  EXPECT_EQ(traced.run().detours.at("out").text(), "the same memory as in");
 
   EXPECT_THAT(launched("smooth<<<4, 32>>>(e, d, n);").insight.found, IsEmpty());
   EXPECT_THAT(launched("std::swap(d, e); smooth<<<4, 32>>>(e, d, n);").insight.found, IsEmpty());
@@ -98,6 +102,26 @@ TEST(Pointers, AReferenceGetsTheSameOnes) {
   const Traced traced = launched("add<<<4, 32>>>(d, d, e, n);", {.reference = "plain"}, other);
   EXPECT_THAT(traced.insight.found, IsEmpty());
   EXPECT_NE(traced.run().comparison_of(traced.array("in").region), nullptr);
+}
+
+TEST(Pointers, AClassMayCopyItsMemory) {
+  for (const char* copy : {"Field(const Field& other) { cudaMalloc(&p, 400); }", "void operator=(Field other) {}"}) {
+    const std::string field = fmt::format("struct Field {{ float* p; Field() {{ cudaMalloc(&p, 400); }} {} }};", copy);
+    EXPECT_THAT(launched("Field a; Field b = a; b = a; smooth<<<4, 32>>>(a.p, b.p, n);", {}, field).insight.found,
+                IsEmpty());
+  }
+}
+
+TEST(Pointers, EitherNameLeadsToTheMap) {
+  const TemporaryFolder folder;
+  app::write_file(
+      folder / "a.cu",
+      kKernels + "int main() { float *d, *e; cudaMalloc(&d, 256), cudaMalloc(&e, 256); add<<<2, 32>>>(d, d, e, 64); }");
+  const Finished finished = run_program(fmt::format("report '{}' --engine cpu --json --pin out=3", folder / "a.cu"));
+  const auto report = nlohmann::json::parse(finished.out);
+  EXPECT_EQ(report["buffers"][0]["same_as"], "in");
+  EXPECT_EQ(report["buffers"][0]["writes"], 64);
+  EXPECT_EQ(report["pin"]["accesses"].size(), 2);
 }
 
 }  // namespace

@@ -152,8 +152,10 @@ TEST(Damage, InHostCodeNeverBlocksAKernel) {
               ElementsAre(is_at("test.cu", 3, "lost its grid and block")));
   EXPECT_THAT(compiled(kernel + "int main() { int n = 4 – 1;\n k<<1, n>>(0); }").warnings,
               ElementsAre(is_at("test.cu", 3, "is a dash"), is_at("test.cu", 4, "three brackets on each side")));
-  EXPECT_THAT(compiled(kernel + "int main() { k<<<1, 8 >> (1)>>>(0); out << f(1, 2) >> (3); }").warnings,
-              ElementsAre());
+  EXPECT_THAT(
+      compiled(kernel + "int main() { k<<<1, 8 >> (1)>>>(0); out << f(1, 2) >> (3); out << as<span<int, 2>>(t); }")
+          .warnings,
+      ElementsAre());
 }
 
 TEST(Snippets, BareStatementsBecomeAKernelOfTheirFreeNames) {
