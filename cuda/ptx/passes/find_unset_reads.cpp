@@ -46,7 +46,8 @@ uint32_t source_before(std::span<const Instruction> code, uint32_t index) {
   for (const Instruction& instruction : code | std::views::reverse) {
     bool sets_it = false;
     for_each_result(instruction, [&](const Operand& result) { sets_it |= result.index == index; });
-    if (sets_it && (index = copied_by(instruction)) == kNone) break;
+    if (sets_it) index = copied_by(instruction);
+    if (index == kNone) break;
   }
   return index;
 }

@@ -69,9 +69,9 @@ void Reader::check_copy(const Operands& arguments) {
   if (arguments.size() < 4 || store_.unsure > 0 || is_defining_lambda_ || mistakes_.size() >= kMostMistakes) return;
   const Value &to = arguments[0].value, &from = arguments[1].value;
   const Term bytes = number_of(arguments[2]);
-  for (std::string message : {wrong_direction(to, from, arguments[3].value.function), overrun(to, "destination", bytes),
-                              overrun(from, "source", bytes)}) {
-    if (!message.empty() && bytes->value != 0) mistakes_.try_emplace(frames_.back().statement, std::move(message));
+  for (const std::string& message : {wrong_direction(to, from, arguments[3].value.function),
+                                     overrun(to, "destination", bytes), overrun(from, "source", bytes)}) {
+    if (!message.empty() && bytes->value != 0) mistakes_.try_emplace(frames_.back().statement, message);
   }
 }
 

@@ -155,5 +155,19 @@ TEST(Guesses, WhatIsSearchedForIsAmongTheData) {
   EXPECT_EQ(traced.run().trace.buffers[1].survey.writes.touched, 1);
 }
 
+TEST(Guesses, ARedBlackSweepHasOneOfItsTwoColors) {
+  const Traced traced = opened("__global__ void k(float* u, int nx, int ny, int color) {" + kPixel +
+                               "if (x < nx && y < ny && (x + y) % 2 == color) u[y * nx + x] = 1; }");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, number(traced, "nx") * number(traced, "ny") / 2);
+}
+
+TEST(Guesses, ASourceImageIsNoSmallerThanItsCopy) {
+  const Traced traced =
+      opened("__global__ void k(const float* a, float* b, int srcW, int srcH, int dstW, int dstH) {" + kPixel +
+             "if (x < dstW && y < dstH) b[y * dstW + x] = a[y * srcH / dstH * srcW + x * srcW / dstW]; }");
+  EXPECT_GE(number(traced, "srcW"), number(traced, "dstW"));
+  EXPECT_GE(number(traced, "srcH"), number(traced, "dstH"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

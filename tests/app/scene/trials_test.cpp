@@ -213,5 +213,18 @@ TEST(Trials, ABufferThatASlowBlockWritesLastIsStillLargeEnough) {
   EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, 32 * 8);
 }
 
+TEST(Trials, AGridStrideLoopAfterACostlySetupKeepsItsGrid) {
+  const Traced traced = opened(R"(
+    __global__ void k(unsigned* total, int n) {
+      unsigned x = threadIdx.x;
+      for (int j = 0; j < 2000; ++j) x = x * 5 + 1;
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) x = x * 5 + i;
+      atomicAdd(total, x);
+    }
+    int main() { unsigned* total; cudaMalloc(&total, 4); k<<<8192, 256>>>(total, 8192 * 256 * 250); })");
+  EXPECT_EQ(traced.run().geometry().grid.x, 8192);
+  EXPECT_TRUE(traced.run().is_partial());
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -341,5 +341,24 @@ TEST(Program, AFileWithoutMainRunsWithItsNeighborAsThatIsOnDisk) {
   EXPECT_EQ(run_of(robot).threads(), 7);
 }
 
+TEST(Files, TheBlockFollowsAScalarThatIsTyped) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", R"(__global__ void k(int* a, int n) { a[threadIdx.x] = n; }
+    int main() { int n = 40, *a; cudaMalloc(&a, n * sizeof(int)); k<<<1, n>>>(a, n); })");
+  Robot robot(start_with(folder / "a.cu"));
+  robot.enter("n value", "2000");
+  EXPECT_THAT(robot.workspace.answer.refusal, ::testing::HasSubstr("2000 threads a block"));
+  robot.enter("n value", "70");
+  EXPECT_EQ(run_of(robot).threads(), 70);
+  EXPECT_FALSE(robot.shows("warning 1"));
+}
+
+TEST(Files, ACopyThatFailsIsListedWithTheFindings) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", kOne + R"(int main() {
+    int h[32], *a; cudaMalloc(&a, 128); cudaMemcpy(h, a, 128, cudaMemcpyHostToDevice); k<<<1, 32>>>(a); })");
+  EXPECT_TRUE(Robot(start_with(folder / "a.cu")).shows("warning 1"));
+}
+
 }  // namespace
 }  // namespace warplens::testing
