@@ -28,7 +28,7 @@ bool lacks_sizeof(const Run& run, const RegionLayout& layout) {
          });
 }
 
-std::string bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
+std::string_view bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
   const Region& region = run.code().regions[index];
   if (region.space == Space::kShared && region.shape.empty()) return "Check the launch's shared bytes.";
   if (region.space == Space::kShared && run.geometry().block.volume() > element_count(region.shape) &&
@@ -36,14 +36,13 @@ std::string bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
     return "The block has more threads than the array has elements: check the index and the block's size.";
   }
   const RegionLayout& layout = run.trace.layout.regions[index];
-  if (!region.is_argument || run.is_guessed(region.name) || fault.address < layout.address ||
-      fault.count < layout.elements)
-    return "Check the index, or guard it.";
-  return fmt::format("Check the index, or guard it.{}", lacks_sizeof(run, layout)
-                                                            ? " Or is a sizeof missing? cudaMalloc counts bytes."
-                                                        : layout.bytes == sizeof(void*) && layout.elements > 1
-                                                            ? " Or was it allocated with the sizeof of a pointer?"
-                                                            : "");
+  const bool is_far_too_small = region.is_argument && !run.is_guessed(region.name) && fault.address >= layout.address &&
+                                fault.count >= layout.elements;
+  if (is_far_too_small && lacks_sizeof(run, layout))
+    return "Check the index, or guard it. Or is a sizeof missing? cudaMalloc counts bytes.";
+  if (is_far_too_small && layout.bytes == sizeof(void*) && layout.elements > 1)
+    return "Check the index, or guard it. Or was it allocated with the sizeof of a pointer?";
+  return "Check the index, or guard it.";
 }
 
 Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <set>
 
 #include "cuda/gpu/chore_runner.h"
 #include "cuda/ptx/passes.h"
@@ -119,15 +120,18 @@ Timing time_kernel(const std::string& ptx, const Signature& signature, const Cod
   Timing timing;
   std::vector<uint8_t> parameters = launch.parameters;
   uint32_t region = 0;
+  std::set<uint32_t> results;
   for (const Argument& argument : signature.arguments) {
     if (!argument.is_buffer) continue;
-    const uint64_t traced_start = region_address(region, Space::kGlobal, code.region_count);
-    const RegionLayout& placed = layout.regions[region++];
+    timing.bytes_to_device += layout.regions[region++].bytes;
     uint8_t* pointer = &parameters[code.parameter_offsets[argument.parameter] + argument.offset];
-    if (const auto traced = load_as<uint64_t>(pointer); traced != 0)
-      store_as(pointer, values.address + placed.values + (traced - traced_start));
-    timing.bytes_to_device += placed.bytes;
-    timing.bytes_to_host += argument.is_const ? 0 : placed.bytes;
+    const auto traced = load_as<uint64_t>(pointer);
+    // It may lead into another parameter's buffer. One that leads to none is not used, or the trace had a fault.
+    const uint32_t target = region_of(traced, code.region_count);
+    if (target >= code.buffer_count) continue;
+    const RegionLayout& placed = layout.regions[target];
+    store_as(pointer, values.address + placed.values + (traced - placed.address));
+    if (!argument.is_const && results.insert(target).second) timing.bytes_to_host += placed.bytes;
   }
   std::vector<void*> pointers;
   pointers.reserve(code.parameter_offsets.size());

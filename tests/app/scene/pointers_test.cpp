@@ -124,5 +124,16 @@ TEST(Pointers, EitherNameLeadsToTheMap) {
   EXPECT_EQ(report["pin"]["accesses"].size(), 2);
 }
 
+TEST(Pointers, ALaunchInPlaceIsTimed) {
+  WARPLENS_NEEDS_GPU();
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", kKernels + R"(int main() {
+    int n = 1 << 20; float *d, *e; cudaMalloc(&d, 4 * n), cudaMalloc(&e, 4 * n); add<<<n / 256, 256>>>(d, d, e, n); })");
+  const Finished finished = run_program(fmt::format("report '{}' --engine gpu --json --time", folder / "a.cu"));
+  const auto report = nlohmann::json::parse(finished.out);
+  EXPECT_EQ(report["buffers"][0]["same_as"], "in");
+  EXPECT_GT(report["time"]["median"].get<double>(), 0);
+}
+
 }  // namespace
 }  // namespace warplens::testing
