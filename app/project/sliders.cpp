@@ -76,7 +76,7 @@ void set_slider(Setup& setup, const std::string& name, double value) {
   } else {
     setup.shared = std::to_string(whole);
   }
-  setup.guessed.erase(setup.arguments.contains(name) ? name : name.substr(0, name.find('.')));
+  setup.guessed.erase(part_of(setup, name));
   followers.follow(setup);
 }
 

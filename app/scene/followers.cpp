@@ -9,11 +9,6 @@
 namespace warplens::app {
 namespace {
 
-// The name that its origin goes by.
-std::string part_of(const Setup& setup, const std::string& name) {
-  return setup.arguments.contains(name) ? name : name.substr(0, name.find('.'));
-}
-
 // Without the grid, which may not work out while a slider is on its way.
 Variables numbers_of(const Setup& setup) { return variables_of({.block = setup.block, .arguments = setup.arguments}); }
 
@@ -31,6 +26,10 @@ void set_follower(Setup& setup, const std::string& name, int64_t value) {
 }
 
 }  // namespace
+
+std::string part_of(const Setup& setup, const std::string& name) {
+  return setup.arguments.contains(name) ? name : name.substr(0, name.find('.'));
+}
 
 std::map<std::string, std::string> followers_in(const source::HostLaunch& host) {
   std::map<std::string, std::string> followers = host.derived;

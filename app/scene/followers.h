@@ -7,6 +7,9 @@
 
 namespace warplens::app {
 
+// The name that a slider's origin goes by: "block" for block.x.
+std::string part_of(const Setup& setup, const std::string& name);
+
 // For FileLaunch::followers.
 std::map<std::string, std::string> followers_in(const source::HostLaunch& host);
 

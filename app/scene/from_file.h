@@ -40,6 +40,9 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const analysis:
 void take_within_room(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                       const Probe& probe, EngineKind engine);
 
+// Whether its elements point to other buffers. Their numbers are then arguments of their own.
+bool holds_buffers(const Argument& argument, const Signature& signature);
+
 // Notes in FileLaunch::taken the present value of a part.
 void note_taken(Setup& setup, const std::string& name);
 

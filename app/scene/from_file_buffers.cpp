@@ -63,11 +63,6 @@ void take_fill(Setup& setup, const std::string& name, const std::string& fill) {
   note_taken(setup, contents_key(name));
 }
 
-// Then its numbers are arguments of their own.
-bool holds_buffers(const Argument& argument, const Signature& signature) {
-  return std::ranges::count(signature.arguments, argument.name, &Argument::holder) > 0;
-}
-
 // As a sum or a histogram is. What a kernel only reads is random instead, so that it has data to work on.
 bool needs_clearing(const Argument& argument, int64_t count, const analysis::Program& program, const Usage& usage) {
   // A kernel mostly clears a large one itself, and checking that takes seconds.
@@ -108,6 +103,10 @@ Expressions with_equal_scalars(Expressions factors, const HostLaunch& host) {
 }
 
 }  // namespace
+
+bool holds_buffers(const Argument& argument, const Signature& signature) {
+  return std::ranges::count(signature.arguments, argument.name, &Argument::holder) > 0;
+}
 
 bool follow_worked_out(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes) {
   Expressions sizes(host.grid.begin(), host.grid.end());

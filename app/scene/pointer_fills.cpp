@@ -85,10 +85,9 @@ void take_detours(Setup& setup, const source::HostLaunch& host, const Signature&
   std::map<std::pair<uint32_t, std::string>, std::vector<const Argument*>> by_address;
   for (const auto& [name, buffer] : host.buffers) {
     const Argument* pointer = plain_pointer(signature, name);
-    const bool holds_pointers = std::ranges::count(signature.arguments, name, &Argument::holder) > 0;
     if (pointer == nullptr || !pointer->holder.empty() || !is_left_to_file(setup, name)) continue;
     if (buffer.is_on_host) take_detour(setup, name, kHostFill);
-    if (!buffer.is_on_host && !holds_pointers && !buffer.factors.empty())
+    if (!buffer.is_on_host && !holds_buffers(*pointer, signature) && !buffer.factors.empty())
       by_address[{buffer.allocation, buffer.start}].push_back(pointer);
   }
   for (auto& [address, pointers] : by_address) {

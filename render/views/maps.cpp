@@ -141,9 +141,8 @@ void point_at(Pen& pen, const MapFrame& frame, const Shown& shown, const Subject
 
 void mark_pin(Pen& pen, const MapFrame& frame, const Shown& shown, const Subject& subject) {
   const std::optional<Pin>& pin = subject.view.selection.pin;
-  if (pinned_array(subject) == nullptr || pinned_array(subject)->name != shown.map.info.name ||
-      frame.job().solid.is_shown)
-    return;
+  const ArrayInfo* pinned = pinned_array(subject);
+  if (pinned == nullptr || pinned->name != shown.map.info.name || frame.job().solid.is_shown) return;
   const Cell cell = frame.cell_of(pin->element);
   if (cell.exists)
     pen.highlight(frame.rect_of(cell.x, cell.y, cell.z).inset(std::min(frame.cell_size() / 2 - 3, 0.0F)));

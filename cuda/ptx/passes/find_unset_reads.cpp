@@ -53,9 +53,9 @@ uint32_t source_before(std::span<const Instruction> code, uint32_t index) {
 }
 
 // On every way that a thread can first come to the segment.
-bool is_unset_on_arrival(const Kernel& kernel, uint32_t segment, uint32_t index) {
+bool is_unset_on_arrival(const Kernel& kernel, const Graph& flow, const Graph& predecessors, uint32_t segment,
+                         uint32_t index) {
   if (index == kNone) return false;
-  const Graph flow = control_flow(kernel), predecessors = reversed(flow);
   std::vector<bool> comes_first(kernel.segments.size());
   for (const uint32_t one : reachable(flow, {0}, segment)) comes_first[one] = true;
   std::set<std::pair<uint32_t, uint32_t>> seen;
@@ -76,6 +76,7 @@ bool is_unset_on_arrival(const Kernel& kernel, uint32_t segment, uint32_t index)
 void find_unset_reads(Kernel& kernel) {
   constexpr int kMostSearches = 256;  // each may go through the whole kernel
   const std::vector<bool> suspects = suspects_in(kernel);
+  const Graph flow = control_flow(kernel), predecessors = reversed(flow);
   int searches = 0;
   for (uint32_t segment = 0; segment < kernel.segments.size(); ++segment) {
     const std::span<const Instruction> code = kernel.segments[segment].code;
@@ -83,7 +84,7 @@ void find_unset_reads(Kernel& kernel) {
       if (!computes(code[at])) continue;
       for_each_input(code[at], [&](const Operand& input) {
         if (suspects[input.index] && ++searches <= kMostSearches &&
-            is_unset_on_arrival(kernel, segment, source_before(code.first(at), input.index)))
+            is_unset_on_arrival(kernel, flow, predecessors, segment, source_before(code.first(at), input.index)))
           kernel.code.unset_reads.push_back({segment, code[at].location});
       });
     }

@@ -5,8 +5,7 @@
 
 #include <csignal>
 
-#include "app/scene/files.h"
-#include "tests/app/support/launches.h"
+#include "tests/app/program/run_text.h"
 
 namespace warplens::testing {
 namespace {
@@ -37,12 +36,6 @@ const std::string kProgram = R"(#include <cassert>
     }
   })";
 
-Finished run_text(const std::string& text, const std::string& word) {
-  const TemporaryFolder folder;
-  app::write_file(folder / "a.cu", text);
-  return run_program(fmt::format("run --engine cpu '{}' -- {}", folder / "a.cu", word));
-}
-
 struct Mistake {
   std::string word;
   int status = 0;
@@ -52,7 +45,7 @@ struct Mistake {
 class HostMistakes : public ::testing::TestWithParam<Mistake> {};
 
 TEST_P(HostMistakes, AreNamed) {
-  const Finished finished = run_text(kProgram, GetParam().word);
+  const Finished finished = run_text(kProgram, "-- " + GetParam().word);
   EXPECT_EQ(finished.status, GetParam().status);
   for (const std::string& part : GetParam().told) EXPECT_THAT(finished.error, HasSubstr(part));
   if (GetParam().told.empty()) {
@@ -73,7 +66,7 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& one) { return one.param.word; });
 
 TEST(Run, NamesTheDamageThatKeepsAProgramFromBuilding) {
-  const Finished finished = run_text("__global__ void k() {}\nint main() {\n  int n = 4 – 1;\n  k<<1, n>>();\n}", "");
+  const Finished finished = run_text("__global__ void k() {}\nint main() {\n  int n = 4 – 1;\n  k<<1, n>>();\n}");
   EXPECT_EQ(finished.status, 2);
   EXPECT_THAT(finished.error, AllOf(HasSubstr("a.cu:3: error: – is a dash"), Not(HasSubstr("expected"))));
 }

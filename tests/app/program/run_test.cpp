@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/scene/files.h"
-#include "tests/app/support/launches.h"
+#include "tests/app/program/run_text.h"
 
 namespace warplens::testing {
 namespace {
@@ -20,12 +20,6 @@ using ::testing::Not;
 const std::string kWhole = "tests/data/whole/";
 
 std::string printed_by_gpu(const std::string& name) { return app::read_file(kWhole + name + ".txt"); }
-
-Finished run_text(const std::string& text, const std::string& more = {}) {
-  const TemporaryFolder folder;
-  app::write_file(folder / "a.cu", text);
-  return run_program(fmt::format("run --engine cpu '{}' {}", folder / "a.cu", more));
-}
 
 struct Case {
   std::string name;  // of the output
