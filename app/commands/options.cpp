@@ -5,6 +5,8 @@
 
 #include "app/commands/commands.h"
 #include "app/project/sliders.h"
+#include "app/scene/data_file.h"
+#include "app/scene/given_data.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 
@@ -36,6 +38,8 @@ T whole_number(const std::string& text, std::string_view option) {
 void set_buffer(Setup& setup, const std::string& text) {
   const auto [name, value] = name_and_value(text, "--buffer NAME=SHAPE[:FILL]");
   const std::string shape = value.substr(0, value.find(':'));
+  if (shape == value && has_data_extension(value))
+    refuse("a data file comes after a colon: --buffer {}=:{}.", name, value);
   BufferChoice& buffer = setup.buffers[name];
   if (!shape.empty()) {
     buffer.shape = parse_shape(shape);
@@ -44,6 +48,7 @@ void set_buffer(Setup& setup, const std::string& text) {
   if (shape.size() == value.size()) return;
   buffer.fill = value.substr(shape.size() + 1);
   setup.guessed.erase(contents_key(name));
+  if (shape.empty() && has_data_extension(buffer.fill)) make_room_for_data(setup, name);
 }
 
 void apply_launch(Setup& setup, const Options& options) {

@@ -77,6 +77,12 @@ std::string first_lines(std::string_view log) {
   return kept;
 }
 
+// memcpy_async compiles for any, but is a plain copy before sm_80.
+uint32_t first_architecture(const std::vector<source::Input>& sources, const hardware::Card& card) {
+  const auto copies = [](const source::Input& source) { return has_any(source.text, {"memcpy_async"}); };
+  return card.architecture >= 80 && std::ranges::any_of(sources, copies) ? 80 : 75;
+}
+
 class Builder {
  public:
   Builder(ProgramRequest& request, const hardware::Card& card, const fs::path& scratch, const std::atomic<bool>& cancel)
@@ -356,7 +362,7 @@ class Builder {
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them
-  uint32_t architecture_ = 75;
+  uint32_t architecture_ = first_architecture(sources_, card_);
   int standard_ = 17;
   bool uses_openmp_ = false;
   bool is_joined_ = false;  // so that device code can call another file's

@@ -11,9 +11,18 @@ namespace warplens::app {
 namespace {
 
 constexpr size_t kMostRanges = 1 << 16;  // memory that is written more patchily counts as written
+constexpr uint64_t kMostRows = 4096;     // each later copy goes through all their gaps
 constexpr uint64_t kReach = wire::kGap / 2;
 
 }  // namespace
+
+std::vector<ByteRange> rows_within(ByteRange span, uint64_t pitch) {
+  if (pitch == 0 || (span.end - span.first) / pitch > kMostRows) return {span};
+  std::vector<ByteRange> rows;
+  for (uint64_t first = span.first; first < span.end; first += pitch)
+    rows.push_back({first, first + (span.end - span.first) % pitch});
+  return rows;
+}
 
 uint64_t unwritten_bytes(const Allocation& allocation, ByteRange part) {
   uint64_t bytes = 0;

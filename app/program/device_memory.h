@@ -24,6 +24,9 @@ struct Allocation {
 // Takes sorted ranges out of `unwritten`.
 void mark_written(Allocation& allocation, const std::vector<ByteRange>& written);
 
+// Those of a pitched copy, whose last ends the span. With a pitch of 0, or too many, the span itself.
+std::vector<ByteRange> rows_within(ByteRange span, uint64_t pitch);
+
 uint64_t unwritten_bytes(const Allocation& allocation, ByteRange part);
 
 class DeviceMemory {

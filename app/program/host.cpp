@@ -8,8 +8,10 @@
 #include <ranges>
 #include <thread>
 
+#include "app/program/destructors.h"
 #include "app/program/host_lines.h"
 #include "app/program/launcher.h"
+#include "app/program/missing_waits.h"
 #include "app/program/old_names.h"
 #include "app/worker/failure.h"
 #include "app/worker/process.h"
@@ -204,6 +206,10 @@ class Device {
         crash_ = message.as<wire::Crash>();
         callers_ = {};
         return;
+      case kUnordered:
+        return tell_unordered(message.as<wire::Unordered>());
+      case kEarlyUse:
+        return journal_.notice(early_use_text(lines_.remark(callers_)));
       case kLacking:
         refuse("{}", lack_of(message.tail));
       default:
@@ -226,16 +232,22 @@ class Device {
     if (told.kind == kFailure) {
       step.error = words.substr(words.find('\n') + 1) + lines_.remark(callers_) + '.';
       journal_.notice(fmt::format("{} returned {}", step.name, step.error));
+      if (has_any(step.error, {"was freed"})) explain_freeing();
     }
     if (Allocation* allocation = memory_.find(told.address)) {
       step.allocation = allocation->logged;
       const uint64_t first = told.address - allocation->address;
       if (told.kind == kCopyToHost && source::is_one_of(step.name, {"cudaMemcpy", "cudaMemcpyAsync"}))
         check_written(*allocation, {first, first + told.bytes});
-      if (told.span > 0) mark_written(*allocation, {{first, first + told.span}});
+      if (told.span > 0) mark_written(*allocation, rows_within({first, first + told.span}, told.pitch));
     }
     if (told.kind == kFree) memory_.remove(told.address);
     journal_.add(std::move(step));
+  }
+
+  void explain_freeing() {
+    if (std::exchange(has_explained_freeing_, true)) return;
+    if (const std::string advice = destructor_advice(record_.request.sources); !advice.empty()) journal_.notice(advice);
   }
 
   // Many programs copy more than they have filled, so only a grid that falls short is worth a word.
@@ -246,6 +258,13 @@ class Device {
     journal_.notice(fmt::format("A copy to the host takes {} of {} that nothing has written. {}",
                                 analysis::counted(bytes, "byte"), name, allocation.shortfall),
                     "unwritten " + name);
+  }
+
+  void tell_unordered(const wire::Unordered& pair) {
+    const Allocation* allocation = memory_.find(pair.address);
+    const bool is_logged = allocation != nullptr && allocation->logged;
+    journal_.notice(unordered_text(pair, kernels_, is_logged ? record_.log.allocations[*allocation->logged].name : "",
+                                   lines_.remark(callers_)));
   }
 
   ProgramModule& module(const wire::Symbol& symbol) {
@@ -313,8 +332,11 @@ class Device {
       add_children(one.children, depth);
     }
     if (all.output.size() >= kMostOutputOfChildren) journal_.notice("What kernels printed was cut.");
-    if (waiting.empty() || all.result != kDone)
-      answer(wire::Launched{all.result, all.output.size(), all.reaches_host}, all.output + all.error_output);
+    if (!waiting.empty() && all.result == kDone) return;
+    const std::string reaches(reinterpret_cast<const char*>(all.reaches.data()),
+                              all.reaches.size() * sizeof(wire::Reach));
+    answer(wire::Launched{all.result, all.output.size(), all.reaches_host, static_cast<uint32_t>(all.reaches.size())},
+           reaches + all.output + all.error_output);
   }
 
   LaunchOutcome launch_one(ProgramKernel& kernel, const wire::Launch& wanted, const std::string& parameters,
@@ -337,6 +359,7 @@ class Device {
   HostLines lines_;
   wire::Callers callers_;
   std::optional<wire::Crash> crash_;
+  bool has_explained_freeing_ = false;
   Journal journal_;
   Launcher launcher_;
 };

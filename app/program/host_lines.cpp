@@ -6,6 +6,7 @@
 
 #include "app/scene/files.h"
 #include "app/worker/process.h"
+#include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -15,6 +16,18 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMostLookUps = 64;  // each starts a process
 constexpr std::chrono::seconds kLongestLookUp{5};
+
+// A launch goes through a function on the host that has the kernel's own line.
+bool is_kernel_head(std::string_view text, uint64_t number) {
+  bool is_in_head = false, has_head = false;
+  for (const source::Token& token : source::tokenize(text)) {
+    is_in_head |= token == "__global__";
+    if (token.place.line == number && token == "<<<") return false;
+    has_head |= is_in_head && token.place.line == number;
+    is_in_head &= token != "{" && token != ";";
+  }
+  return has_head;
+}
 
 }  // namespace
 
@@ -42,7 +55,7 @@ std::string HostLines::look_up(const std::vector<uint32_t>& offsets) const {
     for (const source::Input& source : request_.sources) {
       const std::string start = fs::path(source.path).filename().string() + ':';
       const uint64_t number = line.starts_with(start) ? number_at(line.substr(start.size())) : 0;
-      if (number > 0) return fmt::format(" ({}{})", start, number);
+      if (number > 0 && !is_kernel_head(source.text, number)) return fmt::format(" ({}{})", start, number);
     }
   }
   return "";

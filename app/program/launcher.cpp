@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "app/program/endings.h"
+#include "app/program/missing_waits.h"
 #include "app/scene/pointer_fills.h"
 #include "cuda/analysis/words.h"
 #include "cuda/cpu/check/check.h"
@@ -187,6 +188,12 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   const analysis::Run& run = *insight.run;
   write_back(binding, run);
 
+  if (!wanted.is_cooperative && has_synced_grid(run)) {
+    journal_.notice(
+        fmt::format("{} waits for its whole grid, which fails on a GPU unless cudaLaunchCooperativeKernel starts it.",
+                    kernel.name()));
+  }
+
   bool reaches_host = !run.trace.layout.has_maps;
   for (uint32_t region = 0; region < binding.buffers.size(); ++region) {
     Allocation* allocation = binding.buffers[region].allocation;
@@ -210,7 +217,7 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   ++record_.log.launches;
 
   const LaunchEnding ending = ending_of(run);
-  LaunchOutcome outcome{ending.result, run.trace.output, ending.words, reaches_host};
+  LaunchOutcome outcome{ending.result, run.trace.output, ending.words, reaches_host, reaches_of(binding, run)};
   if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel, binding, run);
   for (ChildLaunch& child : outcome.children) child.parent = record_.log.launches - 1;
   last_.emplace(binding.built, std::move(binding.launch), insight);

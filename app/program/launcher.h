@@ -24,6 +24,7 @@ struct LaunchOutcome {
   std::string output;
   std::string error_output;
   bool reaches_host = false;  // as in wire::Launched
+  std::vector<wire::Reach> reaches;
   std::vector<ChildLaunch> children;
 };
 

@@ -78,12 +78,25 @@ bool has_decimal_comma(std::string_view cell) {
          !std::ranges::all_of(cell.substr(comma + 1), is_digit);
 }
 
+void drop_row_numbers(Array& table) {
+  const uint64_t row_bytes = table.shape[1] * sizeof(double);
+  std::string rest;
+  for (uint64_t row = 0; row < table.shape[0]; ++row) {
+    if (load_as<double>(&table.bytes[row * row_bytes]) != static_cast<double>(row)) return;
+    rest.append(table.bytes, row * row_bytes + sizeof(double), row_bytes - sizeof(double));
+  }
+  table.bytes = std::move(rest);
+  --table.shape[1];
+}
+
 }  // namespace
 
-Array parse_csv(std::string_view file, const std::string& name) {
+Array parse_csv(std::string_view file, const std::string& name, uint64_t wanted) {
   const std::string text = source::with_plain_spaces(source::decode_text(file));
   std::string_view rows = text;
   uint64_t line = 1;
+  // The columns of an array that pandas saves are named by numbers.
+  if (text.starts_with(",0\n") || text.starts_with(",0\r") || text.starts_with(",0,1")) take_line(rows), ++line;
   for (std::string_view rest = rows; !rest.empty() && is_heading(take_line(rest)); ++line) rows = rest;
   if (rows.ends_with('\x1A')) rows.remove_suffix(1);
   const char separator = separator_of(rows);
@@ -113,6 +126,8 @@ Array parse_csv(std::string_view file, const std::string& name) {
       refuse("{}:{}: this row has {} numbers, and the rows above have {}.", name, line, cells.size(), array.shape[1]);
     array.shape[1] = cells.size();
   }
+  if (text.starts_with(',') && array.shape[1] > 1 && element_count(array.shape) - array.shape[0] == wanted)
+    drop_row_numbers(array);
   if (array.shape[0] == 1 || array.shape[1] == 1) array.shape = {element_count(array.shape)};
   return array;
 }

@@ -14,31 +14,57 @@
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
+namespace {
+
+std::string extension_of(const std::string& path) {
+  return lowercase(std::filesystem::path(path).extension().string());
+}
+
+// Plain numbers take a gray pixel each, unless three or four for each are wanted.
+Array pixels_of(const std::string& file, const std::string& path, const DataType& type, uint64_t wanted) {
+  Array pixels = parse_image(file, path, type);
+  const uint64_t count = element_count(pixels.shape);
+  if (type.fields.size() != 1 || (wanted != 3 * count && wanted != 4 * count)) return pixels;
+  DataType colored = type;
+  colored.fields.resize(wanted / count, type.fields[0]);
+  return parse_image(file, path, colored);
+}
+
+}  // namespace
+
+bool has_data_extension(const std::string& text) {
+  const std::string extension = extension_of(text);
+  return extension == ".npy" || extension == ".csv" || extension == ".bin" || names_image(text);
+}
+
+bool names_image(const std::string& fill) {
+  const std::string extension = extension_of(fill);
+  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+}
 
 bool names_data_file(const std::string& fill) {
   return !fill.empty() && !names_indices(fill) && fill != "unwritten" && fill != "zeros" && fill != "iota" &&
          fill != "random" && !detour_of(fill) && !parse_number(fill);
 }
 
-BufferSetup load_data_file(const std::string& path, const DataType& type) {
-  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
+BufferSetup load_data_file(const std::string& path, const DataType& type, uint64_t wanted) {
+  const std::string extension = extension_of(path);
   if (extension == ".bin") {
     const std::string file = read_file(path);
     if (file.size() % type.bytes != 0)
       refuse("{} has {} bytes, and each {} takes {}.", path, file.size(), type.name, type.bytes);
     return {{file.size() / type.bytes}, {.bytes = SharedBytes({file.begin(), file.end()})}};
   }
-  if (extension != ".npy" && extension != ".csv" && extension != ".png" && extension != ".jpg" &&
-      extension != ".jpeg") {
+  if (!has_data_extension(path)) {
     refuse("cannot fill a buffer with \"{}\": use zeros, iota, random, a number, or a .npy, .csv, .png or .jpg file.",
            path);
   }
   const size_t fields = type.fields.size();
   if (fields == 0) refuse("{} has no numbers in it to fill from {}.", type.name, path);
   const std::string file = read_file(path);
-  const Array array = extension == ".npy"
-                          ? parse_npy(file, path)
-                          : (extension == ".csv" ? parse_csv(file, path) : parse_image(file, path, type));
+  const Array array = extension == ".npy" ? parse_npy(file, path)
+                                          : (extension == ".csv" ? parse_csv(file, path, wanted * fields)
+                                                                 : pixels_of(file, path, type, wanted));
   const uint64_t numbers = element_count(array.shape);
   if (numbers == 0) refuse("{} holds no numbers.", path);
   if (numbers % fields != 0) refuse("{} has {} numbers, and each {} takes {}.", path, numbers, type.name, fields);

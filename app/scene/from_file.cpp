@@ -104,8 +104,10 @@ int64_t share_of_block(const std::string& expression, const std::string& name, V
 }
 
 // Where a block takes a tile and not an element a thread, or the grid leaves a remainder out, the program is meant for
-// whole tiles, and often for square data.
-void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
+// whole tiles, and often for square data. But where a plain kernel guards a size, a remainder is expected, and one that
+// the grid leaves out is to be seen.
+void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open, const Axes& axes,
+                  bool is_plain) {
   Variables variables = variables_of({.block = setup.block.value_or(Dim3{16, 16, 16}), .arguments = setup.arguments});
   std::map<std::string, int64_t> margins;  // by size
   int64_t tile = 1, size = 0;
@@ -118,7 +120,9 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
     if (share <= 1) continue;
     Variables tiny = variables;
     tiny[names[0]] = 1;
-    needs_tiles |= share != (*setup.block)[axis] || try_evaluate(host.grid.at(axis), tiny) == 0;
+    const bool expects_remainder = is_plain && variables.at(names[0]) > share &&
+                                   std::ranges::count(axes.usage.guards.at(axis), names[0], &Usage::Guard::end) > 0;
+    needs_tiles |= share != (*setup.block)[axis] || (try_evaluate(host.grid.at(axis), tiny) == 0 && !expects_remainder);
     // (n - 2) / 32 leaves a border out.
     int64_t& margin = margins[names[0]];
     for (tiny[names[0]] = share + margin; margin < kWidestMargin && try_evaluate(host.grid.at(axis), tiny) == 0;)
@@ -135,6 +139,17 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
         setup.arguments[name] = std::to_string(size + (margins.contains(name) ? margins.at(name) : widest));
     }
   }
+}
+
+// A grid that is rounded up, and a guard to go with it, are tried only by a count that leaves the last block short.
+void leave_remainder(Setup& setup, const HostLaunch& host, const std::set<std::string>& open, const Axes& axes) {
+  constexpr int64_t kMissing = 48;  // a warp and a half, which keeps vectors of up to 16 whole
+  const std::string count = setup.grid ? "" : rounded_up_count(setup, host, axes);
+  if (!open.contains(count) || std::ranges::count(axes.usage.guards[0], count, &Usage::Guard::end) == 0 ||
+      open.size() > 1)
+    return;
+  const int64_t value = variables_of({.arguments = setup.arguments}).at(count);
+  if (value % setup.block->x == 0 && value > 2 * kMissing) setup.arguments[count] = std::to_string(value - kMissing);
 }
 
 // The launch may be one of several for sizes of different kinds, or follow a check of its sizes.
@@ -320,7 +335,8 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   // Sizes suit the block that is likeliest to be guessed.
   const std::optional<Dim3> taken = setup.block;
   if (!taken && !open.empty()) setup.block = block_candidates(setup, program, axes)[0];
-  suit_guesses(setup, host, open);
+  suit_guesses(setup, host, open, axes, !uses_shared_memory(program) && !axes.knows_grid);
+  leave_remainder(setup, host, open, axes);
   keep_limits(setup, host, open);
   derive_guesses(setup, host, open);
   setup.block = taken;

@@ -7,6 +7,7 @@
 #include "app/scene/data_file.h"
 #include "app/scene/followers.h"
 #include "app/scene/from_file.h"
+#include "app/scene/given_data.h"
 #include "app/scene/origin.h"
 #include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
@@ -49,6 +50,13 @@ bool only_prepares(const source::Kernel& kernel) {
 // As in k<<<grid, block>>>(width, width - 2).
 bool relates_guesses(const source::HostLaunch& host, const Setup& setup) {
   return std::ranges::any_of(host.derived, [&](const auto& entry) { return setup.guessed.contains(entry.first); });
+}
+
+std::set<std::string> scalars_from(const std::optional<source::HostLaunch>& host) {
+  std::set<std::string> names;
+  if (host) std::ranges::copy(host->arguments | std::views::keys, std::inserter(names, names.end()));
+  if (host) std::ranges::copy(host->derived | std::views::keys, std::inserter(names, names.end()));
+  return names;
 }
 
 // The launch may follow from what the card answers, and the card may be another by now.
@@ -172,14 +180,16 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     lacks_scalars |= !argument.is_buffer && !setup.arguments.contains(argument.name);
     if (!argument.is_buffer) continue;
     BufferChoice& buffer = setup.buffers[argument.name];
-    if (buffer.shape.empty() && names_data_file(buffer.fill)) {
-      for (const uint64_t size : load_data_file(buffer.fill, argument.type).shape)
-        buffer.shape.push_back(std::to_string(size));
-    }
+    if (buffer.shape.empty() && names_data_file(buffer.fill)) buffer.shape = shape_of_data(argument, setup, axes.usage);
     lacks_shapes |= buffer.shape.empty();
   }
   const bool reads_file = host && setup.recorded.empty() && !setup.file_launch;
   const bool lacks_grid = !setup.grid && setup.fit.empty();
+  // They count as guesses only at the end, so that no step on the way changes them.
+  const std::set<std::string> solved =
+      lacks_scalars
+          ? solve_given_shapes(setup, program.signature, axes.usage, scalars_from(reads_file ? host : std::nullopt))
+          : std::set<std::string>();
   if (reads_file) {
     setup.file_launch = describe_launch(*host, program.signature);
     take_within_room(setup, *host, program, axes, probe, engine);
@@ -192,7 +202,8 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
   if (lacks_scalars) widen_pitches(setup, program, axes.usage, probe);
-  if (lacks_grid && lacks_scalars && !setup.grid) round_unguarded_sizes(setup, probe);
+  if (lacks_grid && lacks_scalars && !setup.grid && (!host || rounded_up_count(setup, *host, axes).empty()))
+    round_unguarded_sizes(setup, probe);
   // Rounding may have parted sizes that belong together.
   if (reads_file && relates_guesses(*host, setup)) {
     derive_guesses(setup, *host, setup.guessed);
@@ -209,6 +220,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   }
   if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) shorten_rows(setup, program, axes.usage, probe);
+  if (lacks_scalars) count_one_block(setup, program, axes, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
   if (reads_file) derive_block(setup, *host);
   if (lacks_scalars) restrain_scalars(setup, program, probe, reads_file ? &*host : nullptr);
@@ -217,6 +229,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
   std::optional<Setup> unshaped = lacks_scalars ? std::optional(setup) : std::nullopt;
+  if (host) size_as_grid_does(setup, *host, program, axes, probe);
   guess_shapes(setup, program, axes.usage, probe);
   if (unshaped && shorten_pitches(*unshaped, setup, program, probe)) {
     setup = std::move(*unshaped);
@@ -224,6 +237,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   }
   if (reads_file) shape_as_allocated(setup, *host, program.signature, axes.usage);
   if (reads_file) take_detours(setup, *host, program.signature, axes.usage);
+  setup.guessed.insert(solved.begin(), solved.end());
   if (host && setup.file_launch) setup.file_launch->followers = followers_in(*host);
 }
 

@@ -55,14 +55,21 @@ void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& u
 void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
+void count_one_block(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe,
                       const source::HostLaunch* host);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
+void size_as_grid_does(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
+                       const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 
 // Makes each guessed leading dimension as long as the rows of `shaped` are used. Returns whether any has changed.
 bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program& program, const Probe& probe);
+
+// The scalar that the file's flat grid has a thread for each of, rounded up to whole blocks; else empty. Such a program
+// is meant for any count.
+std::string rounded_up_count(const Setup& setup, const source::HostLaunch& host, const Axes& axes);
 
 // Its extents, if guessed strides leave no gaps in it; else empty.
 std::vector<std::string> dense_shape(const Usage::Tensor& tensor, const Setup& setup);

@@ -58,10 +58,15 @@ uint64_t with_halo(uint64_t side, uint64_t halo, const Program& program, const T
   const auto is_whole_tile = [&](const Region& region) {
     return region.space == Space::kShared && std::ranges::count(region.shape, side + 2 * halo) > 0;
   };
+  const auto tile = std::ranges::find_if(program.code.regions, is_whole_tile);
+  if (tile == program.code.regions.end()) return side;
+  auto first_use = std::ranges::find(code, tile->name, &source::Token::text);
+  if (first_use != code.end())
+    first_use = std::ranges::find(first_use + 1, code.end(), tile->name, &source::Token::text);
   const bool loads_in_turns =
-      std::any_of(code.begin(), std::ranges::find(code, "__syncthreads", &source::Token::text),
+      std::any_of(code.begin(), std::min(first_use, std::ranges::find(code, "__syncthreads", &source::Token::text)),
                   [](const source::Token& token) { return token == "for" || token == "while"; });
-  return !loads_in_turns && std::ranges::any_of(program.code.regions, is_whole_tile) ? side + 2 * halo : side;
+  return loads_in_turns ? side : side + 2 * halo;
 }
 
 Tokens kernel_code(const Program& program) {
@@ -153,6 +158,11 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
     const std::optional<Dim3> spelled = spelled_block(code, setup, program, axes, adds_halo);
     if (spelled && spelled->volume() <= most && std::ranges::count(blocks, *spelled) == 0) blocks.push_back(*spelled);
   }
+  // A tensor core takes a whole warp, and warps that are not told apart would all take the same tile.
+  const bool tells_warps_apart = axes.usage.counts_warps || mentions(program, {"threadIdx.y", "warpSize", "WARP_SIZE"});
+  if ((blocks.empty() || blocks[0].x < kWarpSize) && mentions(program, {"mma_sync", "mma.sync"}) &&
+      !tells_warps_apart && !uses_shared_memory(program))
+    return {{kWarpSize}};
   // One block for a float a[N][N] has a thread an element.
   for (const Argument& argument : program.signature.arguments) {
     const Shape& row = argument.inner_shape;

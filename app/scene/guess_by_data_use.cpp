@@ -62,11 +62,14 @@ std::string values_for(const DataUse& use) {
   return fmt::format("pick({})", fmt::join(values, ","));
 }
 
-// Whether threads meet in a plain store to a buffer that had none of that before.
+bool marks(const DataUse& use) { return !use.constants.empty() && !use.ends_at_zero; }
+
+// Whether threads meet in a plain store to a buffer that had none of that before. They do where they mark what they
+// have tested, as in a search of a graph.
 bool adds_rivals(const Run& before, const Run& after, const Usage& usage) {
   return std::ranges::any_of(after.buffers(), [&](uint32_t region) {
     const auto use = usage.data.find(after.code().regions[region].name);
-    return (use == usage.data.end() || use->second.is_stored) &&
+    return (use == usage.data.end() || (use->second.is_stored && !marks(use->second))) &&
            after.trace.buffers[region].survey.writes.crowded > 0 &&
            before.trace.buffers[region].survey.writes.crowded == 0;
   });
@@ -169,9 +172,9 @@ void guess_ranges(Setup& setup, const analysis::Program& program, const Usage& u
 void guess_states(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const auto fill_for = [&](const Region& region) { return values_for(usage.data.at(region.name)); };
   const auto is_better = [&](const Region& region, const Run& before, const Run& after) {
-    // Threads do meet where they mark what they have tested, as in a search of a graph.
-    const bool marks = after.trace.buffers[&region - program.code.regions.data()].survey.writes.accesses > 0;
-    return does_more(before, after) && !loses_stores(before, after) && (marks || !adds_rivals(before, after, usage));
+    const bool is_marked = after.trace.buffers[&region - program.code.regions.data()].survey.writes.accesses > 0;
+    return does_more(before, after) && !loses_stores(before, after) &&
+           (is_marked || !adds_rivals(before, after, usage));
   };
   try_fills(setup, open_regions(setup, program, usage), probe, fill_for, is_better);
 }

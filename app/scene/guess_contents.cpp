@@ -25,14 +25,19 @@ bool holds_offsets(const std::string& name, const Usage& usage) {
   return starts_rows(name, usage) || has_any(lowercase(name), {"ptr", "offset", "start"});
 }
 
-// An array of n + 1 integers whose neighbors are read together holds the starts of n rows. Their end, or nothing.
-std::string end_of_rows(const Setup& setup, const Usage& usage, const Run& run, uint32_t region) {
+struct RowStarts {
+  std::string end;    // empty if they are none
+  std::string count;  // empty if the buffer has a shape
+};
+
+// An array of n + 1 integers whose neighbors are read together holds the starts of n rows.
+RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const std::string& own = run.code().regions[region].name;
   const bool is_certain = starts_rows(own, usage);
   if (survey.reads.max_count < (is_certain ? 1 : 2) || survey.writes.accesses > 0 ||
       !has_site(*run.program, SiteKind::kLoop))
-    return "";
+    return {};
   const std::vector<std::string> names = integer_names(setup, run.program->signature);
   const Variables variables = variables_of(setup);
   // A search reads only those of its frontier, which may lack the last few.
@@ -43,21 +48,32 @@ std::string end_of_rows(const Setup& setup, const Usage& usage, const Run& run, 
   });
   const auto entries = std::ranges::find_if(
       names, [](const std::string& name) { return has_any(lowercase(name), {"nnz", "nonzero", "edges"}); });
-  if (rows != names.end()) return entries != names.end() ? *entries : "4*" + *rows;
-  // The count of rows may be a constant of the kernel, or the launch's own.
-  if (!is_certain && !has_any(lowercase(own), {"rowptr", "row_ptr", "colptr", "col_ptr"})) return "";
   const auto buffer = setup.buffers.find(own);
-  if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1)
-    return entries != names.end() ? *entries : fmt::format("4*({}-1)", buffer->second.shape[0]);
-  return std::to_string(4 * (survey.reads.end - 1));
+  const bool has_shape = buffer != setup.buffers.end() && !buffer->second.shape.empty();
+  if (rows != names.end()) return {entries != names.end() ? *entries : "4*" + *rows, has_shape ? "" : *rows + "+1"};
+  // The count of rows may be a constant of the kernel, or the launch's own.
+  if (!is_certain && !has_any(lowercase(own), {"rowptr", "row_ptr", "colptr", "col_ptr"})) return {};
+  if (has_shape && buffer->second.shape.size() == 1)
+    return {entries != names.end() ? *entries : fmt::format("4*({}-1)", buffer->second.shape[0])};
+  const std::string guarded = usage.vectors.contains(own) ? usage.vectors.at(own) : "";
+  const std::string count = try_evaluate(guarded, variables) >= static_cast<int64_t>(survey.reads.end)
+                                ? guarded
+                                : std::to_string(survey.reads.end);
+  return {fmt::format("4*({}-1)", count), has_shape ? "" : count};
 }
 
 // Random starts would leave most entries unread, with no fault to show it.
 bool take_for_row_starts(Setup& setup, const Usage& usage, Run& run, uint32_t region, const Probe& probe) {
-  const std::string name = run.code().regions[region].name, end = end_of_rows(setup, usage, run, region);
+  const std::string name = run.code().regions[region].name;
+  const auto [end, count] = as_row_starts(setup, usage, run, region);
   if (end.empty() || (trouble_of(run) > 0 && !starts_rows(name, usage))) return false;
   Setup trial = setup;
   trial.buffers[name].fill = fmt::format("ramp({})", end);
+  // They rise over the whole buffer, so a roomy one would leave the rows all but empty.
+  if (!count.empty() && run.code().regions[region].is_argument) {
+    trial.buffers[name].shape = {count};
+    trial.guessed.insert(name);
+  }
   const auto entries = static_cast<int64_t>(4 * (run.trace.buffers[region].survey.reads.end - 1));
   if (is_guessed_scalar(setup, end) && evaluate(end, variables_of(setup)) < entries)
     trial.arguments[end] = std::to_string(entries);

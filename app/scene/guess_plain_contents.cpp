@@ -19,10 +19,17 @@ bool is_open(const Setup& setup, const std::string& name) {
          (found->second.fill.empty() && (found->second.shape.empty() || origin_of(setup, name) != Origin::kGiven));
 }
 
-bool is_search_level(const Region& region, const Signature& signature) {
-  const auto is_current = [](const Argument& one) { return !one.is_buffer && has_any(lowercase(one.name), {"level"}); };
-  return lowercase(region.name).starts_with("level") && region.type.fields.size() == 1 &&
-         std::ranges::any_of(signature.arguments, is_current);
+// Of a search of a graph: a third of the vertices are not yet visited, and the others have this level or the last.
+std::string fill_of_levels(const Region& region, const Signature& signature, const Usage& usage) {
+  const auto current = std::ranges::find_if(signature.arguments, [](const Argument& one) {
+    return is_integer(one) && has_any(lowercase(one.name), {"level"});
+  });
+  if (!lowercase(region.name).starts_with("level") || region.type.fields.size() != 1 ||
+      current == signature.arguments.end())
+    return "";
+  const std::set<int64_t> tested =
+      usage.data.contains(region.name) ? usage.data.at(region.name).constants : std::set<int64_t>();
+  return fmt::format("pick({0},{1}-1,{1})", tested.size() == 1 ? *tested.begin() : -1, current->name);
 }
 
 std::string fill_of_argument(const Argument& argument, const analysis::Program& program) {
@@ -67,7 +74,7 @@ std::string fill_of_points(const Setup& setup, size_t dimensions) {
   return suits ? fmt::format("random({:.0f})", side) : "";
 }
 
-std::string fill_of_integers(const Region& region, const Signature& signature) {
+std::string fill_of_integers(const Region& region, const Signature& signature, const Usage& usage) {
   // A trial cannot tell a lock that starts taken from a launch that is slow.
   if (region.name.ends_with("mutex") || region.name == "lock") return "zeros";
   // Random numbers repeat, which a permutation's do not.
@@ -75,9 +82,7 @@ std::string fill_of_integers(const Region& region, const Signature& signature) {
   const std::string name = lowercase(region.name);
   const bool has_flags = name.starts_with("is_") || name.ends_with("flags") || name == "visited" || name == "predicate";
   if (has_flags && region.type.fields.size() == 1) return "random(2)";
-  if (!is_search_level(region, signature)) return "";
-  // A third of the vertices are not yet visited, and a third are the frontier.
-  return is_signed(region.type.fields[0].scalar) ? "random(-1,2)" : "random(2)";
+  return fill_of_levels(region, signature, usage);
 }
 
 // Of numbers that pick the rows of a table.
@@ -120,7 +125,7 @@ void guess_plain_contents(Setup& setup, const analysis::Program& program, const 
     const bool is_counter = usage.counters.contains(region.name) && region.type.fields.size() == 1 &&
                             has_site(program, SiteKind::kAtomic) &&
                             !mentions(program, {"atomicSub", "atomicDec", "atomicMin", "atomicAnd"});
-    const std::string fill = is_counter ? "zeros" : fill_of_integers(region, program.signature);
+    const std::string fill = is_counter ? "zeros" : fill_of_integers(region, program.signature, usage);
     guess(region.name, fill.empty() ? fill_of_rows(region, setup, usage) : fill);
   }
 }

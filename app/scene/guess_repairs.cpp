@@ -123,6 +123,27 @@ void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& 
   }
 }
 
+// A lone block that takes its elements unguarded, as a scan of two for each thread does, is told how many they are.
+void count_one_block(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
+  std::vector<std::string> counts = integer_names(setup, program.signature);
+  std::erase_if(counts, [](const std::string& name) { return !is_size(role_of(name)); });
+  if (axes.has_grid() || axes.dimensions() > 1 || !uses_shared_memory(program) || counts.size() != 1 ||
+      !is_guessed_scalar(setup, counts[0]) || role_of(counts[0]) != Role::kCount)
+    return;
+  const auto longest_in = [&](const Setup& one) {
+    const std::optional<analysis::Run> run = probe.trace_roomily(one);
+    uint64_t end = 0;
+    for (const uint32_t region : is_sound(run) ? run->buffers() : std::vector<uint32_t>())
+      end = std::max(end, end_of(*run, region));
+    return end;
+  };
+  const uint64_t end = longest_in(setup), threads = setup.block->x;
+  Setup trial = setup;
+  trial.arguments[counts[0]] = std::to_string(end);
+  if ((end == threads || end == 2 * threads) && trial.arguments != setup.arguments && longest_in(trial) == end)
+    setup = trial;
+}
+
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const auto unread_in = [&](const Setup& one) -> std::optional<ptrdiff_t> {
     const std::optional<analysis::Run> run = probe.trace_roomily(one);

@@ -26,7 +26,7 @@ struct Sizes {
 // Sizes are not square and no multiple of the block, since tidy sizes hide bugs. But a kernel that works in tiles
 // usually relies on whole ones, and one that ignores blockIdx on a single block.
 Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_flat) {
-  const bool has_tiles = uses_shared_memory(program) || mentions(program, {"wmma::", "mma.sync", "__shfl"});
+  const bool has_tiles = uses_shared_memory(program) || mentions(program, {"wmma::", "mma_sync", "mma.sync", "__shfl"});
   if (!axes.has_grid()) return is_flat ? Sizes{has_tiles ? 64U : 200U, 200, 200, 4, 8} : Sizes{16, 16, 12, 4, 8};
   if (is_flat) return has_tiles ? Sizes{2048, 2048, 2048, 4, 8} : Sizes{1000, 1000, 1000, 4, 8};
   if (axes.dimensions() == 3) return has_tiles ? Sizes{16, 32, 16, 8, 16} : Sizes{12, 20, 14, 6, 10};
@@ -189,7 +189,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
   // Many counts in a flat launch are mostly the axes of one tensor, unless they are one member of several structs.
   std::set<std::string> count_names;
   for (const Argument& one : arguments) {
-    if (is_integer(one) && roles.at(one.name) == Role::kCount)
+    if (is_integer(one) && roles.at(one.name) == Role::kCount && !has_any(lowercase(one.name), {"edges", "frontier"}))
       count_names.insert(one.name.substr(one.name.rfind('.') + 1));
   }
   if (is_flat && count_names.size() > 2) sizes.count = 12;
@@ -243,7 +243,8 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (threads > kFewThreads && axes.knows_grid && axes.dimensions() == 1 && role >= Role::kHeight &&
         role <= Role::kCount)
       value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
-    if (role == Role::kDepth && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
+    const bool may_be_row = role == Role::kDepth || (role == Role::kOther && axes.usage.counts_warps);
+    if (may_be_row && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
     if (role == Role::kFilter) value = std::min(value, room_for_filter(program));
     if (is_head_size(argument.name)) value = std::min(value, kTokenRow);

@@ -107,7 +107,9 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
   const std::string length = usage.vectors.contains(argument.name) ? usage.vectors.at(argument.name) : "";
   // A product of sizes is mostly a matrix, and n - 1 a stencil's guard.
   const bool is_plain = length.find_first_of("*-") == std::string::npos;
-  return is_plain && try_evaluate(length, variables) == static_cast<int64_t>(end) ? Expressions{length} : Expressions();
+  const auto guarded = static_cast<uint64_t>(std::max<int64_t>(try_evaluate(length, variables).value_or(0), 0));
+  const bool is_grid_short = end == run.threads() && guarded > end && guarded - end < run.geometry().block.volume();
+  return is_plain && (guarded == end || is_grid_short) ? Expressions{length} : Expressions();
 }
 
 // The rows behind a pointer to pointers lay far apart in the trial, and need only be as long as they are used.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/scene/data_file.h"
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
 #include "cuda/trace/texture.h"
@@ -44,8 +45,9 @@ void guess_sampling(Setup& setup, const analysis::Program& program, const Probe&
   for (const Argument& argument : program.signature.arguments) {
     const uint32_t region = argument.is_buffer ? buffers++ : kNoRegion;
     if (!argument.texture || argument.texture->is_surface || argument.texture->sampling.is_normalized ||
-        !setup.buffers[argument.name].sampling.empty() || origin_of(setup, argument.name) == Origin::kGiven)
+        !setup.buffers[argument.name].sampling.empty())
       continue;
+    if (origin_of(setup, argument.name) == Origin::kGiven && !names_image(setup.buffers[argument.name].fill)) continue;
     const auto texels_of = [&](const Setup& one) {
       const std::optional<analysis::Run> run = probe.trace_roomily(one);
       return run ? run->trace.buffers[region].survey.reads.touched : 0;

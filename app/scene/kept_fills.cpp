@@ -25,8 +25,9 @@ Fill KeptFills::worked_out(const std::string& fill, const DataType& type, const 
   return kept(std::move(basis), type, make).fill;
 }
 
-BufferSetup KeptFills::loaded(const std::string& path, const DataType& type) {
-  return kept(path + ' ' + file_stamp(path), type, [&] { return load_data_file(path, type); });
+BufferSetup KeptFills::loaded(const std::string& path, const DataType& type, uint64_t wanted) {
+  return kept(fmt::format("{} {} {}", path, file_stamp(path), wanted), type,
+              [&] { return load_data_file(path, type, wanted); });
 }
 
 void KeptFills::drop_unused() {

@@ -18,7 +18,7 @@ class KeptFills {
   // As index_fill and load_data_file do.
   Fill worked_out(const std::string& fill, const DataType& type, const Shape& shape, const Variables& variables,
                   uint64_t draw);
-  BufferSetup loaded(const std::string& path, const DataType& type);
+  BufferSetup loaded(const std::string& path, const DataType& type, uint64_t wanted);
 
   // Drops what has not been asked for since the last call.
   void drop_unused();

@@ -75,10 +75,11 @@ Fill fill_of(const Region& region, const std::string& text, const Shape& shape, 
     return filling.kept.worked_out(text, region.type, shape, filling.variables, draw);
   }
   if (names_data_file(text)) {
-    BufferSetup loaded = filling.kept.loaded(text, region.type);
+    BufferSetup loaded = filling.kept.loaded(text, region.type, element_count(shape));
     if (element_count(loaded.shape) != element_count(shape)) {
-      refuse("{} has {} elements, and {} has {}.", text, element_count(loaded.shape), region.name,
-             element_count(shape));
+      refuse("{} has {} elements, and {} has {}.{}", text, element_count(loaded.shape), region.name,
+             element_count(shape),
+             region.is_argument ? fmt::format(" Give it the shape {}, or none.", fmt::join(loaded.shape, "x")) : "");
     }
     return std::move(loaded.fill);
   }

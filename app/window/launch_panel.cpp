@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "app/scene/data_file.h"
 #include "app/scene/followers.h"
+#include "app/scene/given_data.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -166,6 +168,8 @@ void buffer_row(Frame& frame, const Argument& argument) {
   if (text_field(frame, argument.name + " fill", fill, fill_width, is_recorded ? "recorded" : "random")) {
     if (buffer.fill == source::kNullFill && origin_of(setup, argument.name) == Origin::kFile) buffer.shape.clear();
     buffer.fill = fill;
+    if (std::error_code ignored; names_data_file(fill) && std::filesystem::is_regular_file(fill, ignored))
+      make_room_for_data(setup, argument.name);
     setup.guessed.erase(contents_key(argument.name));
   }
   hint(frame, "What it holds at the start",

@@ -142,7 +142,7 @@ source::Unit& Builds::open(const source::Input& input, const std::string& record
 Built Builds::compile(const std::string& kernel, Build build, uint32_t architecture,
                       const std::vector<source::Kernel>& listed, const RecordedLaunch* recorded, const Forms& forms) {
   const Compile compile = [&](Build wanted) {
-    source::Compiled compiled = unit_->compile(kernel, wanted);
+    source::Compiled compiled = unit_->compile(kernel, wanted, architecture);
     for (const Argument& argument : forms.as_numbers ? unit_->structs_as_numbers(kernel) : std::vector<Argument>())
       *std::ranges::find(compiled.signature.arguments, argument.name, &Argument::name) = argument;
     apply_element_types(forms.types, compiled.signature);

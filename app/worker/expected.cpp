@@ -89,8 +89,8 @@ std::vector<Expected> expected_from_files(const Setup& setup, const Code& code, 
   std::vector<Expected> all;
   for (const auto& [name, path] : setup.expected) {
     const uint32_t region = buffer_named(code, owner_of(setup, name)).value();
-    BufferSetup loaded = kept.loaded(path, code.regions[region].type);
     const uint64_t elements = element_count(launch.buffers[region].shape);
+    BufferSetup loaded = kept.loaded(path, code.regions[region].type, elements);
     if (element_count(loaded.shape) != elements)
       refuse("{} has {} elements, and {} has {}.", path, element_count(loaded.shape), name, elements);
     all.push_back({region, path.substr(path.rfind('/') + 1), std::move(loaded.fill.bytes)});

@@ -8,6 +8,7 @@ namespace warplens::analysis {
 
 std::vector<Finding> fault_findings(const Run& run);
 std::vector<Finding> hazard_findings(const Run& run);
+std::vector<Finding> short_warp_findings(const Run& run);
 std::vector<Finding> unset_findings(const Run& run);
 std::vector<Finding> mismatch_findings(const Run& run);
 
@@ -19,6 +20,14 @@ std::string made_up_sentence(const Run& run);
 
 // The first of the regions that some traffic in a space has reached.
 const Region& first_reached(const Code& code, const Traffic& traffic, Space space);
+
+inline bool is_cub_storage(const Region& region) {
+  return region.space == Space::kShared && region.type.name.ends_with("TempStorage");
+}
+
+inline constexpr std::string_view kCubBlockAdvice =
+    "CUB lays its storage out for the block size in its template arguments: launch just that many threads, and let all "
+    "of them call it.";
 
 // The last line that wrote a region, or else the kernel's.
 Location writing_line(const Run& run, uint32_t region);

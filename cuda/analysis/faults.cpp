@@ -30,7 +30,12 @@ bool lacks_sizeof(const Run& run, const RegionLayout& layout) {
 
 std::string_view bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
   const Region& region = run.code().regions[index];
-  if (region.space == Space::kShared && region.shape.empty()) return "Check the launch's shared bytes.";
+  if (is_cub_storage(region)) return kCubBlockAdvice;
+  if (region.space == Space::kShared && region.shape.empty()) {
+    return run.geometry().shared_bytes == 0
+               ? "An extern __shared__ array has the bytes that the launch gives it: <<<grid, block, bytes>>>."
+               : "Check the launch's shared bytes: they count bytes, not elements.";
+  }
   if (region.space == Space::kShared && run.geometry().block.volume() > element_count(region.shape) &&
       fault.address >= run.trace.layout.regions[index].address) {
     return "The block has more threads than the array has elements: check the index and the block's size.";

@@ -27,7 +27,8 @@ bool may_come_from_a_guess(const Run& run, const Finding& finding) {
       place_of(finding.thread, run.geometry()).block != place_of(finding.other->thread, run.geometry()).block)
     return true;
   const bool depends_on_block =
-      finding.other || (array != run.code().regions.end() && array->space == Space::kShared && finding.element >= 0);
+      finding.other || finding.kind == "barrier-divergence" ||
+      (array != run.code().regions.end() && array->space == Space::kShared && finding.element >= 0);
   return depends_on_block && (run.is_guessed("block") || (is_overrun && run.is_guessed("shared")));
 }
 
@@ -67,7 +68,7 @@ std::vector<Finding> findings(const Run& run) {
   std::vector<std::string> guessed = run.guessed;
   std::erase(guessed, "kernel");
   std::vector<Finding> found;
-  for (const auto source : {fault_findings, hazard_findings, mismatch_findings})
+  for (const auto source : {fault_findings, hazard_findings, short_warp_findings, mismatch_findings})
     std::ranges::move(source(run), std::back_inserter(found));
   for (Finding& finding : found) {
     if (may_come_from_a_guess(run, finding)) finding.severity = Severity::kWarning;

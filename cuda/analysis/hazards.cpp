@@ -7,6 +7,7 @@
 #include "cuda/analysis/arrays.h"
 #include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/fragments.h"
 
 namespace warplens::analysis {
 namespace {
@@ -28,6 +29,12 @@ std::string name_at(const Run& run, uint32_t region, uint64_t element) {
   return is_scalar ? array.name : element_text(array.name, run.shape_of(region), static_cast<int64_t>(element));
 }
 
+bool is_async_copy(const Run& run, const Party& party) {
+  return party.did == SiteKind::kStore && std::ranges::any_of(run.code().sites, [&](const Site& site) {
+           return site.origin == Origin::kAsyncCopy && site.location == party.location;
+         });
+}
+
 std::string_view race_advice(const Run& run, const Hazard& race) {
   const ThreadPlace one = place_of(race.first.thread, run.geometry()),
                     two = place_of(race.second.thread, run.geometry());
@@ -36,6 +43,10 @@ std::string_view race_advice(const Run& run, const Hazard& race) {
     return one.block == two.block && one.warp() == two.warp()
                ? "Both are volatile, but a warp's lanes need not run in step: add __syncwarp(), or use shuffles."
                : "Both are volatile, which is not atomic: an atomic says what is meant.";
+  }
+  if (is_async_copy(run, race.first) || is_async_copy(run, race.second)) {
+    return "An asynchronous copy is made at any time until its thread has waited for it: put __syncthreads() after "
+           "that wait, and before the copy that overwrites what others read.";
   }
   if (race.is_update) {
     return "Reading, changing and writing back are separate steps, so updates get lost: use an atomic such as "
@@ -85,25 +96,54 @@ Finding describe_race(const Run& run, const Hazard& race) {
           .other = second};
 }
 
+Finding describe_early_read(const Run& run, const Hazard& read) {
+  return {
+      .kind = "race",
+      .message = fmt::format(
+          "{} reads shared {} on {}, and the asynchronous copy to it on {} may not have arrived. Commit the copy and "
+          "wait for its group; where other threads read it, put __syncthreads() after the wait.",
+          capitalized(thread_text(read.first.thread, run.geometry())), name_at(run, read.region, read.element),
+          line_text(run.code(), read.first.location), line_text(run.code(), read.second.location)),
+      .other = read.second};
+}
+
+Finding describe_absent_lane(const Run& run, const Hazard& hazard) {
+  const bool is_block_short = run.geometry().block.volume() % kWarpSize != 0;
+  return {.kind = "uninitialized-read",
+          .severity = Severity::kWarning,
+          .message = fmt::format(
+              "This takes a value from a lane that has no part in it, which CUDA leaves undefined, and {} stores what "
+              "comes of that on {}. {}",
+              thread_text(hazard.second.thread, run.geometry()), line_text(run.code(), hazard.second.location),
+              is_block_short ? "The block's last warp has fewer than 32 threads: make the block a multiple of 32."
+                             : "Let all 32 lanes get here, those without data with a neutral value such as 0."),
+          .other = hazard.second};
+}
+
+std::string_view unwritten_advice(const Region& region) {
+  if (is_cub_storage(region)) return kCubBlockAdvice;
+  if (region.space == Space::kGlobal) return "cudaMalloc does not clear it: copy into it, or cudaMemset it, first.";
+  return region.space == Space::kShared
+             ? "A GPU does not clear it: write every element that is read, with 0 where there is no data."
+             : "A GPU does not clear it: give the array an initializer, such as = {}.";
+}
+
 Finding describe_unwritten(const Run& run, const Hazard& read) {
   const Space space = run.code().regions[read.region].space;
   Finding finding{"uninitialized-read"};
+  std::string_view advice = unwritten_advice(run.code().regions[read.region]);
   std::string element = space == Space::kLocal ? "" : name_at(run, read.region, read.element);
   for (const ArrayInfo& array : space == Space::kLocal ? arrays_of(run) : std::vector<ArrayInfo>{}) {
     const uint64_t index = (read.element - array.offset) / array.type.bytes;
     if (array.region != read.region || read.element < array.offset || index >= element_count(array.shape)) continue;
+    if (is_accumulator(array.type)) advice = "A fragment starts with any values: call wmma::fill_fragment first.";
     finding.array = array.name;
     finding.element = index;
     element = element_text(array.name, array.shape, static_cast<int64_t>(index));
   }
-  finding.message = fmt::format(
-      "{} of {} memory that nothing has written, {}by {} at {}. {}", counted(read.count, "read"), name_of(space),
-      read.count == 1 ? "" : "the first ", thread_text(read.first.thread, run.geometry()), element,
-      space == Space::kGlobal
-          ? "cudaMalloc does not clear it: copy into it, or cudaMemset it, first."
-          : (space == Space::kShared
-                 ? "A GPU does not clear it: write every element that is read, with 0 where there is no data."
-                 : "A GPU does not clear it: give the array an initializer, such as = {}."));
+  finding.message = fmt::format("{} of {} memory that nothing has written, {}by {} at {}. {}",
+                                counted(read.count, "read"), name_of(space), read.count == 1 ? "" : "the first ",
+                                thread_text(read.first.thread, run.geometry()), element, advice);
   return finding;
 }
 
@@ -141,6 +181,13 @@ Finding describe_barrier(const Run& run, const Hazard& hazard) {
   return finding;
 }
 
+Finding describe(const Run& run, const Hazard& hazard) {
+  if (hazard.kind <= kVolatileRace) return describe_race(run, hazard);
+  if (hazard.kind == kEarlyRead) return describe_early_read(run, hazard);
+  if (hazard.kind == kAbsentLane) return describe_absent_lane(run, hazard);
+  return hazard.kind == kUnwrittenRead ? describe_unwritten(run, hazard) : describe_barrier(run, hazard);
+}
+
 }  // namespace
 
 std::vector<Finding> hazard_findings(const Run& run) {
@@ -149,14 +196,15 @@ std::vector<Finding> hazard_findings(const Run& run) {
       run.trace.faults, [&](const Fault& fault) { return !is_access(run.code().sites[fault.site].kind); });
   for (const Hazard& hazard : run.trace.check.hazards) {
     if (hazard.kind == kMissedBarrier && has_failed_threads) continue;  // they did not choose to exit
+    const auto blames_mask = [&](const Hazard& other) {
+      return other.kind >= kSplitWarpSync && other.first.location == hazard.first.location;
+    };
+    if (hazard.kind == kAbsentLane && std::ranges::any_of(run.trace.check.hazards, blames_mask)) continue;
     // Every lane of a tile stores the same number in the memory that cooperative groups keep for themselves.
     if (hazard.kind == kSameValueRace &&
         run.code().regions[hazard.region].type.name.find("block_tile_memory") != std::string::npos)
       continue;
-    Finding& finding =
-        found.emplace_back(hazard.kind <= kVolatileRace
-                               ? describe_race(run, hazard)
-                               : (hazard.kind == kUnwrittenRead ? describe_unwritten : describe_barrier)(run, hazard));
+    Finding& finding = found.emplace_back(describe(run, hazard));
     finding.location = hazard.first.location;
     finding.count = hazard.count;
     finding.thread = hazard.first.thread;

@@ -135,8 +135,13 @@ void add_unwritten(std::vector<Finding>& found, const Run& run) {
   for (const uint32_t region : run.buffers()) {
     const BufferSurvey& survey = run.trace.buffers[region].survey;
     const Region& buffer = run.code().regions[region];
+    const auto is_rounded_down = [&] {
+      const uint64_t elements = run.trace.layout.regions[region].elements;
+      return ends_with_grid(run, region) && survey.untouched < run.geometry().block.x &&
+             !scalar_of_value(run, elements).empty();
+    };
     if (buffer.is_argument && survey.writes.touched > 0 && survey.untouched > 0 && has_plain_store(run, region) &&
-        !run.is_guessed(buffer.name) && !is_padding(run, region))
+        (!run.is_guessed(buffer.name) || is_rounded_down()) && !is_padding(run, region))
       found.push_back(unwritten_hint(run, region));
   }
 }
@@ -172,6 +177,7 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
     const Site& site = run.code().sites[index];
     const Traffic& traffic = run.trace.traffic[index][static_cast<int>(space)];
     if (traffic.requests == 0 || site.origin == Origin::kTexture || site.origin == Origin::kRuntime) continue;
+    if (site.origin == Origin::kMatrix && space == Space::kGlobal) continue;  // the tensor core chooses the lanes
     LineTraffic& line = lines[{site.location, site.kind, traffic.regions}];
     add_counts(line.traffic, traffic);
     line.fewest += space == Space::kShared ? traffic.requests * std::max(site.bytes / kBankBytes, 1U)
@@ -187,7 +193,8 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
                   : passes < kWastedSectors * fewest || passes <= kScatteredSectors)
       continue;
     const Region& array = first_reached(run.code(), line.traffic, space);
-    if (!is_shared && !array.is_users) continue;
+    if ((!is_shared && !array.is_users) || is_cub_storage(array) || array.type.name.starts_with("curandState"))
+      continue;
     const std::string& name = array.name;
     const std::string access =
         fmt::format("A warp's {} {}",

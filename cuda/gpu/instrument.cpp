@@ -238,7 +238,7 @@ class Emitter {
 
   void emit(const Instruction& instruction) {
     const std::string& opcode = instruction.opcode;
-    if (opcode == "nop" || opcode == "local") return;
+    if (opcode == "nop" || opcode == "local" || opcode == "copies") return;
     if (ptx::effect_of(instruction) == ptx::Effect::kAccess) return access(instruction);
     if (ptx::effect_of(instruction) == ptx::Effect::kBarrier) return barrier(instruction);
     if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync) return warp_sync(instruction);

@@ -82,6 +82,8 @@ inline constexpr uint32_t kNone = 0xffffffffU;
 //   malloc d, a       the call of malloc; gone after expand_instructions
 //   fail.KIND a       the thread records a fault, with an address, and exits next
 //   local v, a        the user's variable v now holds a
+//   copies.WHAT n     for a check: the thread commits its cp.async, waits for all but n groups, or has an mbarrier told
+//   absent _, a       only in a check: the next store is made of an undefined value, unless a is 0
 struct Instruction {
   std::string opcode;
   std::vector<std::string> modifiers;  // without their dots, types included

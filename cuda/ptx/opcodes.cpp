@@ -21,7 +21,8 @@ std::optional<Effect> effect_of(const Instruction& instruction) {
     add(Effect::kWarpSync, {"shfl", "vote", "match", "redux"});
     add(Effect::kBarrier, {"bar", "barrier"});
     // The carry flag ties the first three to their neighbors.
-    add(Effect::kOther, {"addc", "subc", "madc", "membar", "fence", "nanosleep", "printf", "fail", "local", "nop"});
+    add(Effect::kOther,
+        {"addc", "subc", "madc", "membar", "fence", "nanosleep", "printf", "fail", "local", "nop", "copies"});
     return effects;
   }();
   const auto found = kEffects.find(instruction.opcode);

@@ -8,6 +8,7 @@
 #include "cuda/runtime/blas_api.h"
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/matrices.h"
+#include "cuda/runtime/order.h"
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
@@ -216,7 +217,10 @@ cublasStatus_t cublasCreate_v2(Handle* handle) {
 }
 
 cublasStatus_t cublasDestroy_v2(Handle handle) {
-  return with_handle("cublasDestroy", handle, [&](cudaStream_t) { delete handle; });
+  return with_handle("cublasDestroy", handle, [&](cudaStream_t) {
+    host_waits_for_all();
+    delete handle;
+  });
 }
 
 cublasStatus_t cublasSetStream_v2(Handle handle, cudaStream_t stream) {

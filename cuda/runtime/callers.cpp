@@ -2,8 +2,10 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unwind.h>
 
+#include <atomic>
 #include <csignal>
 #include <span>
 
@@ -18,6 +20,7 @@ constexpr uint64_t kStackSlack = 256 << 10;  // the arguments and the environmen
 uint64_t image_base = 0, image_end = 0;  // of the executable
 pthread_t first_thread;
 uint64_t stack_top = 0;  // of that thread
+std::atomic<bool> has_used_early = false;
 
 int measure_image(dl_phdr_info* first, size_t /*size*/, void* /*unused*/) {
   image_base = first->dlpi_addr;
@@ -42,9 +45,25 @@ bool has_overflowed_stack(const ucontext_t& registers) {
   return pthread_equal(pthread_self(), first_thread) != 0 && used < stack_top && used + kStackSlack > limit.rlim_cur;
 }
 
-// The heap may be damaged, so nothing here allocates. The handler is reset on entry, so on return the same fault ends
+// Only guard_until_done closes pages of the host's zone, and none of them holds code.
+bool lets_early_use_pass(const siginfo_t& fault, const ucontext_t& registers) {
+  uint8_t* const zone = context().base + wire::host_zone();
+  const auto address = reinterpret_cast<uint64_t>(fault.si_addr);
+  if (fault.si_code != SEGV_ACCERR || address - reinterpret_cast<uint64_t>(zone) >= wire::zone_bytes() ||
+      address == static_cast<uint64_t>(registers.uc_mcontext.gregs[REG_RIP]) ||
+      mprotect(zone, wire::zone_bytes(), PROT_READ | PROT_WRITE) != 0)
+    return false;
+  if (has_used_early.exchange(true)) return true;
+  tell_callers();
+  wire::send_plain(context().socket, wire::Kind::kEarlyUse, wire::Nothing{});
+  return true;
+}
+
+// The heap may be damaged, so nothing here allocates. The handler takes itself away, so on return the same fault ends
 // the program, as it would beside a GPU.
 void explain_crash(int signal, siginfo_t* fault, void* registers) {
+  if (signal == SIGSEGV && lets_early_use_pass(*fault, *static_cast<ucontext_t*>(registers))) return;
+  std::signal(signal, SIG_DFL);
   wire::Crash crash;
   if (signal == SIGSEGV) {
     const uint64_t offset = reinterpret_cast<uint64_t>(fault->si_addr) - reinterpret_cast<uint64_t>(context().base);
@@ -64,6 +83,11 @@ void tell_callers() {
   wire::send_plain(context().socket, wire::Kind::kCallers, callers);
 }
 
+bool catches_early_use() {
+  struct sigaction action{};
+  return !has_used_early && sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_sigaction == explain_crash;
+}
+
 void watch_for_crashes() {
   dl_iterate_phdr(measure_image, nullptr);
   first_thread = pthread_self();
@@ -73,7 +97,7 @@ void watch_for_crashes() {
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
   action.sa_sigaction = explain_crash;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK);
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGFPE, SIGABRT}) sigaction(signal, &action, nullptr);
 }
 

@@ -10,4 +10,8 @@ void tell_callers();
 // Catches the signals of a crash, for that and to name its likely cause.
 void watch_for_crashes();
 
+// Whether a use of closed pages in the host's zone would be told and let pass. Only the first is, and none once the
+// program has its own handler.
+bool catches_early_use();
+
 }  // namespace warplens::runtime

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cuda/runtime/callers.h"
+#include "cuda/runtime/order.h"
 #include "cuda/runtime/pools.h"
 
 namespace warplens::runtime {
@@ -113,6 +114,11 @@ cudaError_t call(const char* function, const std::function<void()>& body) {
 }
 
 void wait_for_device() {
+  host_waits_for_all();
+  take_results();
+}
+
+void take_results() {
   Context& current = context();
   current.is_busy = false;
   release_spare_pool_memory();

@@ -60,7 +60,10 @@ T& lasting() {
 cudaError_t call(const char* function, const std::function<void()>& body);
 cudaError_t query(const char* function, const std::function<void()>& body);
 
-// Where the host waits for the device: kernels' output appears, and their error is thrown.
+// Where the host has waited for some work: kernels' output appears, and their error is thrown.
+void take_results();
+
+// For all of it.
 void wait_for_device();
 
 void note(const wire::Step& step);

@@ -2,6 +2,7 @@
 
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
+#include "cuda/runtime/order.h"
 
 namespace warplens::runtime {
 namespace {
@@ -24,6 +25,32 @@ void for_each_row(cudaExtent extent, Each each) {
     for (uint64_t row = 0; row < extent.height; ++row)
       each([&](const Box& box) { return slice * box.slice_pitch + row * box.pitch; });
   }
+}
+
+uint64_t pitch_of_gaps(const Box& box, cudaExtent extent) {
+  return extent.depth == 1 && extent.height > 1 && extent.width < box.pitch ? box.pitch : 0;
+}
+
+wire::Reach reach_of(const Box& box, cudaExtent extent, bool writes) {
+  const auto first = reinterpret_cast<uint64_t>(box.first);
+  return {first, first + span_of(box, extent), extent.width * extent.height * extent.depth, writes};
+}
+
+// Allocations start on a page, and have the rest of their last one to themselves.
+void guard_target(const Allocation& pinned, const wire::Reach& filled, uint32_t stream) {
+  if (pinned.is_registered || filled.bytes != filled.end - filled.first) return;
+  const bool is_last = filled.end == pinned.address + pinned.bytes;
+  guard_until_done(stream, round_up(filled.first, wire::kGap),
+                   is_last ? round_up(filled.end, wire::kGap) : filled.end - filled.end % wire::kGap);
+}
+
+// Only the device's side counts between streams: the host's may be staged, or a scratch buffer that is never read.
+void order_copy(const Box& to, const Place& target, const Box& from, const Place& source, cudaExtent extent,
+                uint32_t stream) {
+  std::vector<wire::Reach> reaches;
+  if (source.is_on_device()) reaches.push_back(reach_of(from, extent, false));
+  if (target.is_on_device()) reaches.push_back(reach_of(to, extent, true));
+  order_work({wire::Work::Kind::kCopy, stream}, reaches);
 }
 
 // Where a direction says "device", any memory that CUDA knows will do.
@@ -86,8 +113,10 @@ void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream,
     for (uint64_t at = 0; value_bytes > 1 && at < extent.width; at += value_bytes)
       std::memcpy(row + at, &value, value_bytes);
   });
+  order_work({wire::Work::Kind::kFill, number}, std::array{reach_of(box, extent, true)});
+  if (!place.is_on_device()) host_waits_for(number);  // as cudaMemset does for pinned memory
   note({ProgramStep::Kind::kSet, number, reinterpret_cast<uint64_t>(box.first),
-        extent.width * extent.height * extent.depth, span});
+        extent.width * extent.height * extent.depth, span, pitch_of_gaps(box, extent)});
 }
 
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, Stream stream) {
@@ -99,15 +128,21 @@ void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind
   const Place target = place_of(to.first, span, "destination");
   const Place source = place_of(from.first, span_of(from, extent), "source");
   check_direction(target, source, kind);
+  order_copy(to, target, from, source, extent, number);
   // A copy into pageable memory waits even when it is asked not to.
-  if (!stream || target.allocation == nullptr) wait_for_device();
+  if (!stream || target.allocation == nullptr) {
+    host_waits_for(number);
+    take_results();
+  } else if (!target.is_on_device() && source.is_on_device()) {
+    guard_target(*target.allocation, reach_of(to, extent, true), number);
+  }
   for_each_row(
       extent, [&](auto offset) { std::memmove(target.bytes + offset(to), source.bytes + offset(from), extent.width); });
   if (!target.is_on_device() && !source.is_on_device()) return;
   using enum ProgramStep::Kind;
   note({!target.is_on_device() ? kCopyToHost : (source.is_on_device() ? kCopyOnDevice : kCopyToDevice), number,
         reinterpret_cast<uint64_t>(target.is_on_device() ? to.first : from.first),
-        extent.width * extent.height * extent.depth, target.is_on_device() ? span : 0});
+        extent.width * extent.height * extent.depth, target.is_on_device() ? span : 0, pitch_of_gaps(to, extent)});
 }
 
 }  // namespace warplens::runtime

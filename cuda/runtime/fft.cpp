@@ -8,6 +8,7 @@
 #include "cuda/runtime/fourier.h"
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/library.h"
+#include "cuda/runtime/order.h"
 
 namespace warplens::runtime {
 namespace {
@@ -151,6 +152,7 @@ cufftResult cufftCreate(cufftHandle* handle) {
 cufftResult cufftDestroy(cufftHandle handle) {
   return result_of(__func__, [&] {
     plan_at(handle);
+    host_waits_for_all();  // it frees the plan's memory
     lasting<Plans>().all.erase(handle);
   });
 }

@@ -6,6 +6,7 @@
 
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
+#include "cuda/runtime/order.h"
 
 namespace warplens::runtime {
 namespace {
@@ -140,7 +141,8 @@ cudaGraph_t keep_graph(Graph graph) {
 
 Node host_node(cudaHostFn_t function, void* data) {
   require(function != nullptr, "the function is null");
-  return {cudaGraphNodeTypeHost, [=](cudaStream_t) {
+  return {cudaGraphNodeTypeHost, [=](cudaStream_t stream) {
+            host_waits_for(stream_number(stream));
             if (context().pending == cudaSuccess) function(data);
           }};
 }
@@ -311,6 +313,7 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return call(__func__, [&] {
     stream_number(stream);
+    host_waits_for_all();  // its nodes may wait for the events of other streams
     run(executable_at(executable), stream);
   });
 }

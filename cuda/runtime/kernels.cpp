@@ -8,6 +8,7 @@
 
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
+#include "cuda/runtime/order.h"
 
 namespace warplens::runtime {
 namespace {
@@ -75,7 +76,8 @@ wire::Launch launch_of(const KernelCall& wanted, uint32_t stream) {
            {wanted.block.x, wanted.block.y, wanted.block.z},
            static_cast<uint32_t>(std::min<size_t>(wanted.shared_bytes, UINT32_MAX))},
           stream,
-          kernel.shared_limit};
+          kernel.shared_limit,
+          wanted.is_cooperative};
 }
 
 uint32_t blocks_per_sm(const void* function, unsigned threads, size_t shared_bytes) {
@@ -142,9 +144,14 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   using enum wire::Launched::Result;
   // The device has logged why, under the kernel's name.
   require(launched.result == kDone || launched.result >= kIllegalAddress, "", code_of(launched.result));
-  if (current.output.size() > kMostPendingOutput) wait_for_device();
-  current.output.append(answer.tail, 0, launched.output_bytes);
-  current.error_output.append(answer.tail, launched.output_bytes);
+  std::vector<wire::Reach> reaches;
+  std::string_view rest = answer.tail;
+  for (; reaches.size() < launched.reaches; rest.remove_prefix(sizeof(wire::Reach)))
+    reaches.push_back(load_as<wire::Reach>(rest.data()));
+  order_work({wire::Work::Kind::kLaunch, head.stream, head.kernel}, reaches);
+  if (current.output.size() > kMostPendingOutput) take_results();
+  current.output.append(rest.substr(0, launched.output_bytes));
+  current.error_output.append(rest.substr(launched.output_bytes));
   current.pending = code_of(launched.result);
   current.is_busy |= launched.reaches_host;
   current.last_launch = std::chrono::steady_clock::now();
@@ -239,18 +246,22 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
       throw Failure{cudaErrorCooperativeLaunchTooLarge,
                     "a cooperative launch needs all its blocks resident, and this card holds " + std::to_string(room)};
     }
-    launch(kernel_call(function, grid, block, shared_bytes, arguments), stream);
+    KernelCall wanted = kernel_call(function, grid, block, shared_bytes, arguments);
+    wanted.is_cooperative = true;
+    launch(wanted, stream);
   });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* wanted, const void* function, void** arguments) {
   return call(__func__, [&] {
-    for (unsigned index = 0; index < out(wanted).numAttrs; ++index) {
+    KernelCall made = kernel_call(function, out(wanted).gridDim, wanted->blockDim, wanted->dynamicSmemBytes, arguments);
+    for (unsigned index = 0; index < wanted->numAttrs; ++index) {
+      made.is_cooperative |=
+          wanted->attrs[index].id == cudaLaunchAttributeCooperative && wanted->attrs[index].val.cooperative != 0;
       require(wanted->attrs[index].id != cudaLaunchAttributeClusterDimension, "Warplens has no clusters",
               cudaErrorNotSupported);
     }
-    launch(kernel_call(function, wanted->gridDim, wanted->blockDim, wanted->dynamicSmemBytes, arguments),
-           wanted->stream);
+    launch(made, wanted->stream);
   });
 }
 

@@ -12,6 +12,7 @@ struct KernelCall {
   dim3 grid, block;
   size_t shared_bytes = 0;
   std::vector<std::string> arguments;
+  bool is_cooperative = false;
 };
 
 KernelCall kernel_call(const void* function, dim3 grid, dim3 block, size_t shared_bytes, void** arguments);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cuda/runtime/graph.h"
+#include "cuda/runtime/order.h"
 #include "cuda/runtime/pools.h"
 
 namespace warplens::runtime {
@@ -54,6 +55,7 @@ uint64_t find_room(uint64_t bytes, MemoryKind kind) {
 }
 
 void add(const Allocation& allocation, uint64_t row_bytes = 0, uint64_t rows = 0) {
+  host_waits_for_all();  // as a GPU's driver may
   heap().all_bytes += allocation.bytes;
   heap().by_address[allocation.address] = allocation;
   note({.kind = ProgramStep::Kind::kAllocate,
@@ -66,6 +68,7 @@ void add(const Allocation& allocation, uint64_t row_bytes = 0, uint64_t rows = 0
 }
 
 void remove(Allocation allocation) {
+  host_waits_for_all();
   const uint64_t end = heap().taken.extract(allocation.offset).mapped();
   fallocate(context().memory, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(allocation.offset),
             static_cast<off_t>(end - allocation.offset));

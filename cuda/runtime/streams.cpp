@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cuda/runtime/graph.h"
+#include "cuda/runtime/order.h"
 
 namespace warplens::runtime {
 namespace {
@@ -45,8 +46,8 @@ Event& event_at(cudaEvent_t event) {
   return handles().events.at(event);
 }
 
-void wait(uint32_t stream) {
-  wait_for_device();
+void note_wait(uint32_t stream) {
+  take_results();
   note({ProgramStep::Kind::kWait, stream});
 }
 
@@ -63,7 +64,9 @@ const Event& passed_event(cudaEvent_t event) {
 
 uint32_t stream_number(cudaStream_t stream) {
   check_outside_capture(stream);
-  return stream_at(stream).number;
+  const uint32_t number = stream_at(stream).number;
+  order_enter(number, is_blocking(stream));
+  return number;
 }
 
 bool is_blocking(cudaStream_t stream) { return stream_at(stream).flags != cudaStreamNonBlocking; }
@@ -81,7 +84,8 @@ using namespace warplens::runtime;
 cudaError_t cudaDeviceSynchronize() {
   return call(__func__, [] {
     check_may_wait();
-    wait(0);
+    host_waits_for_all();
+    note_wait(0);
   });
 }
 
@@ -108,13 +112,17 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call(__func__, [&] { wait(stream_number(stream)); });
+  return call(__func__, [&] {
+    const uint32_t number = stream_number(stream);
+    host_waits_for(number);
+    note_wait(number);
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call(__func__, [&] {
-    stream_number(stream);
-    wait_for_device();
+    host_waits_for(stream_number(stream));
+    take_results();
   });
 }
 
@@ -135,7 +143,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return call(__func__, [&] {
     stream_at(stream);
     event_at(event);
-    if (!capture_wait(stream, event)) check_outside_capture(stream);
+    if (!capture_wait(stream, event)) order_after(event, stream_number(stream));
   });
 }
 
@@ -170,6 +178,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return call(__func__, [&] {
     event_at(event);
     handles().events.erase(event);
+    forget_order(event);
   });
 }
 
@@ -178,7 +187,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     Event& recorded = event_at(event);
     recorded.is_captured = capture_record(event, stream);
     if (recorded.is_captured) return;
-    stream_number(stream);
+    order_record(event, stream_number(stream));
     recorded.time = Clock::now();
   });
 }
@@ -187,7 +196,10 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
   bool is_node = false;
   const cudaError_t status = call(__func__, [&] {
     event_at(event);
-    const auto record = [event](cudaStream_t) { event_at(event) = {event_at(event).flags, Clock::now()}; };
+    const auto record = [event](cudaStream_t in) {
+      event_at(event) = {event_at(event).flags, Clock::now()};
+      order_record(event, stream_number(in));
+    };
     is_node = flags == cudaEventRecordExternal && capture(stream, {cudaGraphNodeTypeEventRecord, record});
   });
   return is_node || status != cudaSuccess ? status : cudaEventRecord(event, stream);
@@ -196,14 +208,16 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call(__func__, [&] {
     passed_event(event);
-    wait_for_device();
+    host_waits_for(event);
+    take_results();
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call(__func__, [&] {
     passed_event(event);
-    wait(0);
+    host_waits_for(event);
+    note_wait(0);
   });
 }
 
@@ -213,6 +227,11 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     require(first.time && second.time, "an event was never recorded", cudaErrorInvalidResourceHandle);
     require(((first.flags | second.flags) & cudaEventDisableTiming) == 0, "an event was created without timing",
             cudaErrorInvalidResourceHandle);
+    if (!has_host_waited_for(end)) {
+      notice(
+          "cudaEventElapsedTime does not wait, so on a GPU it would mostly return cudaErrorNotReady here: call "
+          "cudaEventSynchronize for the second event first.");
+    }
     out(milliseconds) = std::chrono::duration<float, std::milli>(*second.time - *first.time).count();
     notice("The times that this program measures are those of tracing its kernels, not a GPU's.");
   });

@@ -49,12 +49,14 @@ enum class Kind : uint32_t {
   kKernel,          // Symbol, its name -> Kernel, the size of each parameter as 32 bits
   kOccupancy,       // Launch -> the blocks that an SM holds, as 32 bits
   kCheck,           // Launch -> Launched, which says whether it would be refused
-  kLaunch,          // Launch, the parameters one after another -> Launched, what it printed or why it was refused
+  kLaunch,          // Launch, the parameters one after another -> Launched, its Reaches and what it printed
   kTexture,         // Texture, with the program's own address
   kDestroyTexture,  // the handle
   kLacking,         // Nothing, the name of a function that the program has called -> kStop
-  kCallers,         // Callers, of the next failure or the last crash
+  kCallers,         // Callers, of the next failure or missing wait, or of the last crash
   kCrash,           // Crash
+  kUnordered,       // Unordered
+  kEarlyUse,        // Nothing: host code has used pinned memory that a copy may still be filling
   kAnswer,
   kStop,  // in place of an answer: the program must end
 };
@@ -104,7 +106,8 @@ struct Step {
   uint32_t stream = 0;
   uint64_t address = 0;  // on the device's side
   uint64_t bytes = 0;
-  uint64_t span = 0;  // from the first byte that is written to the last
+  uint64_t span = 0;   // from the first byte that is written to the last
+  uint64_t pitch = 0;  // of the rows within that, where they are one slice with gaps
 
   // Of an allocation.
   MemoryKind memory = MemoryKind::kDevice;
@@ -136,6 +139,31 @@ struct Launch {
   Geometry geometry;
   uint32_t stream = 0;
   uint32_t shared_limit = 0;  // the dynamic bytes that the program has allowed this kernel
+  bool is_cooperative = false;
+};
+
+// The bytes that some work reads, or those that it writes. They lie from `first` to `end`, and include the last.
+struct Reach {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  uint64_t bytes = 0;
+  bool writes = false;
+  bool has_atomics = false;  // its kernel has, and so may share them with another
+};
+
+struct Work {
+  enum class Kind : uint8_t { kCopy, kFill, kLaunch };
+  Kind kind = Kind::kCopy;
+  uint32_t stream = 0;
+  uint32_t kernel = 0;
+  bool writes = false;
+};
+
+// Two pieces of work that meet in memory, of which a GPU may start either first.
+struct Unordered {
+  Work earlier;
+  Work later;
+  uint64_t address = 0;
 };
 
 struct Launched {
@@ -154,6 +182,7 @@ struct Launched {
   Result result = Result::kDone;
   uint64_t output_bytes = 0;  // the rest of the tail is for the error stream
   bool reaches_host = false;  // it has written memory that the host may read without a copy
+  uint32_t reaches = 0;       // with which the tail starts
 };
 
 struct Message {

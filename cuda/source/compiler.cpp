@@ -15,6 +15,7 @@
 #include "cuda/source/prelude.h"
 #include "cuda/source/slice.h"
 #include "cuda/trace/ascii_names.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::source {
 namespace {
@@ -126,6 +127,23 @@ Output compile_with(const Slice& slice, const std::vector<std::string>& instance
   return output;
 }
 
+// C++20 takes an undefined name before < for a template, and then only says what is wrong with its arguments.
+bool may_hide_undefined_name(const Output& output) {
+  return !output.succeeded && has_any(output.log, {"expected a \">\"", "a condition declaration",
+                                                   "must have a constant value", "expected an identifier"});
+}
+
+// Whether it names undefined names alone. C++17 adds others for what only C++20 has.
+bool is_plainer(const std::string& log, const std::string& than) {
+  const auto count = [](std::string_view text, std::string_view part) {
+    size_t found = 0;
+    for (size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++found;
+    return found;
+  };
+  const size_t errors = count(log, ": error");
+  return errors > 0 && errors == count(log, "is undefined") && errors <= count(than, ": error");
+}
+
 }  // namespace
 
 Output run_compiler(const Slice& slice, const std::vector<std::string>& instances, Goal goal, uint32_t architecture) {
@@ -139,6 +157,11 @@ Output run_compiler(const Slice& slice, const std::vector<std::string>& instance
   if (!output.succeeded && output.log.find("-default-device") != std::string::npos) {
     options.emplace_back("-default-device");
     output = compile(options);
+  }
+  if (may_hide_undefined_name(output)) {
+    options[0] = "-std=c++17";
+    if (Output older = compile(options); !older.succeeded && is_plainer(older.log, output.log))
+      output = std::move(older);
   }
   if (output.succeeded || goal != Goal::kResources) return output;
   return run_compiler(slice, instances, Goal::kAssemblerErrors, architecture);

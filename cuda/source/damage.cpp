@@ -8,6 +8,7 @@
 #include "cuda/source/damaged_tokens.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/log.h"
+#include "cuda/source/near_names.h"
 #include "cuda/source/prelude_tables.h"
 #include "cuda/trace/text.h"
 
@@ -61,6 +62,20 @@ std::string host_only(std::string_view name) {
   };
   const tables::Provider* instead = tables::provider_of(kInstead, name);
   return instead == nullptr ? "" : fmt::format(". The library's is for host code. {}", instead->text);
+}
+
+// What a message gains if its function declares a name much like the undefined one; else empty.
+std::string slip_of(const Program& program, const Diagnostic& diagnostic, std::string_view word) {
+  const auto is_there = [&](const Token& token) {
+    return token == word && token.place.line == diagnostic.line &&
+           program.text.files[token.place.file].path == diagnostic.file;
+  };
+  for (const Declaration& function : program.outline.declarations) {
+    const TokenSpan tokens = tokens_in(program.text.tokens, function.range);
+    const std::string near = function.has_body && std::ranges::any_of(tokens, is_there) ? near_name(word, tokens) : "";
+    if (!near.empty()) return fmt::format(". Is {} meant?", near);
+  }
+  return "";
 }
 
 // As in `#define N 4` and `int N`.
@@ -194,6 +209,7 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     if (message.ends_with("is undefined")) diagnostic.message += host_only(word);
     if (is_one_of(word, {"FIXME", "TODO", "FILL_ME", "FILL_IN", "FIX_ME"}) && message.ends_with("is undefined"))
       diagnostic.message = fmt::format("{} marks a gap in this exercise: put your own code in its place", word);
+    if (message.ends_with("is undefined")) diagnostic.message += slip_of(program, diagnostic, word);
     // A listing in a book leaves its constants out.
     if (is_in_capitals(word) && message.ends_with("is undefined") && program.text.missing_headers.empty())
       diagnostic.message += fmt::format(". If it is a constant, give it a value: #define {} ...", word);

@@ -7,6 +7,7 @@
 #include "cuda/source/probes.h"
 #include "cuda/source/textures.h"
 #include "cuda/source/types.h"
+#include "cuda/trace/fragments.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::source {
@@ -240,10 +241,18 @@ std::vector<LocalBinding> local_bindings(std::string_view ptx, const Program& pr
 std::vector<FrameArray> frame_arrays(std::string_view ptx, const Program& program) {
   const Entries entries = dwarf::read(ptx);
   const std::set<uint64_t> user_files = user_file_numbers(ptx, program.text.files);
+  // Checking accumulators runs a launch again, which is worth it only where none is ever filled.
+  const bool fills_nothing =
+      std::ranges::none_of(entries, [](const auto& item) { return item.second.name.starts_with("fill_fragment"); });
   std::vector<FrameArray> arrays;
   for (const auto& [key, entry] : entries) {
     if (!entry.symbol.starts_with("__local_depot") || !user_files.contains(entry.file)) continue;
     Elements elements = elements_of(entries, entry.type);
+    if (fills_nothing && is_accumulator(elements.type) && !elements.type.fields.empty()) {
+      elements.shape.push_back(elements.type.fields.size());
+      elements.type.bytes /= elements.type.fields.size();
+      elements.type.fields.resize(1);
+    }
     if (elements.shape.empty() || elements.type.bytes == 0 || entry.name.starts_with("__T")) continue;
     arrays.push_back(
         {{entry.symbol, entry.name, std::move(elements.type), std::move(elements.shape)}, entry.symbol_offset});

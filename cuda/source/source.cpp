@@ -45,9 +45,9 @@ struct Unit::State {
   std::set<size_t> uncompiled;                        // the definitions of which no instance compiles
   Cache<bool, std::vector<Kernel>> kernels;           // by whether broken ones are spared
   Cache<std::string, Target> targets;
-  Cache<std::pair<std::string, Build>, Compiled> compiled;
+  Cache<std::tuple<std::string, Build, uint32_t>, Compiled> compiled;  // by the least architecture too
   Cache<std::pair<std::string, uint32_t>, Resources> resources;
-  std::map<std::string, uint32_t> architectures;  // that each kernel's PTX is for
+  std::map<std::pair<std::string, uint32_t>, uint32_t> architectures;  // that each kernel's PTX is for
   std::map<std::string, std::vector<Argument>> numbers;
   std::vector<Diagnostic> spared;  // the errors of broken kernels, once the others are opened all the same
   host::Launches launches{builder.program(), builder.input()};
@@ -213,21 +213,21 @@ struct Unit::State {
     });
   }
 
-  const Compiled& compile(const Target& target, Build build) {
+  const Compiled& compile(const Target& target, Build build, uint32_t least = kBaseArchitecture) {
     const std::string name = name_of(target);
-    return compiled.get({name, build}, [&] {
-      if (build == Build::kWritten) return compile_written(target, name);
-      Compiled result = compile(target, Build::kWritten);
-      result.ptx = succeeded(builder.build({target}, Goal::kOptimized, architectures.at(name))).output.ptx;
+    return compiled.get({name, build, least}, [&] {
+      if (build == Build::kWritten) return compile_written(target, name, least);
+      Compiled result = compile(target, Build::kWritten, least);
+      result.ptx = succeeded(builder.build({target}, Goal::kOptimized, architectures.at({name, least}))).output.ptx;
       result.locals.clear();
       result.frame_arrays.clear();
       return result;
     });
   }
 
-  Compiled compile_written(const Target& target, const std::string& name) {
-    Built built = succeeded(builder.build({target}, Goal::kWritten));
-    architectures[name] = built.architecture;
+  Compiled compile_written(const Target& target, const std::string& name, uint32_t least) {
+    Built built = succeeded(builder.build({target}, Goal::kWritten, least));
+    architectures[{name, least}] = built.architecture;
     Compiled result{.signature = describe(built.output.ptx, entry_of(target, built.output), *built.program),
                     .ptx = without_debug_sections(built.output.ptx),
                     .warnings = std::move(built.diagnostics),
@@ -330,8 +330,12 @@ std::vector<std::string> Unit::guessed_macros() const {
   return definitions;
 }
 
-const Compiled& Unit::compile(const std::string& kernel, Build build) {
-  return state_->compile(state_->find(kernel), build);
+const Compiled& Unit::compile(const std::string& kernel, Build build, uint32_t card_architecture) {
+  constexpr uint32_t kFirstAsync = 80;
+  const auto copies = [](const Token& token) { return token.text.ends_with("memcpy_async"); };
+  const bool is_async =
+      card_architecture >= kFirstAsync && std::ranges::any_of(state_->builder.program().text.tokens, copies);
+  return state_->compile(state_->find(kernel), build, is_async ? kFirstAsync : kBaseArchitecture);
 }
 
 const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel) {
@@ -342,7 +346,7 @@ std::optional<HostLaunch> Unit::host_launch(const Signature& signature, const ha
   const auto needs_of = [&](const host::Call& call) -> std::optional<host::Needs> {
     if (!host::is_call_of(call, signature.kernel)) return std::nullopt;
     constexpr std::string_view kBound = ".maxntid ";
-    const std::string_view ptx = compile(signature.kernel, Build::kWritten).ptx;
+    const std::string_view ptx = compile(signature.kernel, Build::kWritten, card.architecture).ptx;
     const size_t bound = ptx.find(kBound, ptx.find(".entry " + signature.entry));
     host::Needs needs{resources(signature.kernel, card.architecture)};
     if (bound != std::string_view::npos) needs.most_threads = number_at(ptx.substr(bound + kBound.size()));

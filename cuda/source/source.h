@@ -89,8 +89,9 @@ class Unit {
   // NAME=VALUE for each.
   std::vector<std::string> guessed_macros() const;
 
-  // Throws CompileError, or Error where the file has no such kernel.
-  const Compiled& compile(const std::string& kernel, Build build);
+  // Throws CompileError, or Error where the file has no such kernel. The card's architecture matters only to a
+  // file with memcpy_async, which is a plain copy before sm_80.
+  const Compiled& compile(const std::string& kernel, Build build, uint32_t card_architecture = 0);
 
   // The kernel's buffers of large structs that hold numbers of one type, each as a buffer of those numbers.
   const std::vector<Argument>& structs_as_numbers(const std::string& kernel);

@@ -41,7 +41,9 @@ struct Hazard {
     kRace,           // count: elements
     kSameValueRace,  // both threads write the same value
     kVolatileRace,   // both accesses are volatile
+    kEarlyRead,      // of what the second's cp.async may not have brought yet; count: reads
     kUnwrittenRead,  // count: reads
+    kAbsentLane,     // the second stores what the first's shuffle took from a lane that had no part; count: stores
     kSplitBarrier,   // the two wait at different barriers; count: threads that are not at the first's
     kMissedBarrier,  // the second has exited; count: such threads
     kSplitWarpSync,  // the first waits for the second, which waits elsewhere; count: warps

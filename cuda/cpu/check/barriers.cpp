@@ -26,6 +26,12 @@ void Checker::outside_mask(const Warp& warp, uint32_t lanes, Location location) 
              .count = static_cast<uint64_t>(std::popcount(lanes))});
 }
 
+void Checker::store_undefined(uint32_t thread, uint32_t origin, Location location) {
+  log_.note({.kind = Hazard::Kind::kAbsentLane,
+             .now = {thread, plan_.shuffles[origin - 1], SiteKind::kBarrier},
+             .other = {thread, location, SiteKind::kStore}});
+}
+
 void Checker::barrier(BlockShadow& block, std::span<const Warp> warps) {
   const auto party = [&](uint32_t thread, uint32_t site) {
     return Party{thread, plan_.sites[site].location, SiteKind::kBarrier};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/cpu/check/absent_lanes.h"
 #include "cuda/cpu/check/checker.h"
 #include "cuda/cpu/dispatch.h"
 #include "cuda/cpu/inputs.h"
@@ -12,12 +13,11 @@ namespace {
 // The check is slower than the trace, but a launch that takes this many times as long has taken another course.
 constexpr double kPatience = 20;
 
-Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace, const CheckPlan& plan,
-            RunControl& control) {
+Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace, CheckPlan plan, RunControl& control) {
   const bool follows_gpu = trace.engine == EngineKind::kGpu;
   if (follows_gpu && trace.layout.records > kMaxCheckedBytesAfterGpu)
     refuse("the buffers are over the check's limit of {} GiB", kMaxCheckedBytesAfterGpu >> 30);
-  const Program program = decode(kernel, false);
+  const Program program = decode(plan.has_short_shuffles ? follow_absent_lanes(kernel, plan) : kernel, false);
   const std::unique_ptr<Arena> arena = make_inputs(kernel.code, launch, trace.layout);
   Job job{program, kernel.code, launch, trace.layout, arena->data(), control, Purpose::kCheck, &plan};
   job.timeout_seconds = std::max(launch.timeout_seconds, kPatience * trace.seconds);

@@ -49,6 +49,7 @@ Checker::Checker(const Job& job, uint64_t shadow_bytes)
 void Checker::begin_block(BlockShadow& block, uint32_t id) {
   order_.begin(block.order, id, job_.launch.geometry.block);
   if (plan_.has_shared) block.shared.resize((job_.layout.shared_bytes >> plan_.shared_cell_shift) + 1);
+  if (plan_.has_async_copies) block.copies.reset(block.order.threads, block.shared.size());
   if (plan_.has_locals) block.written_locals.assign(size_t{job_.code.frame_bytes} * block.order.threads, false);
   block.exited = 0;
   block.is_split = false;
@@ -113,12 +114,35 @@ void Checker::visit_memory(const Visit& visit) {
   const uint32_t oldest = is_shared ? visit.block.order.start : 1;
   bool is_unwritten = planned.may_be_unwritten && visit.rule.needs_value && count > 0 && !was_given(visit);
   if (is_load && !planned.may_race && !is_unwritten) return;
+  if (is_shared && plan_.has_async_copies) visit_copies(visit, first, count);
   for (uint64_t index = first; index < first + count; ++index) {
     Cell& cell = is_shared ? visit.block.shared[index] : global_cell(visit.region, index);
     is_unwritten = is_unwritten && cell.write.time < oldest && cell.atomic.time < oldest;
     is_load ? read(visit, cell) : write(visit, cell);
   }
   if (is_unwritten) log_.note(case_of(kUnwrittenRead, visit));
+}
+
+void Checker::visit_copies(const Visit& visit, uint64_t first_cell, uint64_t cells) {
+  const uint32_t first_thread = visit.block.order.first_thread;
+  for (uint64_t cell = first_cell; cell < first_cell + cells; ++cell) {
+    if (visit.rule.is_async) visit.block.copies.start(visit.warp.id + visit.lane - first_thread, visit.site, cell);
+    const PendingCopies::Copy* copy = visit.rule.needs_value ? visit.block.copies.to(cell) : nullptr;
+    if (copy == nullptr) continue;
+    Case early = case_of(kEarlyRead, visit);
+    early.other = {first_thread + copy->thread, plan_.sites[copy->site].location, SiteKind::kStore};
+    return log_.note(early);
+  }
+}
+
+// A copy is made by the time of the wait, so other threads need a barrier after that.
+void Checker::wait_for_copies(const Warp& warp, uint32_t groups_left) {
+  BlockShadow& block = *warp.core->shadow;
+  const WarpOrder& order = block.order.warps[warp.index];
+  for_each_lane(warp.active, [&](uint32_t lane) {
+    for (const PendingCopies::Copy& copy : block.copies.wait(warp.index * kWarpSize + lane, groups_left))
+      block.shared[copy.cell].write = {1U << lane, order.id, order.time, copy.site};
+  });
 }
 
 void Checker::visit_frame(const Visit& visit) {

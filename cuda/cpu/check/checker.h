@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cuda/cpu/access.h"
+#include "cuda/cpu/check/copies.h"
 #include "cuda/cpu/check/hazard_log.h"
 #include "cuda/cpu/check/order.h"
 
@@ -26,6 +27,7 @@ struct alignas(64) Cell {
 struct BlockShadow {
   BlockOrder order;
   std::vector<Cell> shared;
+  PendingCopies copies;
   std::vector<bool> written_locals;  // a byte each, frame after frame
   uint64_t exited = 0;               // threads, at the last barrier
   bool is_split = false;
@@ -42,6 +44,8 @@ class Checker {
   void fence(const Warp& warp, Scope scope);
   void warp_sync(const Warp& warp);
   void outside_mask(const Warp& warp, uint32_t lanes, Location location);
+  void store_undefined(uint32_t thread, uint32_t origin, Location location);
+  void wait_for_copies(const Warp& warp, uint32_t groups_left);
 
   // Before the lanes that wait there go on.
   void barrier(BlockShadow& block, std::span<const Warp> warps);
@@ -67,6 +71,7 @@ class Checker {
   };
 
   void visit_memory(const Visit& visit);
+  void visit_copies(const Visit& visit, uint64_t first_cell, uint64_t cells);
   void visit_frame(const Visit& visit);
   Cell& global_cell(uint32_t region, uint64_t index);
   bool was_given(const Visit& visit) const;

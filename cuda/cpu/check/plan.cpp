@@ -27,6 +27,7 @@ SiteRule rule_of(const ptx::Instruction& instruction, const Site& site, const st
   if (has_any(instruction, {"release", "acq_rel"})) rule.fence = scope_of(instruction);
   const bool is_used = ptx::has_used_result(instruction, usage);
   rule.is_exempt = site.origin == Origin::kRuntime;
+  rule.is_async = site.origin == Origin::kAsyncCopy && site.kind == SiteKind::kStore;
   rule.needs_value = is_used || (is_update && !instruction.has("exch"));
   rule.observes = is_used && rule.strength != Strength::kPlain;
   rule.confirms_a_look = is_update && has_any(instruction, {"cas", "min", "max", "and", "or"});
@@ -52,10 +53,14 @@ void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) 
       if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync &&
           !names_every_caller(instruction.operands.back(), usage))
         plan.has_partial_masks = true;
+      plan.has_short_shuffles |= instruction.opcode == "shfl" && trace.segments[index].idle_lanes > 0;
       if (instruction.site == ptx::kNone) continue;
-      const SiteRule& rule = plan.sites[instruction.site] =
-          rule_of(instruction, kernel.code.sites[instruction.site], usage);
+      SiteRule& rule = plan.sites[instruction.site] = rule_of(instruction, kernel.code.sites[instruction.site], usage);
       plan.has_fences = plan.has_fences || rule.fence;
+      const auto& traffic = trace.traffic[instruction.site];
+      rule.leaves_thread =
+          traffic[static_cast<int>(Space::kGlobal)].requests + traffic[static_cast<int>(Space::kShared)].requests > 0;
+      plan.has_async_copies |= rule.is_async;
       plan.has_barriers =
           plan.has_barriers || (rule.kind == SiteKind::kBarrier && trace.segments[index].executions > 0);
     }

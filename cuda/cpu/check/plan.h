@@ -28,6 +28,8 @@ struct SiteRule {
   bool needs_value = false;              // it loads, or builds on what is there
   bool observes = false;                 // the thread learns what an atomic or volatile write left
   bool confirms_a_look = false;          // an atomic that is as safe after a stale read as without it
+  bool leaves_thread = false;            // it has reached shared or global memory
+  bool is_async = false;                 // the store of a cp.async
 };
 
 struct RegionPlan {
@@ -40,16 +42,21 @@ struct RegionPlan {
 struct CheckPlan {
   std::vector<SiteRule> sites;
   std::vector<RegionPlan> regions;
-  int shared_cell_shift = 4;  // dynamic arrays overlap, so shared memory has one shadow
+  std::vector<Location> shuffles;  // see follow_absent_lanes
+  int shared_cell_shift = 4;       // dynamic arrays overlap, so shared memory has one shadow
   bool has_shared = false;
   bool has_global = false;  // blocks must then share a shadow, and run on one core
   bool has_locals = false;
   bool has_barriers = false;
-  bool has_partial_masks = false;  // a *_sync may lack its caller's lane
+  bool has_partial_masks = false;   // a *_sync may lack its caller's lane
+  bool has_short_shuffles = false;  // some ran without all 32 lanes
+  bool has_async_copies = false;
   bool has_fences = false;
   bool may_wait = false;  // for another block
 
-  bool needs_run() const { return has_shared || has_global || has_locals || has_barriers || has_partial_masks; }
+  bool needs_run() const {
+    return has_shared || has_global || has_locals || has_barriers || has_partial_masks || has_short_shuffles;
+  }
 };
 
 CheckPlan plan_check(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/cpu/check/checker.h"
 #include "cuda/cpu/core.h"
 #include "cuda/cpu/decoder.h"
 #include "cuda/trace/print_call.h"
@@ -61,15 +62,46 @@ void decode_local(Decoder& d) {
                      .constant = std::bit_cast<uint64_t>(d.instruction().location)};
 }
 
+enum CopyStep : uint32_t { kCommit, kWait, kTell };
+
+// index: the step; count: the groups that a wait leaves.
+const Op* follow_copies(const Op* op, Warp& warp) {
+  Core& core = *warp.core;
+  if (!core.checker || !core.job.check->has_async_copies) return op + 1;
+  if (op->index == kWait) core.checker->wait_for_copies(warp, op->count);
+  for_each_lane(warp.active, [&](uint32_t lane) {
+    if (op->index == kCommit) core.shadow->copies.commit(warp.index * kWarpSize + lane);
+    if (op->index == kTell) core.shadow->copies.end_all(warp.index * kWarpSize + lane);
+  });
+  return op + 1;
+}
+
+void decode_copies(Decoder& d) {
+  d.emit(nullptr) = {.run = follow_copies,
+                     .index = d.has("commit") ? kCommit : (d.has("wait") ? kWait : kTell),
+                     .count = static_cast<uint32_t>(d.operand(0).bits)};
+}
+
+const Op* note_absent(const Op* op, Warp& warp) {
+  for_each_lane(warp.active, [&](uint32_t lane) {
+    if (const uint32_t origin = warp.lanes<uint32_t>(op->slots[0])[lane]; origin != 0)
+      warp.core->checker->store_undefined(warp.first_thread + lane, origin, std::bit_cast<Location>(op->constant));
+  });
+  return op + 1;
+}
+
+void decode_absent(Decoder& d) {
+  const Slot origin = d.read_u32(1);
+  d.emit(nullptr) = {
+      .run = note_absent, .slots = {origin.offset}, .constant = std::bit_cast<uint64_t>(d.instruction().location)};
+}
+
 }  // namespace
 
 DecodeTable system_instructions() {
   const Decode nothing = [](Decoder&) {};
-  return {{"printf", decode_print},
-          {"fail", decode_fail},
-          {"local", decode_local},
-          {"nop", nothing},
-          {"nanosleep", nothing}};
+  return {{"printf", decode_print},  {"fail", decode_fail}, {"local", decode_local}, {"copies", decode_copies},
+          {"absent", decode_absent}, {"nop", nothing},      {"nanosleep", nothing}};
 }
 
 }  // namespace warplens::cpu

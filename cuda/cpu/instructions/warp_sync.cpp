@@ -46,18 +46,22 @@ struct Meeting {
 };
 
 struct Outcome {
-  uint32_t value = 0;
+  uint64_t value = 0;
   bool flag = false;
 };
 
-// slots: the value, the flag, the member mask, and two operands.
+// slots: the value, the flag, the member mask, and two operands; count: 1 if the value is wide.
 template <class Rule>
 const Op* collect(const Op* op, Warp& warp) {
   const auto slot = [&](size_t index) { return warp.lanes<uint32_t>(op->slots[index]); };
   for_each_lane(warp.active, [&](uint32_t lane) {
     const Outcome outcome =
         Rule{}(Meeting{warp.exchange, warp.synced, slot(2)[lane] & warp.synced, lane, slot(3)[lane], slot(4)[lane]});
-    slot(0)[lane] = outcome.value;
+    if (op->count != 0) {
+      warp.lanes<uint64_t>(op->slots[0])[lane] = outcome.value;
+    } else {
+      slot(0)[lane] = static_cast<uint32_t>(outcome.value);
+    }
     slot(1)[lane] = outcome.flag ? 1 : 0;
   });
   return op + 1;
@@ -69,11 +73,14 @@ void meet(Decoder& d, Slot value, Rule /*rule*/) {
   const Slot members = d.read_u32(operands - 1);
   const Slot b = operands == 5 ? d.read_u32(2) : members, c = operands == 5 ? d.read_u32(3) : members;
   if (!value.is_wide) value = d.map([](uint32_t bits) { return uint64_t{bits}; }, value);
-  const Slot results[] = {d.scratch(false), d.scratch(false)};
+  const bool is_wide = d.instruction().opcode == "shfl" && d.has("b64");  // only in a check
+  const Slot results[] = {d.scratch(is_wide), d.scratch(false)};
   d.emit(nullptr) = {.run = post,
                      .slots = {members.offset, value.offset},
                      .constant = std::bit_cast<uint64_t>(d.instruction().location)};
-  d.emit(collect<Rule>).slots = {results[0].offset, results[1].offset, members.offset, b.offset, c.offset};
+  d.emit(nullptr) = {.run = collect<Rule>,
+                     .slots = {results[0].offset, results[1].offset, members.offset, b.offset, c.offset},
+                     .count = is_wide ? 1U : 0U};
   if (operands == 1) return;
   const std::vector<ptx::Operand> targets = ptx::items_of(d.operand(0));
   for (size_t index = 0; index < std::min<size_t>(targets.size(), 2); ++index) d.write(targets[index], results[index]);
@@ -88,7 +95,7 @@ void shuffle_by(Decoder& d, Source /*source_lane*/, bool goes_up) {
     const int wanted = Source{}(lane, int(m.b & 31), segment);
     const bool is_valid = up ? wanted >= limit : wanted <= limit;
     const auto from = uint32_t(is_valid ? wanted : lane);
-    return Outcome{has_lane(m.present, from) ? uint32_t(m.values[from]) : 0, is_valid};
+    return Outcome{has_lane(m.present, from) ? m.values[from] : 0, is_valid};
   };
   using Rule = std::remove_const_t<decltype(kRule)>;
   if (goes_up) return meet(d, d.read(1), [](const Meeting& m) { return Rule{}(m, true); });

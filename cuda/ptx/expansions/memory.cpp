@@ -26,10 +26,24 @@ void load_partly(Expander& out, const std::vector<Operand>& words, const Operand
   });
 }
 
-// cp.async: the copy is made at once, so there is nothing to wait for.
+// Only a check has anything to wait for. Returns whether the instruction is one of those about earlier copies.
+bool note_wait(Expander& out) {
+  if (out.has("commit_group") || out.has("wait_all")) out.emit("copies.commit", {integer(0)});
+  if (out.has("wait_group") || out.has("wait_all"))
+    out.emit("copies.wait", {integer(out.has("wait_all") ? 0 : out.operand(0).bits)});
+  if (out.has("mbarrier")) out.emit("copies.tell", {integer(0)});
+  return out.has("commit_group") || out.has("wait_group") || out.has("wait_all") || out.has("mbarrier");
+}
+
+void arrive_after_copies(Expander& out) {
+  note_wait(out);
+  arrive_at_mbarrier(out, out.address_in(out.operand(0)), integer(1));
+}
+
+// cp.async: the copy is made at once.
 void copy(Expander& out) {
   if (out.has("bulk")) out.unknown_form();
-  if (out.has("commit_group") || out.has("wait_group") || out.has("wait_all") || out.has("mbarrier")) return;
+  if (note_wait(out)) return;
   const uint64_t bytes = out.operand(2).bits;
   if (bytes != 4 && bytes != 8 && bytes != 16) out.unknown_form();
   const std::string form = bytes == 4 ? "b32" : (bytes == 8 ? "v2.b32" : "v4.b32");
@@ -94,9 +108,7 @@ bool ends_with_arrival(const Instruction& copy) { return copy.has("mbarrier") &&
 
 Expansions memory_expansions() {
   return {
-      {"cp",
-       {[](Expander& out) { arrive_at_mbarrier(out, out.address_in(out.operand(0)), integer(1)); }, Origin::kRuntime,
-        ends_with_arrival}},
+      {"cp", {arrive_after_copies, Origin::kRuntime, ends_with_arrival}},
       {"cp", {copy, Origin::kAsyncCopy}},
       {"malloc", {allocate, Origin::kRuntime}},
       {"atom", {split_atomic, Origin::kPlain, is_vector}},

@@ -71,5 +71,21 @@ TEST(Run, NamesTheDamageThatKeepsAProgramFromBuilding) {
   EXPECT_THAT(finished.error, AllOf(HasSubstr("a.cu:3: error: – is a dash"), Not(HasSubstr("expected"))));
 }
 
+TEST(HostMistakes, ACopyOfRowsLeavesTheirGapsUnwritten) {
+  const Finished run = run_text(R"(__global__ void k(int* a) { a[threadIdx.x] += 1; }
+    int main() { int h[32] = {}, *a; cudaMalloc(&a, 128);
+      cudaMemcpy2D(a, 32, h, 32, 8, 4, cudaMemcpyHostToDevice);  // 8 elements were meant
+      k<<<1, 32>>>(a); })");
+  EXPECT_THAT(run.error, AllOf(HasSubstr("24 reads of global memory that nothing has written"), HasSubstr("a[2]")));
+}
+
+TEST(HostMistakes, ACopysDestructorIsNamedAndALaunchByItsOwnLine) {
+  const Finished run = run_text(R"(struct Held { int* d; Held() { cudaMalloc(&d, 4); } ~Held() { cudaFree(d); } };
+    __global__ void k(Held held) { *held.d = 1; }
+    int main() { Held held; int one; k<<<1, 1>>>(held); cudaMemcpy(&one, held.d, 4, cudaMemcpyDeviceToHost);
+      k<<<1, 1, 0, (cudaStream_t)64>>>(held); })");
+  EXPECT_THAT(run.error, AllOf(HasSubstr("~Held frees device memory"), HasSubstr("no such stream (a.cu:4)")));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -256,7 +256,7 @@ TEST(FromFile, ASizeThatIsStillZeroIsGuessed) {
   const Traced traced = with_size(0);
   EXPECT_TRUE(traced.setup.guessed.contains("n"));
   EXPECT_GT(number(traced, "n"), 0);
-  expect_exact_cover(traced);
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.untouched, number(traced, "n") % 64);
   EXPECT_THAT([&] { with_size(32); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("grid.x is 0")));
 }
 

@@ -41,12 +41,12 @@ TEST(KeptFills, FollowTheirFile) {
   const std::string path = folder / "a.csv";
   app::KeptFills kept;
   app::write_file(path, "1,2");
-  const SharedBytes first = kept.loaded(path, kByte).fill.bytes;
-  EXPECT_EQ(kept.loaded(path, kByte).fill.bytes->data(), first->data());
+  const SharedBytes first = kept.loaded(path, kByte, 2).fill.bytes;
+  EXPECT_EQ(kept.loaded(path, kByte, 2).fill.bytes->data(), first->data());
   app::write_file(path, "3,4");
-  EXPECT_THAT(*kept.loaded(path, kByte).fill.bytes, ElementsAre(3, 4));
+  EXPECT_THAT(*kept.loaded(path, kByte, 2).fill.bytes, ElementsAre(3, 4));
   std::filesystem::remove(path);
-  EXPECT_THROW(kept.loaded(path, kByte), Error);
+  EXPECT_THROW(kept.loaded(path, kByte, 2), Error);
 }
 
 }  // namespace

@@ -97,6 +97,22 @@ TEST(Window, ANullPointerThatIsGivenContentsGetsASize) {
   EXPECT_EQ(run_of(robot).trace.buffers[0].survey.writes.touched, 24);
 }
 
+TEST(Window, ADataFileReplacesASizeThatTheUserDidNotChoose) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.csv", "1,2,3\n4,5,6\n");
+  for (const char* host :
+       {"", "int main() { float* a; int w = 8, h = 9; cudaMalloc(&a, w * h * 4); k<<<1, dim3(8, 9)>>>(a, w, h); }"}) {
+    app::write_file(folder / "k.cu", std::string(R"(__global__ void k(float* a, int w, int h) {
+        if (threadIdx.x < w && threadIdx.y < h) a[threadIdx.y * w + threadIdx.x] += 1; })") +
+                                         host);
+    Robot robot(start_with(folder / "k.cu"));
+    robot.enter("a fill", folder / "a.csv");
+    EXPECT_THAT(run_of(robot).shape_of(0), ElementsAre(2, 3));
+    EXPECT_EQ(run_of(robot).trace.buffers[0].survey.writes.touched, 6);
+    EXPECT_TRUE(run_of(robot).trace.faults.empty());
+  }
+}
+
 TEST(Window, AnIllegalLaunchKeepsThePictureAndNamesTheLimit) {
   Robot robot(with_input("lesson:image-grid"));
   robot.enter("block.x value", "200");

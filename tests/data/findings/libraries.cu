@@ -58,3 +58,16 @@ __global__ void release_and_acquire(int* sums, int* ready, int releases) {
   sums[blockIdx.x + 1] = sums[blockIdx.x] + 1;
   turn.store(blockIdx.x + 1, releases ? cuda::memory_order_release : cuda::memory_order_relaxed);
 }
+
+//! cub_for_128 --grid 1 --block 256 --buffer data=256
+//!   error out-of-bounds * at Sum( says block size in its template arguments
+//!   any hint
+//! cub_for_128 --grid 1 --block 64 --buffer data=256
+//!   error uninitialized-read * at Sum( says block size in its template arguments
+//!   any hint
+__global__ void cub_for_128(int* data) {
+  using Reduce = cub::BlockReduce<int, 128>;
+  __shared__ Reduce::TempStorage storage;
+  const int sum = Reduce(storage).Sum(data[threadIdx.x]);
+  if (threadIdx.x == 0) data[0] = sum;
+}

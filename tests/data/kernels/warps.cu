@@ -80,6 +80,8 @@ __global__ void through_shared(int* out) {
 // Reading a lane that is not there is undefined. The values are those that an H100 gives.
 //! missing_lanes --block 20 --buffer out=2x20:-1
 //!   values out = y == 0 ? (x < 12 ? 108 + x : 0) : (x >= 10 ? -1 : x < 6 ? 104 + x : 0)
+//!   finding uninitialized-read 8 12 __shfl_down_sync(kAll
+//!   finding uninitialized-read 4 6 __shfl_down_sync(0x3ff
 __global__ void missing_lanes(int* out) {
   const int t = threadIdx.x;
   out[t] = __shfl_down_sync(kAll, 100 + t, 8);
