@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/scene/guess.h"
+#include "app/scene/layouts.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -56,10 +57,9 @@ RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, 
   if (has_shape && buffer->second.shape.size() == 1)
     return {entries != names.end() ? *entries : fmt::format("4*({}-1)", buffer->second.shape[0])};
   const std::string guarded = usage.vectors.contains(own) ? usage.vectors.at(own) : "";
-  const std::string count = try_evaluate(guarded, variables) >= static_cast<int64_t>(survey.reads.end)
-                                ? guarded
-                                : std::to_string(survey.reads.end);
-  return {fmt::format("4*({}-1)", count), has_shape ? "" : count};
+  const auto read_rows = static_cast<int64_t>(survey.reads.end - 1);
+  const std::string count = try_evaluate(guarded, variables) >= read_rows ? guarded : std::to_string(read_rows);
+  return {product_of({"4", count}), has_shape ? "" : count + "+1"};
 }
 
 // Random starts would leave most entries unread, with no fault to show it.
