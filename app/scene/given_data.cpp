@@ -58,8 +58,8 @@ std::vector<Equation> equations_of(Expressions sides, Shape shape) {
     sides.pop_back();
     sides.back() = last[0].empty() ? "" : product_of(last);
   }
-  std::vector<Equation> equations;
-  for (size_t at = 0; at < sides.size(); ++at) equations.push_back({sides[at], static_cast<int64_t>(shape[at])});
+  std::vector<Equation> equations(sides.size());
+  for (size_t at = 0; at < sides.size(); ++at) equations[at] = {sides[at], static_cast<int64_t>(shape[at])};
   return equations;
 }
 

@@ -25,6 +25,14 @@ using render::Font;
 
 constexpr float kNameWidth = 78, kValueWidth = 84, kLaunchHeight = 44;
 
+// The members of one struct differ only at the end, and the same member of several only at the start.
+std::string telling_part(const Frame& frame, const std::string& name) {
+  const std::string member = name.substr(std::min(name.find('.'), name.size()));
+  const auto has_it = [&](const Argument& one) { return one.name.ends_with(member); };
+  return !member.empty() && std::ranges::count_if(frame.workspace.program->signature.arguments, has_it) == 1 ? member
+                                                                                                             : name;
+}
+
 // `part` is what the name stands for in the setup; empty if it is to have no mark.
 void name_column(Frame& frame, const std::string& name, const std::string& part) {
   constexpr const char* kRemarks[] = {"", "as in the file", "smaller than in the file", "guessed"};
@@ -32,11 +40,13 @@ void name_column(Frame& frame, const std::string& name, const std::string& part)
   const bool guesses_contents = !part.empty() && frame.setup().guessed.contains(contents_key(part));
   const Origin origin = guesses_contents ? Origin::kGuessed : own;
   drawing(frame, name + " name", {kNameWidth, 23}, [&](render::Pen& pen, Rect area) {
-    const float width = pen.text_in(area, name, {Font::kCode, 13.5F, pen.theme.muted});
+    const render::Style style{Font::kCode, 13.5F, pen.theme.muted};
+    const bool is_cut = pen.canvas.text_width(name, style) > area.w;
+    const float width = pen.text_in(area, is_cut ? telling_part(frame, name) : name, style);
     const render::Point after{area.x + std::min(width + 2, area.w - 3), area.center().y};
     if (origin == Origin::kGuessed || origin == Origin::kReduced)
       pen.text(after, origin == Origin::kGuessed ? "?" : "*", {Font::kBold, 13, pen.theme.warning});
-    if (pen.hovers(area) && (origin != Origin::kGiven || width > area.w - 10))
+    if (pen.hovers(area) && (origin != Origin::kGiven || is_cut || width > area.w - 10))
       pen.tooltip = {.title = name,
                      .aside = origin != own ? "its contents are guessed" : kRemarks[static_cast<int>(origin)]};
   });
@@ -90,8 +100,10 @@ void track(Frame& frame, const std::string& name, float width) {
   const bool follows =
       is_grid ? !setup.grid
               : argument == nullptr && name == "shared" && !setup.shared.empty() && !parse_number(setup.shared);
-  if (slider(frame, name, value, range_of(frame, name, value, argument), width, follows))
+  if (slider(frame, name, value, range_of(frame, name, value, argument), width, follows)) {
+    if (argument != nullptr) setup.arguments.try_emplace(name, "0");  // it may be waiting for a data file's size
     frame.workspace.attempt([&] { set_slider(setup, name, value); });
+  }
   if (follows) hint(frame, is_grid ? fmt::format("fitted to {}", fmt::join(setup.fit, " × ")) : setup.shared);
   ImGui::SameLine();
 }
@@ -99,7 +111,7 @@ void track(Frame& frame, const std::string& name, float width) {
 void value_field(Frame& frame, const std::string& name, float width, float size) {
   Setup& setup = frame.setup();
   const bool is_argument = argument_named(frame, name) != nullptr;
-  std::string text = is_argument ? setup.arguments[name] : fmt::format("{:.0f}", value_of(setup, name));
+  std::string text = is_argument ? value_text(setup, name) : fmt::format("{:.0f}", value_of(setup, name));
   if (!text_field(frame, name + " value", text, width, "", size)) return;
   frame.workspace.attempt([&] {
     if (!is_argument && name != "shared")

@@ -109,15 +109,16 @@ Finding describe_early_read(const Run& run, const Hazard& read) {
 
 Finding describe_absent_lane(const Run& run, const Hazard& hazard) {
   const bool is_block_short = run.geometry().block.volume() % kWarpSize != 0;
-  return {.kind = "uninitialized-read",
-          .severity = Severity::kWarning,
-          .message = fmt::format(
-              "This takes a value from a lane that has no part in it, which CUDA leaves undefined, and {} stores what "
-              "comes of that on {}. {}",
-              thread_text(hazard.second.thread, run.geometry()), line_text(run.code(), hazard.second.location),
-              is_block_short ? "The block's last warp has fewer than 32 threads: make the block a multiple of 32."
-                             : "Let all 32 lanes get here, those without data with a neutral value such as 0."),
-          .other = hazard.second};
+  return {
+      .kind = "uninitialized-read",
+      .severity = Severity::kWarning,
+      .message = fmt::format(
+          "This line takes a value from a lane that has no part in it, which CUDA leaves undefined, and {} stores what "
+          "comes of that on {}. {}",
+          thread_text(hazard.second.thread, run.geometry()), line_text(run.code(), hazard.second.location),
+          is_block_short ? "The block's last warp has fewer than 32 threads: make the block a multiple of 32."
+                         : "Let all 32 lanes get here, those without data with a neutral value such as 0."),
+      .other = hazard.second};
 }
 
 std::string_view unwritten_advice(const Region& region) {

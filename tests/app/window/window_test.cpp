@@ -110,6 +110,8 @@ TEST(Window, ADataFileReplacesASizeThatTheUserDidNotChoose) {
     EXPECT_THAT(run_of(robot).shape_of(0), ElementsAre(2, 3));
     EXPECT_EQ(run_of(robot).trace.buffers[0].survey.writes.touched, 6);
     EXPECT_TRUE(run_of(robot).trace.faults.empty());
+    EXPECT_THAT(robot.workspace.scene.setup.arguments,
+                ElementsAre(::testing::Pair("h", "2"), ::testing::Pair("w", "3")));
   }
 }
 
