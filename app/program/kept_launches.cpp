@@ -9,7 +9,7 @@
 #include "app/program/folding.h"
 #include "app/scene/files.h"
 #include "app/scene/folders.h"
-#include "app/worker/expected.h"
+#include "app/scene/resolve.h"
 #include "app/worker/process.h"
 #include "app/worker/recorded_file.h"
 

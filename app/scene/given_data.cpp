@@ -102,9 +102,7 @@ Expressions shape_of_data(const Argument& buffer, const Setup& setup, const Usag
                                   static_cast<int64_t>(element_count(shape));
     if (!channels.empty() && is_color(count) && !is_given_as_gray) shape.back() *= count;
   }
-  Expressions sizes;
-  for (const uint64_t size : shape) sizes.push_back(std::to_string(size));
-  return sizes;
+  return as_expressions(shape);
 }
 
 std::set<std::string> solve_given_shapes(Setup& setup, const Signature& signature, const Usage& usage,

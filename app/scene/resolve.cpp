@@ -319,4 +319,10 @@ Launch launch_of(const Setup& setup, const Signature& signature, const Code& cod
   return launch;
 }
 
+std::vector<std::string> as_expressions(const Shape& shape) {
+  std::vector<std::string> sizes;
+  std::ranges::transform(shape, std::back_inserter(sizes), [](uint64_t size) { return std::to_string(size); });
+  return sizes;
+}
+
 }  // namespace warplens::app

@@ -22,4 +22,7 @@ void check_given(Setup& setup, const Signature& signature, bool is_lenient);
 
 Launch launch_of(const Setup& setup, const Signature& signature, const Code& code, KeptFills& kept);
 
+// A shape as a Setup holds it.
+std::vector<std::string> as_expressions(const Shape& shape);
+
 }  // namespace warplens::app

@@ -66,12 +66,6 @@ std::optional<double> error_in(const uint8_t* found, const uint8_t* wanted, cons
 
 }  // namespace
 
-std::vector<std::string> as_expressions(const Shape& shape) {
-  std::vector<std::string> sizes;
-  std::ranges::transform(shape, std::back_inserter(sizes), [](uint64_t size) { return std::to_string(size); });
-  return sizes;
-}
-
 void check_expected(Setup& setup, const Code& code, bool is_lenient) {
   if (setup.tolerance && !(*setup.tolerance >= 0))
     refuse("the tolerance is {}, and must be 0 or more.", *setup.tolerance);

@@ -18,9 +18,6 @@ struct Expected {
   SharedBytes bytes;
 };
 
-// A shape as a Setup holds it.
-std::vector<std::string> as_expressions(const Shape& shape);
-
 // Refuses a file for no buffer, or drops it if `is_lenient`. A buffer with no shape yet takes its file's.
 void check_expected(Setup& setup, const Code& code, bool is_lenient);
 

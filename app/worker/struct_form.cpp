@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/scene/data_file.h"
-#include "app/worker/expected.h"
+#include "app/scene/resolve.h"
 
 namespace warplens::app {
 namespace {

@@ -34,7 +34,6 @@ struct Pending {
 struct Order {
   uint64_t now = 0;
   uint64_t all_done = 0;  // until then
-  Clock host;
   std::map<uint32_t, Stream> streams;
   std::map<cudaEvent_t, Clock> events;
   std::deque<Pending> pending;
@@ -79,9 +78,9 @@ void protect(const wire::Reach& pages, int rights) {
   mprotect(reinterpret_cast<void*>(pages.first), pages.end - pages.first, rights);
 }
 
+// What the host knows to be done is forgotten at once, so it needs no clock of its own.
 void host_learns(const Clock& clock) {
-  join(order().host, clock);
-  const auto is_known = [](const Pending& one) { return is_done(one, order().host); };
+  const auto is_known = [&](const Pending& one) { return is_done(one, clock); };
   for (const Pending& one : order().guarded) {
     if (is_known(one)) protect(one.reach, PROT_READ | PROT_WRITE);
   }
@@ -159,7 +158,6 @@ void host_waits_for(cudaEvent_t event) {
 void host_waits_for_all() {
   order().all_done = order().now;
   order().streams.clear();
-  order().host.clear();
   host_learns({});
 }
 

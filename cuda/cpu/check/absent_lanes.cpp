@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "cuda/ptx/expansions/expander.h"
 #include "cuda/ptx/opcodes.h"
 
 namespace warplens::cpu {
@@ -17,21 +18,18 @@ bool computes(const Instruction& instruction) { return ptx::effect_of(instructio
 
 Operand shuffled_value(const Instruction& shuffle) { return ptx::items_of(shuffle.operands[0])[0]; }
 
-Operand pair_of(const Operand& low, const Operand& high) {
-  return {.kind = Operand::Kind::kVector, .items = {low, high}};
-}
-
-class Follower {
+// Its listing is the segment that is being rewritten.
+class Follower : ptx::Writer {
  public:
-  Follower(ptx::Kernel& kernel, CheckPlan& plan) : kernel_(kernel), plan_(plan) {}
+  Follower(ptx::Kernel& followed, CheckPlan& plan) : Writer{followed}, plan_(plan) {}
 
   void rewrite() {
     while (grow()) {
     }
     for (const auto& [value, origin] : origins_) emit("mov.b32", {origin, integer(0)});
-    for (ptx::Segment& segment : kernel_.segments) {
+    for (ptx::Segment& segment : kernel.segments) {
       for (const Instruction& instruction : segment.code) follow(instruction);
-      segment.code = std::exchange(code_, {});
+      segment.code = std::exchange(listing, {});
     }
   }
 
@@ -42,19 +40,13 @@ class Follower {
     const auto add = [&](const Operand& result) {
       if (result.is_register() && !origins_.contains(result.index)) origins_[result.index] = new_register(32);
     };
-    for (const ptx::Segment& segment : kernel_.segments) {
+    for (const ptx::Segment& segment : kernel.segments) {
       for (const Instruction& instruction : segment.code) {
         if (instruction.opcode == "shfl") add(shuffled_value(instruction));
         if (computes(instruction) && !input_origins(instruction).empty()) ptx::for_each_result(instruction, add);
       }
     }
     return origins_.size() > known;
-  }
-
-  Operand new_register(uint8_t width) { return ptx::reg(kernel_.add_register(width)); }
-
-  void emit(std::string_view mnemonic, std::vector<Operand> operands) {
-    code_.emplace_back(ptx::make(mnemonic, std::move(operands))).location = location_;
   }
 
   Operand compute(std::string_view mnemonic, std::vector<Operand> operands, uint8_t width = 32) {
@@ -104,14 +96,14 @@ class Follower {
   void follow_shuffle(Instruction shuffle) {
     const Operand value = shuffled_value(shuffle), sent = new_register(64), got = new_register(64);
     const Operand mark = compute("add.u32", {origin_of(shuffle.operands[1]), integer(1)});
-    emit("mov.b64", {sent, pair_of(compute("mov.b32", {shuffle.operands[1]}), mark)});
+    emit("mov.b64", {sent, ptx::vector_of({compute("mov.b32", {shuffle.operands[1]}), mark})});
     shuffle.modifiers.back() = "b64";
     shuffle.operands[1] = sent;
     (shuffle.operands[0].items.empty() ? shuffle.operands[0] : shuffle.operands[0].items[0]) = got;
-    code_.push_back(std::move(shuffle));
+    listing.push_back(std::move(shuffle));
     const Operand their_mark = new_register(32);
-    emit("mov.b64", {pair_of(value, their_mark), got});
-    plan_.shuffles.push_back(location_);
+    emit("mov.b64", {ptx::vector_of({value, their_mark}), got});
+    plan_.shuffles.push_back(location);
     emit("selp.b32", {origin_of(value), integer(plan_.shuffles.size()), compute("sub.u32", {their_mark, integer(1)}),
                       compute("setp.eq.u32", {their_mark, integer(0)}, 1)});
   }
@@ -123,7 +115,7 @@ class Follower {
   }
 
   void follow(const Instruction& instruction) {
-    location_ = instruction.location;
+    location = instruction.location;
     if (instruction.opcode == "shfl" && shuffled_value(instruction).is_register()) return follow_shuffle(instruction);
     if (stores_for_others(instruction) && !input_origins(instruction).empty())
       emit("absent", {Operand{}, any_of(input_origins(instruction))});
@@ -133,14 +125,11 @@ class Follower {
       if (!origin) origin = origin_of_result(instruction);
       emit("mov.b32", {origin_of(result), *origin});
     });
-    code_.push_back(instruction);
+    listing.push_back(instruction);
   }
 
-  ptx::Kernel& kernel_;
   CheckPlan& plan_;
   std::map<uint32_t, Operand> origins_;  // by register
-  std::vector<Instruction> code_;        // of the segment that is being rewritten
-  Location location_;
 };
 
 }  // namespace

@@ -13,11 +13,12 @@ namespace {
 // The check is slower than the trace, but a launch that takes this many times as long has taken another course.
 constexpr double kPatience = 20;
 
-Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace, CheckPlan plan, RunControl& control) {
+Check rerun(const ptx::Kernel& kernel, const Launch& launch, const Trace& trace, CheckPlan& plan, RunControl& control) {
   const bool follows_gpu = trace.engine == EngineKind::kGpu;
   if (follows_gpu && trace.layout.records > kMaxCheckedBytesAfterGpu)
     refuse("the buffers are over the check's limit of {} GiB", kMaxCheckedBytesAfterGpu >> 30);
-  const Program program = decode(plan.has_short_shuffles ? follow_absent_lanes(kernel, plan) : kernel, false);
+  const Program program =
+      plan.has_short_shuffles ? decode(follow_absent_lanes(kernel, plan), false) : decode(kernel, false);
   const std::unique_ptr<Arena> arena = make_inputs(kernel.code, launch, trace.layout);
   Job job{program, kernel.code, launch, trace.layout, arena->data(), control, Purpose::kCheck, &plan};
   job.timeout_seconds = std::max(launch.timeout_seconds, kPatience * trace.seconds);
@@ -54,7 +55,7 @@ Check check_launch(const ptx::Kernel& kernel, const Launch& launch, const Trace&
   if (trace.ending != Ending::kFinished)
     return {.reach = Check::Reach::kNone, .why_not_whole = "the launch did not finish"};
   if (!trace.layout.has_maps) return {.reach = Check::Reach::kNone, .why_not_whole = "the launch ran without maps"};
-  const CheckPlan plan = plan_check(kernel, launch, trace, locals);
+  CheckPlan plan = plan_check(kernel, launch, trace, locals);
   if (!plan.needs_run()) return {.reach = Check::Reach::kWhole, .blocks = launch.traced().count};
   std::string why;
   try {
