@@ -51,6 +51,15 @@ DataType texel_type(const Texture& texture) {
   return type;
 }
 
+std::string stray_member_text(const std::string& holder, const std::string& member) {
+  if (member.find("_vptr") != std::string::npos) {
+    return holder + " was made on the host, so its virtual functions are the host's. Construct it in a kernel.";
+  }
+  return member +
+         " points to host memory, which a kernel cannot reach. A copy takes only the pointer: give what it points to "
+         "device memory of its own.";
+}
+
 // Buffers are numbered as they are found: the parameters', the variables, and then those that pointers in data reach.
 class Binder {
  public:
@@ -155,6 +164,9 @@ class Binder {
     if (found != arguments_.end() && !found->texture) detours_[argument.name] = same_fill(found->name);
   }
 
+  // Where Linux puts a program, its heap and its stack.
+  bool is_on_host(uint64_t value) const { return value >> 46 == 1 && !memory_.is_in_file(value); }
+
   void note_stray(const Argument& argument, uint64_t value) {
     const char* what = argument.texture            ? "is no texture or surface object"
                        : memory_.is_in_file(value) ? "points to memory that was freed, or far outside its allocation"
@@ -219,6 +231,7 @@ class Binder {
     // A struct can hold a texture's handle, which is a plain number.
     const bool may_hold_handles = code_.texture_slots > 0 && bound.type->elements.type.bytes % kWord == 0;
     const std::string holder = names_[slot];
+    std::set<const PointerField*> told;
     const bool is_single = bound.allocation->bytes < 2 * uint64_t{bound.type->elements.type.bytes};
     for_each_pointer(bound, [&](uint64_t at, uint64_t element, const PointerField* field) {
       const auto name = [&] {
@@ -227,7 +240,11 @@ class Binder {
         return fmt::format("{}[{}]{}{}", holder, element, path.empty() ? "" : ".", path);
       };
       const auto value = load_as<uint64_t>(bound.allocation->contents + at);
-      if (follow(slot, at, value, field != nullptr ? field->pointee : 0, name)) buffers_[slot].holds_pointers = true;
+      if (follow(slot, at, value, field != nullptr ? field->pointee : 0, name)) {
+        buffers_[slot].holds_pointers = true;
+      } else if (field != nullptr && is_on_host(value) && told.insert(field).second) {
+        stray_.push_back(stray_member_text(holder, name()));
+      }
     });
     for (uint64_t at = 0; may_hold_handles && !bound.scans_words && at + kWord <= bound.allocation->bytes; at += kWord)
       follow_texture(load_as<uint64_t>(bound.allocation->contents + at), [&] { return holder + ".texture"; });

@@ -106,6 +106,8 @@ class Builder {
   }
 
  private:
+  bool is_relocatable() const { return stand_ins_.launches_from_kernels || shares_variables_; }
+
   // Returns whether another try may succeed.
   bool mend(const std::string& log) {
     if (add_folder_of(missing_header(log)) || add_stand_ins(stand_ins_, log)) return true;
@@ -114,6 +116,7 @@ class Builder {
     }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
+    if (redefines_variable(texts_, log) && !std::exchange(shares_variables_, true)) return true;
     const bool is_of_cpp20 =
         has_any(log, {"identifier \"concept\"", "identifier \"requires\"", "identifier \"consteval\""});
     if (is_of_cpp20 && std::exchange(standard_, 20) != 20) return true;
@@ -183,6 +186,7 @@ class Builder {
       if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
         standard_ = 20;
     }
+    shares_variables_ |= shares_variables(texts_);
   }
 
   std::vector<Unit> units() const {
@@ -193,7 +197,7 @@ class Builder {
       if ((extension != ".c" && extension != ".cpp") || has_any(texts_[index], {"__global__", "<<<"}))
         extension = ".cu";
       const auto earlier = std::ranges::find(all, ".cu", &Unit::extension);
-      if ((is_joined_ || stand_ins_.launches_from_kernels) && extension == ".cu" && earlier != all.end()) {
+      if ((is_joined_ || is_relocatable()) && extension == ".cu" && earlier != all.end()) {
         earlier->sources.push_back(index);
       } else {
         all.push_back({fmt::format("warplens{}", index), extension, {index}});
@@ -228,7 +232,7 @@ class Builder {
     for (const std::string& flag : flags) listed += escaped(flag, "\\\"' \t") + '\n';
     write_file(built_.folder / unit.file(), text);
     write_file(built_.folder / (unit.stem + ".flags"), listed);
-    return fmt::format("{} {} {}{}{}", architecture_, standard_, listed, stand_ins_.prelude, text);
+    return fmt::format("{} {} {} {}{}{}", architecture_, standard_, is_relocatable(), listed, stand_ins_.prelude, text);
   }
 
   // Side by side.
@@ -286,7 +290,7 @@ class Builder {
                   '@' + unit.stem + ".flags", fmt::format("-std=c++{}", standard_), "--expt-relaxed-constexpr",
                   "--extended-lambda", fmt::format("-arch=compute_{}", architecture_), "--keep", unit.file()});
         words.insert(words.end(), more.begin(), more.end());
-        if (stand_ins_.launches_from_kernels) words.emplace_back("-rdc=true");
+        if (is_relocatable()) words.emplace_back("-rdc=true");
       };
       add({"-c", "-G", fmt::format("-code=compute_{}", architecture_)});
       if (unit.extension != ".cu") continue;
@@ -309,7 +313,7 @@ class Builder {
       write_file(built_.folder / ("plain-" + name), without_line_numbers(built_.modules.back().optimized));
       commands.push_back({built_.toolkit.nvcc, "-ccbin", built_.toolkit.host_compiler.filename(), "-cubin",
                           fmt::format("-arch=sm_{}", built_.assembled_for), "-Xptxas=-v", "plain-" + name});
-      if (stand_ins_.launches_from_kernels) commands.back().emplace_back("-rdc=true");
+      if (is_relocatable()) commands.back().emplace_back("-rdc=true");
     }
     const Logs logs = run(commands);
     for (size_t index = 0; index < logs.all.size(); ++index) built_.modules[index].assembler_report = logs.all[index];
@@ -322,13 +326,17 @@ class Builder {
     Words words = {built_.toolkit.host_compiler, "-o", "program"};
     for (const Unit& unit : units()) {
       words.push_back(unit.stem + ".o");
-      if (!stand_ins_.launches_from_kernels || unit.extension != ".cu") continue;
+      if (!is_relocatable() || unit.extension != ".cu") continue;
       // nvcc's device link would define this function. There is no device code to link, so the runtime's serves.
       const std::string id = read_file(built_.folder / (unit.stem + ".module_id"));
       write_file(built_.folder / "linked.cpp", fmt::format(kLinkedBinary, id.substr(0, id.find('\n'))));
       words.emplace_back("linked.cpp");
     }
     if (!stand_ins_.stops.empty()) write_file(built_.folder / words.emplace_back("stops.cpp"), stand_ins_.stops);
+    const std::string_view wrappers = embedded_bytes(program_files(), "host_blocks.h");
+    write_file(built_.folder / words.emplace_back("host_blocks.cpp"), wrappers);
+    for (const std::string_view name : names_after(wrappers, "__wrap_"))
+      words.push_back(fmt::format("-Wl,--wrap={}", name.substr(0, name.find('('))));
     words.insert(words.end(), {kRuntime, "-Wl,-rpath,$ORIGIN", "-pthread", "-ldl", "-lrt"});
     if (uses_openmp_) words.emplace_back("-fopenmp");
     return run({words}).failure;
@@ -338,7 +346,7 @@ class Builder {
     auto [obstacle, says_all] = lasting_obstacle(log);
     if (obstacle.empty() && units().size() < sources_.size() && has_any(log, {"has already been", "redefinition"})) {
       obstacle =
-          "the .cu files are compiled as one, since their kernels launch kernels or call each other's functions. "
+          "the .cu files are compiled as one, since their kernels launch kernels or share functions or variables. "
           "Two of them define the same name: rename one.";
     }
     std::vector<source::Diagnostic> cures;
@@ -366,6 +374,7 @@ class Builder {
   int standard_ = 17;
   bool uses_openmp_ = false;
   bool is_joined_ = false;  // so that device code can call another file's
+  bool shares_variables_ = false;
 };
 
 }  // namespace

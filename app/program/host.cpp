@@ -8,6 +8,7 @@
 #include <ranges>
 #include <thread>
 
+#include "app/program/crashes.h"
 #include "app/program/destructors.h"
 #include "app/program/host_lines.h"
 #include "app/program/launcher.h"
@@ -93,7 +94,8 @@ class Device {
         status_(status),
         lines_(program, record.request),
         journal_(record, hosting),
-        launcher_(machine, record, hosting, journal_, status.control) {}
+        byte_counts_(journal_),
+        launcher_(machine, record, hosting, journal_, byte_counts_, status.control) {}
 
   void run() {
     for (const std::string& sentence : program_.notices) journal_.notice(sentence);
@@ -111,17 +113,9 @@ class Device {
     }
     if (!child.status()) return;
     record_.exit_status = *child.status();
+    byte_counts_.finish();
     if (child.signal() == 0 || status_.control.cancel) return;
-    if (crash_ && crash_->used_device_memory) {
-      journal_.notice(
-          "Host code used a pointer to device memory. Copy the data with cudaMemcpy, or use cudaMallocManaged; free it "
-          "with cudaFree.");
-    }
-    if (crash_ && crash_->overflowed_stack) {
-      journal_.notice(
-          "The host's stack has overflowed. Take large arrays from malloc or make them static, and check any "
-          "recursion.");
-    }
+    for (const std::string& cause : causes_of(crash_.value_or(wire::Crash{}))) journal_.notice(cause);
     journal_.notice(fmt::format("The program was ended by a signal: {}{}.{}", strsignal(child.signal()),
                                 crash_ ? lines_.remark(callers_) : "",
                                 may_lack_arguments() ? " It reads argv, and was given no arguments." : ""));
@@ -209,7 +203,9 @@ class Device {
       case kUnordered:
         return tell_unordered(message.as<wire::Unordered>());
       case kEarlyUse:
-        return journal_.notice(early_use_text(lines_.remark(callers_)));
+        return tell_early_use(message.as<uint64_t>());
+      case kMistake:
+        return tell_mistake(message.tail);
       case kLacking:
         refuse("{}", lack_of(message.tail));
       default:
@@ -236,6 +232,7 @@ class Device {
     }
     if (Allocation* allocation = memory_.find(told.address)) {
       step.allocation = allocation->logged;
+      byte_counts_.see(told, *allocation);
       const uint64_t first = told.address - allocation->address;
       if (told.kind == kCopyToHost && source::is_one_of(step.name, {"cudaMemcpy", "cudaMemcpyAsync"}))
         check_written(*allocation, {first, first + told.bytes});
@@ -258,6 +255,21 @@ class Device {
     journal_.notice(fmt::format("A copy to the host takes {} of {} that nothing has written. {}",
                                 analysis::counted(bytes, "byte"), name, allocation.shortfall),
                     "unwritten " + name);
+  }
+
+  void tell_mistake(std::string_view text) {
+    const std::string who = std::string(take_line(text)) + lines_.remark(callers_);
+    journal_.notice(who + std::string(text), who);
+  }
+
+  void tell_early_use(uint64_t address) {
+    const Allocation* allocation = memory_.find(address);
+    const bool is_managed = allocation != nullptr && allocation->logged &&
+                            record_.log.allocations[*allocation->logged].kind == MemoryKind::kManaged;
+    // Such a program may be waiting for a kernel's flag.
+    const auto may_poll = [](const source::Input& source) { return has_any(source.text, {"volatile", "atomic<"}); };
+    if (is_managed && std::ranges::any_of(record_.request.sources, may_poll)) return;
+    journal_.notice(early_use_text(lines_.remark(callers_), is_managed));
   }
 
   void tell_unordered(const wire::Unordered& pair) {
@@ -361,6 +373,7 @@ class Device {
   std::optional<wire::Crash> crash_;
   bool has_explained_freeing_ = false;
   Journal journal_;
+  ByteCounts byte_counts_;
   Launcher launcher_;
 };
 

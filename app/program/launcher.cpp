@@ -187,6 +187,7 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   const analysis::Insight insight = repeats ? last_->insight : trace(binding, setup);
   const analysis::Run& run = *insight.run;
   write_back(binding, run);
+  byte_counts_.see(binding, run);
 
   if (!wanted.is_cooperative && has_synced_grid(run)) {
     journal_.notice(

@@ -2,6 +2,7 @@
 
 // Traces a program's launches, one after another.
 
+#include "app/program/byte_counts.h"
 #include "app/program/child_queue.h"
 #include "app/program/journal.h"
 #include "app/program/kept_launches.h"
@@ -30,8 +31,15 @@ struct LaunchOutcome {
 
 class Launcher {
  public:
-  Launcher(Machine& machine, ProgramRecord& record, const Hosting& hosting, Journal& journal, RunControl& control)
-      : machine_(machine), record_(record), hosting_(hosting), journal_(journal), control_(control), keeper_(record) {}
+  Launcher(Machine& machine, ProgramRecord& record, const Hosting& hosting, Journal& journal, ByteCounts& byte_counts,
+           RunControl& control)
+      : machine_(machine),
+        record_(record),
+        hosting_(hosting),
+        journal_(journal),
+        byte_counts_(byte_counts),
+        control_(control),
+        keeper_(record) {}
 
   // Logs why, if the card would refuse the launch.
   wire::Launched::Result check_sizes(const ProgramKernel& kernel, const wire::Launch& wanted);
@@ -57,6 +65,7 @@ class Launcher {
   ProgramRecord& record_;
   const Hosting& hosting_;
   Journal& journal_;
+  ByteCounts& byte_counts_;
   RunControl& control_;
   LaunchKeeper keeper_;
   ArenaPool arenas_;

@@ -53,7 +53,13 @@ std::string unordered_text(const wire::Unordered& pair, const std::vector<Progra
       does(pair.earlier));
 }
 
-std::string early_use_text(const std::string& line) {
+std::string early_use_text(const std::string& line, bool is_managed) {
+  if (is_managed) {
+    return fmt::format(
+        "Host code{} uses managed memory before it has waited for the kernel that writes it. On a GPU the old values "
+        "may still be there: call cudaDeviceSynchronize() first.",
+        line);
+  }
   return fmt::format(
       "Host code{} uses pinned memory before it has waited for the asynchronous copy that fills it. On a GPU the old "
       "values may still be there: call cudaStreamSynchronize for that copy's stream first.",

@@ -13,6 +13,6 @@ bool has_synced_grid(const analysis::Run& run);
 // `array` is empty where the memory has no name, and `line` is a remark of HostLines.
 std::string unordered_text(const wire::Unordered& pair, const std::vector<ProgramKernel*>& kernels,
                            const std::string& array, const std::string& line);
-std::string early_use_text(const std::string& line);
+std::string early_use_text(const std::string& line, bool is_managed);
 
 }  // namespace warplens::app

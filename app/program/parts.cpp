@@ -42,7 +42,37 @@ std::set<std::string> missing_functions(std::string_view log) {
   return names;
 }
 
+// The names of the __device__, __constant__ and __managed__ variables that a text declares extern, or else defines.
+std::set<std::string> device_variables(std::string_view text, bool are_extern) {
+  const source::Tokens tokens = source::tokenize(text);
+  std::set<std::string> names;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (!source::is_one_of(tokens[at].text, {"__device__", "__constant__", "__managed__"})) continue;
+    bool is_extern = source::text_at(tokens, at - 1) == "extern";
+    while (at + 1 < tokens.size() && !source::is_one_of(tokens[at + 1].text, {"(", "[", "=", ";", "{"}))
+      is_extern |= tokens[++at] == "extern";
+    if (is_extern == are_extern && source::text_at(tokens, at + 1) != "(") names.insert(tokens[at].text);
+  }
+  return names;
+}
+
 }  // namespace
+
+bool shares_variables(const std::vector<std::string>& texts) {
+  std::set<std::string> defined;
+  for (const std::string& text : texts) defined.merge(device_variables(text, false));
+  return std::ranges::any_of(texts, [&](const std::string& text) {
+    return std::ranges::any_of(device_variables(text, true), [&](const auto& name) { return defined.contains(name); });
+  });
+}
+
+bool redefines_variable(const std::vector<std::string>& texts, std::string_view log) {
+  return has_any(log, {"redefinition", "already been defined"}) &&
+         std::ranges::any_of(texts, [&](const std::string& text) {
+           return std::ranges::any_of(device_variables(text, false),
+                                      [&](const auto& name) { return has_any(log, {name}); });
+         });
+}
 
 std::string add_definers(std::vector<source::Input>& sources, const std::set<std::string>& folders,
                          std::string_view log) {

@@ -143,6 +143,14 @@ cublasStatus_t add(const char* function, Handle handle, std::optional<const void
                  [=](cudaStream_t stream, double factor, double) { combine(y, factor, x.load(), beta, y, stream); });
 }
 
+cublasStatus_t swap(const char* function, Handle handle, Matrix x, Matrix y) {
+  return perform(function, handle, {}, [=](cudaStream_t stream, double, double) {
+    const Numbers of_x = x.load(), of_y = y.load();
+    combine(x, 1, of_y, 0, x, stream);
+    combine(y, 1, of_x, 0, y, stream);
+  });
+}
+
 cublasStatus_t reduce(const char* function, Handle handle, void* result, cudaDataType type,
                       const std::function<double()>& number) {
   const cublasStatus_t status = with_handle(function, handle, [&](cudaStream_t stream) {
@@ -170,8 +178,8 @@ double length_of(const Numbers& numbers) {
 }
 
 // Counted from 1.
-double place_of_largest(const Numbers& numbers) {
-  return numbers.empty() ? 0 : static_cast<double>(std::ranges::max_element(numbers) - numbers.begin() + 1);
+double place_of_first(const Numbers& numbers, auto order) {
+  return numbers.empty() ? 0 : static_cast<double>(std::ranges::min_element(numbers, order) - numbers.begin() + 1);
 }
 
 cublasStatus_t transfer(const char* function, int rows, int columns, int bytes, const void* from, int from_step,
@@ -314,7 +322,14 @@ cublasStatus_t cublasGemmStridedBatchedEx(Handle handle, Operation op_a, Operati
   }                                                                                                                 \
   cublasStatus_t cublasI##l##amax_v2(Handle handle, int n, const T* x, int incx, int* result) {                     \
     return reduce("cublasI" #l "amax", handle, result, CUDA_R_32I,                                                  \
-                  [=] { return place_of_largest(magnitudes_of(forward(x, type, n, incx))); });                      \
+                  [=] { return place_of_first(magnitudes_of(forward(x, type, n, incx)), std::greater()); });        \
+  }                                                                                                                 \
+  cublasStatus_t cublasI##l##amin_v2(Handle handle, int n, const T* x, int incx, int* result) {                     \
+    return reduce("cublasI" #l "amin", handle, result, CUDA_R_32I,                                                  \
+                  [=] { return place_of_first(magnitudes_of(forward(x, type, n, incx)), std::less()); });           \
+  }                                                                                                                 \
+  cublasStatus_t cublas##L##swap_v2(Handle handle, int n, T* x, int incx, T* y, int incy) {                         \
+    return swap("cublas" #L "swap", handle, vector_of("x", x, type, n, incx), vector_of("y", y, type, n, incy));    \
   }                                                                                                                 \
   cublasStatus_t cublas##L##gemv_v2(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda, \
                                     const T* x, int incx, const T* beta, T* y, int incy) {                          \

@@ -56,6 +56,8 @@ using cublasDataType_t = cudaDataType;
   cublasStatus_t cublas##L##nrm2_v2(cublasHandle_t, int, const T*, int, T*);                                         \
   cublasStatus_t cublas##L##asum_v2(cublasHandle_t, int, const T*, int, T*);                                         \
   cublasStatus_t cublasI##l##amax_v2(cublasHandle_t, int, const T*, int, int*);                                      \
+  cublasStatus_t cublasI##l##amin_v2(cublasHandle_t, int, const T*, int, int*);                                      \
+  cublasStatus_t cublas##L##swap_v2(cublasHandle_t, int, T*, int, T*, int);                                          \
   cublasStatus_t cublas##L##gemv_v2(cublasHandle_t, cublasOperation_t, int, int, const T*, const T*, int, const T*,  \
                                     int, const T*, T*, int);                                                         \
   cublasStatus_t cublas##L##ger_v2(cublasHandle_t, int, int, const T*, const T*, int, const T*, int, T*, int);       \
@@ -131,6 +133,10 @@ inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a
 #define cublasDgemm cublasDgemm_v2
 #define cublasIsamax cublasIsamax_v2
 #define cublasIdamax cublasIdamax_v2
+#define cublasIsamin cublasIsamin_v2
+#define cublasIdamin cublasIdamin_v2
+#define cublasSswap cublasSswap_v2
+#define cublasDswap cublasDswap_v2
 // NOLINTEND
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unwind.h>
 
@@ -18,14 +19,18 @@ constexpr size_t kHandlerStackBytes = 256 << 10;
 constexpr uint64_t kStackSlack = 256 << 10;  // the arguments and the environment count against the limit too
 
 uint64_t image_base = 0, image_end = 0;  // of the executable
+uint64_t variables_base = 0;             // its last part
 pthread_t first_thread;
 uint64_t stack_top = 0;  // of that thread
+uint64_t stack_end = 0;  // above all of its frames
 std::atomic<bool> has_used_early = false;
 
 int measure_image(dl_phdr_info* first, size_t /*size*/, void* /*unused*/) {
   image_base = first->dlpi_addr;
   for (const ElfW(Phdr) & part : std::span(first->dlpi_phdr, first->dlpi_phnum)) {
-    if (part.p_type == PT_LOAD) image_end = std::max(image_end, image_base + part.p_vaddr + part.p_memsz);
+    if (part.p_type != PT_LOAD) continue;
+    variables_base = image_base + part.p_vaddr;
+    image_end = variables_base + part.p_memsz;
   }
   return 1;
 }
@@ -55,7 +60,7 @@ bool lets_early_use_pass(const siginfo_t& fault, const ucontext_t& registers) {
     return false;
   if (has_used_early.exchange(true)) return true;
   tell_callers();
-  wire::send_plain(context().socket, wire::Kind::kEarlyUse, wire::Nothing{});
+  wire::send_plain(context().socket, wire::Kind::kEarlyUse, address);
   return true;
 }
 
@@ -69,6 +74,7 @@ void explain_crash(int signal, siginfo_t* fault, void* registers) {
     const uint64_t offset = reinterpret_cast<uint64_t>(fault->si_addr) - reinterpret_cast<uint64_t>(context().base);
     crash.used_device_memory = offset < wire::zone_bytes();
     crash.overflowed_stack = has_overflowed_stack(*static_cast<ucontext_t*>(registers));
+    std::string_view(running_function).copy(crash.function.data(), crash.function.size());
   }
   wire::send_plain(context().socket, wire::Kind::kCrash, crash);
   tell_callers();
@@ -83,6 +89,23 @@ void tell_callers() {
   wire::send_plain(context().socket, wire::Kind::kCallers, callers);
 }
 
+void tell_mistake(const std::string& who, const std::string& what) {
+  tell_callers();
+  wire::send(context().socket, wire::Kind::kMistake, wire::Nothing{}, who + "\n " + what);
+}
+
+bool is_variable(const void* pointer, size_t bytes) {
+  const auto lies_within = [&](uint64_t first, uint64_t end) {
+    const auto address = reinterpret_cast<uint64_t>(pointer);
+    return address >= first && address < end && bytes <= end - address;
+  };
+  return lies_within(variables_base, image_end) ||
+         (pthread_equal(pthread_self(), first_thread) != 0 &&
+          lies_within(reinterpret_cast<uint64_t>(__builtin_frame_address(0)), stack_end));
+}
+
+bool has_told_early_use() { return has_used_early; }
+
 bool catches_early_use() {
   struct sigaction action{};
   return !has_used_early && sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_sigaction == explain_crash;
@@ -92,6 +115,7 @@ void watch_for_crashes() {
   dl_iterate_phdr(measure_image, nullptr);
   first_thread = pthread_self();
   stack_top = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  stack_end = getauxval(AT_RANDOM);
   static std::array<char, kHandlerStackBytes> room;
   const stack_t stack{.ss_sp = room.data(), .ss_size = room.size()};
   sigaltstack(&stack, nullptr);

@@ -97,13 +97,16 @@ cudaError_t query(const char* function, const std::function<void()>& body) {
   Context& current = context();
   const std::scoped_lock lock(current.mutex);
   current.function = function;
+  const char* const outer = std::exchange(running_function, function);
+  cudaError_t result = cudaSuccess;
   try {
     body();
-    return cudaSuccess;
   } catch (const Failure& failure) {
     if (!failure.cause.empty()) note_failure(cudaGetErrorName(failure.code) + (": " + failure.cause));
-    return last_error = failure.code;
+    result = last_error = failure.code;
   }
+  running_function = outer;
+  return result;
 }
 
 cudaError_t call(const char* function, const std::function<void()>& body) {

@@ -46,6 +46,9 @@ struct Context {
   std::chrono::steady_clock::time_point last_launch;  // when it ended
 };
 
+// The function of the runtime that this thread is in, if any.
+inline thread_local const char* running_function = "";
+
 // Connects on first use. It is never destroyed, since programs free memory in their destructors.
 Context& context();
 

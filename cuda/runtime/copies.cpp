@@ -1,6 +1,8 @@
 // Copying and setting linear memory and variables.
 
+#include "cuda/runtime/callers.h"
 #include "cuda/runtime/graph.h"
+#include "cuda/runtime/host_blocks.h"
 #include "cuda/runtime/memory.h"
 #include "cuda/runtime/order.h"
 
@@ -36,14 +38,6 @@ wire::Reach reach_of(const Box& box, cudaExtent extent, bool writes) {
   return {first, first + span_of(box, extent), extent.width * extent.height * extent.depth, writes};
 }
 
-// Allocations start on a page, and have the rest of their last one to themselves.
-void guard_target(const Allocation& pinned, const wire::Reach& filled, uint32_t stream) {
-  if (pinned.is_registered || filled.bytes != filled.end - filled.first) return;
-  const bool is_last = filled.end == pinned.address + pinned.bytes;
-  guard_until_done(stream, round_up(filled.first, wire::kGap),
-                   is_last ? round_up(filled.end, wire::kGap) : filled.end - filled.end % wire::kGap);
-}
-
 // Only the device's side counts between streams: the host's may be staged, or a scratch buffer that is never read.
 void order_copy(const Box& to, const Place& target, const Box& from, const Place& source, cudaExtent extent,
                 uint32_t stream) {
@@ -53,16 +47,24 @@ void order_copy(const Box& to, const Place& target, const Box& from, const Place
   order_work({wire::Work::Kind::kCopy, stream}, reaches);
 }
 
+void check_on_device(const Place& place, const std::string& role) {
+  if (place.allocation != nullptr) return;
+  std::string cause = " is host memory, and the direction says device. The destination comes first";
+  if (is_symbol(place.bytes)) {
+    cause = " is a __device__ or __constant__ variable. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol";
+  } else if (is_variable(place.bytes, sizeof(void*))) {
+    const Allocation* meant = allocation_at(load_as<const void*>(place.bytes));
+    if (meant != nullptr) cause = " is the address of a pointer, and not the memory that it points to. Leave out the &";
+  }
+  throw Failure{cudaErrorInvalidValue, "the " + role + cause};
+}
+
 // Where a direction says "device", any memory that CUDA knows will do.
 void check_direction(const Place& to, const Place& from, cudaMemcpyKind kind) {
   require(kind >= cudaMemcpyHostToHost && kind <= cudaMemcpyDefault, "the direction is none of the cudaMemcpyKinds",
           cudaErrorInvalidMemcpyDirection);
-  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  require(!to_device || to.allocation != nullptr,
-          "the destination is host memory, and the direction says device. The destination comes first");
-  require(!from_device || from.allocation != nullptr,
-          "the source is host memory, and the direction says device. The destination comes first");
+  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice) check_on_device(to, "destination");
+  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice) check_on_device(from, "source");
 }
 
 void* within_symbol(const void* symbol, size_t offset, size_t bytes) {
@@ -106,6 +108,8 @@ void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream,
           "a row is wider than its pitch");  // unlike a copy's code
   const uint64_t span = span_of(box, extent);
   const Place place = place_of(box.first, span, "destination");
+  require(!is_symbol(box.first),
+          "the destination is a __device__ variable. Take its address from cudaGetSymbolAddress");
   require(place.allocation != nullptr, "the destination is host memory");
   for_each_row(extent, [&](auto offset) {
     uint8_t* const row = place.bytes + offset(box);
@@ -116,7 +120,7 @@ void set(const Box& box, uint32_t value, cudaExtent extent, cudaStream_t stream,
   order_work({wire::Work::Kind::kFill, number}, std::array{reach_of(box, extent, true)});
   if (!place.is_on_device()) host_waits_for(number);  // as cudaMemset does for pinned memory
   note({ProgramStep::Kind::kSet, number, reinterpret_cast<uint64_t>(box.first),
-        extent.width * extent.height * extent.depth, span, pitch_of_gaps(box, extent)});
+        extent.width * extent.height * extent.depth, span, pitch_of_gaps(box, extent), value_bytes == 1 ? value : 0});
 }
 
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, Stream stream) {
@@ -128,13 +132,15 @@ void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind
   const Place target = place_of(to.first, span, "destination");
   const Place source = place_of(from.first, span_of(from, extent), "source");
   check_direction(target, source, kind);
+  if (target.allocation == nullptr) check_host_side(to.first, span, true);
+  if (source.allocation == nullptr) check_host_side(from.first, span_of(from, extent), false);
   order_copy(to, target, from, source, extent, number);
   // A copy into pageable memory waits even when it is asked not to.
   if (!stream || target.allocation == nullptr) {
     host_waits_for(number);
     take_results();
   } else if (!target.is_on_device() && source.is_on_device()) {
-    guard_target(*target.allocation, reach_of(to, extent, true), number);
+    guard_filled(*target.allocation, reach_of(to, extent, true), number);
   }
   for_each_row(
       extent, [&](auto offset) { std::memmove(target.bytes + offset(to), source.bytes + offset(from), extent.width); });

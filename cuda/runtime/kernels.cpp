@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "cuda/runtime/callers.h"
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/memory.h"
 #include "cuda/runtime/order.h"
@@ -108,6 +109,22 @@ cudaError_t code_of(wire::Launched::Result result) {
   }
 }
 
+void check_for_symbols(const KernelCall& wanted) {
+  for (const std::string& argument : wanted.arguments) {
+    if (argument.size() != sizeof(void*) || !is_symbol(load_as<const void*>(argument.data()))) continue;
+    tell_mistake("A launch",
+                 "passes a __device__ or __constant__ variable, whose name in host code leads to the host's memory. "
+                 "Let the kernel use it by that name, or pass what cudaGetSymbolAddress gives.");
+  }
+}
+
+void guard_managed(std::span<const wire::Reach> reaches, uint32_t stream) {
+  for (const wire::Reach& reach : reaches) {
+    const Allocation* target = allocation_at(reinterpret_cast<const void*>(reach.first));
+    if (reach.writes && target != nullptr && target->kind == MemoryKind::kManaged) guard_filled(*target, reach, stream);
+  }
+}
+
 }  // namespace
 
 KernelCall kernel_call(const void* function, dim3 grid, dim3 block, size_t shared_bytes, void** arguments) {
@@ -136,6 +153,7 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   Context& current = context();
   const wire::Launch head = launch_of(wanted, stream_number(stream));
   if (current.pending != cudaSuccess) return;  // it is queued behind a kernel that fails
+  check_for_symbols(wanted);
   std::string parameters;
   for (const std::string& argument : wanted.arguments) parameters += argument;
   wire::Message answer;
@@ -149,6 +167,7 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   for (; reaches.size() < launched.reaches; rest.remove_prefix(sizeof(wire::Reach)))
     reaches.push_back(load_as<wire::Reach>(rest.data()));
   order_work({wire::Work::Kind::kLaunch, head.stream, head.kernel}, reaches);
+  guard_managed(reaches, head.stream);
   if (current.output.size() > kMostPendingOutput) take_results();
   current.output.append(rest.substr(0, launched.output_bytes));
   current.error_output.append(rest.substr(launched.output_bytes));
@@ -156,6 +175,8 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   current.is_busy |= launched.reaches_host;
   current.last_launch = std::chrono::steady_clock::now();
 }
+
+bool is_symbol(const void* pointer) { return registry().variables.contains(pointer); }
 
 const Allocation& symbol_at(const void* symbol) {
   const auto found = registry().variables.find(symbol);

@@ -10,6 +10,7 @@
 #include <set>
 #include <vector>
 
+#include "cuda/runtime/callers.h"
 #include "cuda/runtime/graph.h"
 #include "cuda/runtime/order.h"
 #include "cuda/runtime/pools.h"
@@ -89,7 +90,8 @@ uint64_t product(uint64_t left, uint64_t right) {
 
 // The pointer is null after a failure.
 void allocate_into(void** pointer, size_t bytes, MemoryKind kind) {
-  out(pointer) = nullptr;
+  require(pointer != nullptr, "the place for the pointer is null. Pass the pointer's address, with &");
+  *pointer = nullptr;
   *pointer = allocate(bytes, kind);
 }
 
@@ -109,7 +111,7 @@ void check_managed(const void* pointer, size_t bytes) {
 }
 
 void check_wait(const std::string& event) {
-  if (!context().is_busy) return;
+  if (!context().is_busy || has_told_early_use()) return;
   notice(event +
          " with no wait since the last launch. If the host read results from it, a GPU would not have had them ready: "
          "call cudaDeviceSynchronize() first.");
@@ -187,6 +189,14 @@ Place place_of(const void* pointer, uint64_t bytes, const std::string& role) {
                                              std::to_string(found->bytes - offset) + " that the " + role + " has"};
   }
   return {found->is_registered ? own : context().contents + found->offset + offset, found};
+}
+
+// Allocations start on a page, and have the rest of their last one to themselves.
+void guard_filled(const Allocation& target, const wire::Reach& filled, uint32_t stream) {
+  if (target.is_registered || filled.bytes != filled.end - filled.first) return;
+  const bool is_last = filled.end == target.address + target.bytes;
+  guard_until_done(stream, round_up(filled.first, wire::kGap),
+                   is_last ? round_up(filled.end, wire::kGap) : filled.end - filled.end % wire::kGap);
 }
 
 void with_registered_memory(std::string_view parameters, const std::function<void()>& launch) {

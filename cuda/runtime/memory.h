@@ -32,11 +32,17 @@ struct Place {
 // Throws unless the range lies in one allocation or in ordinary host memory. `role` is "source" or the like.
 Place place_of(const void* pointer, uint64_t bytes, const std::string& role);
 
+// Host code that uses these bytes before it has waited for the stream's last work is reported.
+void guard_filled(const Allocation& target, const wire::Reach& filled, uint32_t stream);
+
 // Runs a launch with the registered memory that it may reach copied into the file, and copies that back.
 void with_registered_memory(std::string_view parameters, const std::function<void()>& launch);
 
 // The allocation of a __device__ or __constant__ variable, by its stand-in on the host. Throws if there is none.
 const Allocation& symbol_at(const void* symbol);
+
+// Whether host code gets this address from the name of such a variable.
+bool is_symbol(const void* pointer);
 
 // One side of a copy of rows and slices.
 struct Box {

@@ -15,7 +15,7 @@ void order_enter(uint32_t stream, bool is_blocking);
 // Of the stream that was entered last. Tells the device of earlier work that it meets and need not wait for.
 void order_work(const wire::Work& work, std::span<const wire::Reach> reaches);
 
-// Host code that uses these whole pages of pinned memory before it has waited for that work is reported.
+// Host code that uses these whole pages of pinned or managed memory before it has waited for that work is reported.
 void guard_until_done(uint32_t stream, uint64_t first, uint64_t end);
 
 // Reads a byte of each page of these that may be guarded. It takes no lock.

@@ -53,10 +53,11 @@ enum class Kind : uint32_t {
   kTexture,         // Texture, with the program's own address
   kDestroyTexture,  // the handle
   kLacking,         // Nothing, the name of a function that the program has called -> kStop
-  kCallers,         // Callers, of the next failure or missing wait, or of the last crash
+  kCallers,         // Callers, of the next failure, mistake or missing wait, or of the last crash
   kCrash,           // Crash
   kUnordered,       // Unordered
-  kEarlyUse,        // Nothing: host code has used pinned memory that a copy may still be filling
+  kEarlyUse,        // the address at which host code has used memory that a copy or a kernel may still be filling
+  kMistake,         // Nothing, a sentence with a line break where the line of the Callers goes
   kAnswer,
   kStop,  // in place of an answer: the program must end
 };
@@ -76,6 +77,7 @@ struct Callers {
 struct Crash {
   bool used_device_memory = false;
   bool overflowed_stack = false;
+  std::array<char, 48> function{};  // of the runtime, if the fault was in one
 };
 
 struct Device {
@@ -108,6 +110,7 @@ struct Step {
   uint64_t bytes = 0;
   uint64_t span = 0;   // from the first byte that is written to the last
   uint64_t pitch = 0;  // of the rows within that, where they are one slice with gaps
+  uint32_t value = 0;  // that cudaMemset was given
 
   // Of an allocation.
   MemoryKind memory = MemoryKind::kDevice;

@@ -57,7 +57,8 @@ INSTANTIATE_TEST_SUITE_P(
     Run, HostMistakes,
     ::testing::Values(Mistake{"copy", 1, {"The destination comes first (a.cu:8)."}},
                       Mistake{"device", 128 + SIGSEGV, {"a pointer to device memory", "(a.cu:9)."}},
-                      Mistake{"null", 128 + SIGSEGV, {"(a.cu:10)."}}, Mistake{"assert", 128 + SIGABRT, {"(a.cu:11)."}},
+                      Mistake{"null", 128 + SIGSEGV, {"cudaMalloc cannot store the pointer", "(a.cu:10)."}},
+                      Mistake{"assert", 128 + SIGABRT, {"(a.cu:11)."}},
                       Mistake{"stack", 128 + SIGSEGV, {"stack has overflowed", "(a.cu:3)."}},
                       Mistake{"whole", 0, {"64 bytes of out that nothing has written. 64 / 48 was rounded down"}},
                       Mistake{"part", 0, {}}, Mistake{"rim", 0, {}},
@@ -85,6 +86,101 @@ TEST(HostMistakes, ACopysDestructorIsNamedAndALaunchByItsOwnLine) {
     int main() { Held held; int one; k<<<1, 1>>>(held); cudaMemcpy(&one, held.d, 4, cudaMemcpyDeviceToHost);
       k<<<1, 1, 0, (cudaStream_t)64>>>(held); })");
   EXPECT_THAT(run.error, AllOf(HasSubstr("~Held frees device memory"), HasSubstr("no such stream (a.cu:4)")));
+}
+
+// Each line from the ninth on has one mistake, after which the program can go on.
+TEST(HostMistakes, OnTheHostsSideOfACopyAreNamedWithTheirLines) {
+  const Finished run = run_text(R"(#include <cstdlib>
+    __device__ int table[100];
+    __global__ void next(int* a) { a[threadIdx.x] += 1; }
+    int main() {
+      const int n = 100, bytes = n * sizeof(int);
+      int *d, *whole = new int[n](), *few = (int*)malloc(n), *odd = (int*)calloc(n - 1, sizeof(int));
+      struct { int* pointer; int room[n]; } held = {whole};
+      cudaMalloc(&d, bytes);
+      cudaMemcpy(d, few, bytes, cudaMemcpyHostToDevice);
+      cudaMemcpy(d, odd, bytes, cudaMemcpyHostToDevice);
+      cudaMemcpy(d, whole + 1, bytes, cudaMemcpyHostToDevice);
+      cudaMemcpy(&held.pointer, d, bytes, cudaMemcpyDeviceToHost);
+      cudaMemcpy(&d, whole, bytes, cudaMemcpyHostToDevice);
+      cudaMemcpy(table, whole, bytes, cudaMemcpyHostToDevice);
+      next<<<1, n>>>(table);
+    })");
+  for (const char* told :
+       {"cudaMemcpy (a.cu:9) reads 400 bytes of the host's memory, where malloc or new gave 100. Is a sizeof missing",
+        "(a.cu:10) reads 400 bytes of the host's memory, where malloc or new gave 396. Check both",
+        "(a.cu:11) reads 400", "(a.cu:12) writes 400 bytes at the address of a pointer", "Leave out the & (a.cu:13)",
+        "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol (a.cu:14)", "A launch (a.cu:15) passes a __device__"})
+    EXPECT_THAT(run.error, HasSubstr(told));
+}
+
+TEST(HostMistakes, AreNotSeenInSoundUsesOfTheHostsMemory) {
+  const Finished run = run_text(R"(#include <cstdlib>
+    #include <vector>
+    __global__ void next(int* a) { a[threadIdx.x] += 1; }
+    int main() {
+      const int n = 64, bytes = n * sizeof(int);
+      int* d;
+      double *rows[n / 2], **table;
+      cudaMalloc(&d, bytes), cudaMalloc(&table, bytes);
+      for (double*& row : rows) cudaMalloc(&row, bytes);
+      cudaMemcpy(table, rows, bytes, cudaMemcpyHostToDevice);
+      int* grown = (int*)realloc(calloc(bytes - 4, 1), bytes);
+      cudaMemcpy(d, grown, bytes, cudaMemcpyHostToDevice);
+      free(malloc(bytes - 4)), delete[] new char[bytes - 4];
+      std::vector<int> where_those_were(n);
+      cudaMemcpy(d, where_those_were.data(), bytes, cudaMemcpyHostToDevice);
+      for (int value : {0, -1, 0x7f, 0x3f3f3f3f}) cudaMemset(d, value, bytes), next<<<1, n>>>(d);
+      for (int part = 0; part < 4; ++part) cudaMemcpy(grown + part * 16, d + part * 16, n, cudaMemcpyDeviceToHost);
+    })");
+  EXPECT_EQ(run.error, "");
+  EXPECT_EQ(run.status, 0);
+}
+
+TEST(HostMistakes, BytesThatWereMeantAsElementsAreNamed) {
+  const Finished run = run_text(R"(__global__ void add(const int* a, const int* b, const int* c, int* sum) {
+      sum[threadIdx.x] = a[threadIdx.x] + b[threadIdx.x] + c[threadIdx.x]; }
+    int main() {
+      const int n = 100;
+      int host[n] = {}, *pointer = host, *a, *b, *c, *sum;
+      for (int** each : {&a, &b, &c, &sum}) cudaMalloc(each, sizeof host);
+      cudaMemset(a, 1, sizeof host);
+      cudaMemcpy(b, host, n, cudaMemcpyHostToDevice);
+      cudaMemcpy(c, pointer, sizeof pointer, cudaMemcpyHostToDevice);
+      add<<<1, n>>>(a, b, c, sum);
+      cudaMemcpy(host, sum, n, cudaMemcpyDeviceToHost);
+    })");
+  EXPECT_THAT(run.error, AllOf(HasSubstr("cudaMemset was given 1 for a"), HasSubstr("0x01010101"),
+                               HasSubstr("b[25]. It has as many written bytes as elements"),
+                               HasSubstr("c[2]. Only its first 8 bytes"),
+                               HasSubstr("100 elements of sum, and only 100 bytes were copied back")));
+}
+
+TEST(HostMistakes, FreeIsNotForMemoryFromCuda) {
+  const Finished run = run_text("int main() { int* a; cudaMallocHost(&a, 64);\n free(a); }");
+  EXPECT_THAT(run.error, HasSubstr("free (a.cu:2) is given pinned memory. Free that with cudaFreeHost."));
+}
+
+TEST(HostMistakes, APointerToTheHostInsideACopiedObjectIsNamed) {
+  const Finished run = run_text(R"(struct List { int* items; __device__ virtual int first() { return 1; } };
+    __global__ void k(List* list) { *list->items = list->first(); }
+    int main() { List own, *list; own.items = new int; cudaMalloc(&list, sizeof own);
+      cudaMemcpy(list, &own, sizeof own, cudaMemcpyHostToDevice); k<<<1, 1>>>(list); })");
+  EXPECT_THAT(run.error, AllOf(HasSubstr("list.items points to host memory"), HasSubstr("list was made on the host")));
+}
+
+TEST(Run, BlamesNobodyForWhatThrustsOwnKernelsDo) {
+  const Finished run = run_text(R"(#include <thrust/device_vector.h>
+    #include <thrust/host_vector.h>
+    #include <thrust/unique.h>
+    int main() {
+      thrust::host_vector<int> values(20000);
+      for (int i = 0; i < 20000; ++i) values[i] = i / 200;
+      thrust::device_vector<int> copy = values;
+      return thrust::unique(copy.begin(), copy.end()) - copy.begin();
+    })");
+  EXPECT_EQ(run.status, 100);
+  EXPECT_EQ(run.error, "");
 }
 
 }  // namespace

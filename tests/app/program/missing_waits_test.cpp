@@ -21,7 +21,7 @@ Finished run_steps(const std::string& steps) {
     __global__ void count(int* total) { atomicAdd(total, 1); }
     int main() {
       int *h, *a, *b, plain[n];
-      cudaMallocHost(&h, bytes), cudaMalloc(&a, bytes), cudaMalloc(&b, bytes), cudaMemset(a, 1, bytes), cudaMemset(b, 0, bytes);
+      cudaMallocHost(&h, bytes), cudaMalloc(&a, bytes), cudaMalloc(&b, bytes), cudaMemset(a, 0x01010101, bytes), cudaMemset(b, 0, bytes);
       cudaStream_t one, two, apart; cudaEvent_t done; cudaEventCreate(&done);
       cudaStreamCreate(&one), cudaStreamCreate(&two), cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
       const auto up = cudaMemcpyHostToDevice, down = cudaMemcpyDeviceToHost; cudaDeviceSynchronize();
@@ -110,6 +110,17 @@ TEST(MissingWaits, AreNotSeenInAGraphsHostNode) {
     cudaGraphInstantiate(&ready, graph), cudaGraphLaunch(ready, two), cudaStreamSynchronize(two);)");
   EXPECT_EQ(run.out, "1010101");
   EXPECT_THAT(run.error, Not(HasSubstr("pinned memory")));
+}
+
+TEST(MissingWaits, OfManagedResultsAreNamedOnlyBeforeTheWait) {
+  const std::string launch = "int* m; cudaMallocManaged(&m, bytes); twice<<<16, 256, 0, one>>>(a, m);\n";
+  EXPECT_THAT(run_steps(launch + "plain[0] = m[9]; cudaDeviceSynchronize();").error,
+              HasSubstr("Host code (a.cu:13) uses managed memory before it has waited"));
+  EXPECT_EQ(run_steps(launch + R"(cudaStreamSynchronize(one); plain[0] = m[9];
+    twice<<<16, 256>>>(m, b); plain[0] = m[9];
+    twice<<<16, 256>>>(b, m); cudaEventRecord(done), cudaEventSynchronize(done); plain[0] = m[9];)")
+                .error,
+            "");
 }
 
 }  // namespace

@@ -313,5 +313,21 @@ TEST_F(Parts, GetsReadsALineAndStaysWithinItsArray) {
   EXPECT_THAT(finished.error, AllOf(HasSubstr("Write fgets"), HasSubstr("taken as CUDA's own cuda_runtime.h")));
 }
 
+// As with nvcc -rdc=true.
+TEST_F(Parts, ADeviceVariableIsOneInAllFiles) {
+  write("gain.h", "extern __constant__ float gain;");
+  write("set.cu", "__constant__ float gain;\nvoid set(float value) { cudaMemcpyToSymbol(gain, &value, 4); }");
+  const std::string rest = R"(
+    #include <cstdio>
+    void set(float);
+    __global__ void show() { printf("%g", gain); }
+    int main() { set(2); show<<<1, 1>>>(); cudaDeviceSynchronize(); })";
+  write("declared.cu", "extern __constant__ float gain;" + rest);
+  EXPECT_EQ(run("declared.cu").out, "2");
+  write("set.cu", "#include \"gain.h\"\n" + app::read_file(path_of("set.cu")));
+  write("included.cu", "#include \"gain.h\"" + rest);
+  EXPECT_EQ(run("included.cu").out, "2");
+}
+
 }  // namespace
 }  // namespace warplens::testing

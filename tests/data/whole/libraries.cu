@@ -59,7 +59,7 @@ void products(cublasHandle_t blas) {
 void vectors(cublasHandle_t blas) {
   const double two = 2;
   double *x = counting<double>(10, 0), *y = counting<double>(10, 4), dot, norm, sum;
-  int largest;
+  int largest, smallest;
   cublasDaxpy(blas, 4, &two, x, 2, y, -1);
   cublasDscal(blas, 3, &two, y, 3);
   cublasDcopy(blas, 2, x, 3, y + 8, 1);
@@ -67,6 +67,9 @@ void vectors(cublasHandle_t blas) {
   cublasDdot(blas, 10, x, 1, y, 1, &dot), cublasDnrm2(blas, 10, y, 1, &norm);
   cublasDasum(blas, 10, y, 1, &sum), cublasIdamax(blas, 10, y, 1, &largest);
   printf("%g %g %g %d\n", dot, norm, sum, largest);
+  cublasDswap(blas, 3, x, 2, y + 1, 1), cublasIdamin(blas, 10, y, 1, &smallest);
+  printf("%d\n", smallest);
+  show("swap", x, 10), show("swap", y, 10);
   cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE);
   cublasDdot(blas, 5, y, 2, y, 2, x);
   cublasDscal(blas, 2, x, y, 1);

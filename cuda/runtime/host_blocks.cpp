@@ -1,0 +1,92 @@
+#include "cuda/runtime/host_blocks.h"
+
+#include <algorithm>
+#include <map>
+
+#include "cuda/runtime/callers.h"
+#include "cuda/runtime/memory.h"
+
+namespace warplens::runtime {
+namespace {
+
+constexpr size_t kMostBlocks = 1 << 18;  // any more go unwatched
+constexpr size_t kWordsOfATable = 8;
+
+struct Blocks {
+  std::mutex mutex;
+  std::map<uint64_t, uint64_t> bytes;  // by address
+};
+
+struct Block {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+};
+
+uint64_t number(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+std::optional<Block> block_at(const void* pointer) {
+  if (const Allocation* own = allocation_at(pointer)) return Block{own->address, own->bytes};
+  auto& blocks = lasting<Blocks>();
+  const std::scoped_lock lock(blocks.mutex);
+  const auto after = blocks.bytes.upper_bound(number(pointer));
+  if (after == blocks.bytes.begin()) return std::nullopt;
+  const auto [address, bytes] = *std::prev(after);
+  return number(pointer) - address < bytes ? std::optional(Block{address, bytes}) : std::nullopt;
+}
+
+// As in cudaMemcpy(&pointer, ...), but not for an array of pointers to rows.
+bool is_address_of_pointer(const void* variable, uint64_t bytes) {
+  if (bytes < kWordsOfATable * sizeof(void*) || !is_variable(variable, kWordsOfATable * sizeof(void*))) return false;
+  const auto words = load_as<std::array<const void*, kWordsOfATable>>(variable);
+  const std::optional<Block> block = block_at(words[0]);
+  return block && block->address == number(words[0]) && block->bytes == bytes &&
+         !std::ranges::all_of(words, [](const void* word) { return block_at(word).has_value(); });
+}
+
+}  // namespace
+
+void check_host_side(const void* pointer, uint64_t bytes, bool is_written) {
+  const std::string does = std::string(is_written ? "writes " : "reads ") + std::to_string(bytes) + " bytes";
+  if (is_address_of_pointer(pointer, bytes)) {
+    return tell_mistake(context().function,
+                        does + " at the address of a pointer, and not where that points. Leave out the &.");
+  }
+  const std::optional<Block> block = block_at(pointer);
+  const uint64_t room = block ? block->address + block->bytes - number(pointer) : bytes;
+  if (bytes <= room) return;
+  const bool lacks_sizeof = bytes % room == 0 && (bytes / room == 4 || bytes / room == 8);
+  tell_mistake(context().function,
+               does + " of the host's memory, where malloc or new gave " + std::to_string(room) +
+                   (lacks_sizeof ? ". Is a sizeof missing there, or one too many here?" : ". Check both sizes."));
+}
+
+}  // namespace warplens::runtime
+
+using namespace warplens;
+using namespace warplens::runtime;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): they must not meet a name of the program's
+extern "C" void* __cudaNoteBlock(void* block, size_t bytes) {
+  auto& blocks = lasting<Blocks>();
+  const std::scoped_lock lock(blocks.mutex);
+  if (block == nullptr || blocks.bytes.size() >= kMostBlocks) return block;
+  // A library may have freed those that were here.
+  blocks.bytes.erase(blocks.bytes.lower_bound(number(block)), blocks.bytes.lower_bound(number(block) + bytes));
+  blocks.bytes[number(block)] = bytes;
+  return block;
+}
+
+extern "C" void* __cudaForgetBlock(void* block, const char* how) {
+  if (number(block) - number(context().base) < wire::memory_bytes()) {
+    const std::scoped_lock lock(context().mutex);
+    const Allocation* found = allocation_at(block);
+    tell_mistake(how, found != nullptr && found->kind == MemoryKind::kPinned
+                          ? "is given pinned memory. Free that with cudaFreeHost."
+                          : "is given memory from CUDA. Free that with cudaFree.");
+  }
+  auto& blocks = lasting<Blocks>();
+  const std::scoped_lock lock(blocks.mutex);
+  blocks.bytes.erase(number(block));
+  return block;
+}
+// NOLINTEND(bugprone-reserved-identifier)
