@@ -18,7 +18,12 @@ constexpr size_t kMostLinesNamed = 3, kMostBlocksNamed = 4, kMostRunsNamed = 4, 
 
 std::string_view verb(Direction direction) { return direction == Direction::kRead ? "read" : "written"; }
 
-std::string times(uint64_t count) { return count == 1 ? "once" : (count == 2 ? "twice" : counted(count, "time")); }
+// One assignment of a struct may take an access for each member.
+std::string times(uint64_t count, const DataType& type, bool is_most = false) {
+  const std::string most = is_most ? "up to " : "";
+  if (count > 1 && type.fields.size() > 1) return fmt::format("in {}{} accesses", most, grouped(count));
+  return most + (count == 1 ? "once" : (count == 2 ? "twice" : counted(count, "time")));
+}
 
 std::string on_lines(const Run& run, uint32_t region, Direction direction) {
   const std::vector<Location> lines = lines_touching(run, region, direction);
@@ -43,8 +48,9 @@ std::string index_formula(const Geometry& geometry, uint32_t thread, int dimensi
 void explain_owners(std::vector<std::string>& lines, const Run& run, const ArrayMap& map, Direction direction,
                     const Owners& owners) {
   const Geometry& geometry = run.geometry();
-  const std::string what = fmt::format("{}{}{}", verb(direction), owners.count == 1 ? "" : " " + times(owners.count),
-                                       on_lines(run, map.info.region, direction));
+  const std::string what =
+      fmt::format("{}{}{}", verb(direction), owners.count == 1 ? "" : " " + times(owners.count, map.info.type),
+                  on_lines(run, map.info.region, direction));
   if (owners.lowest != owners.highest) {
     lines.push_back(what + " by several threads,");
     lines.push_back("from " + thread_text(owners.lowest, geometry));
@@ -81,10 +87,10 @@ std::string array_caption(const ArrayMap& map, Direction direction) {
   std::string what = fmt::format("{} {}", map.is_replayed ? "not yet" : "never", verb(direction));
   if (survey.touched > 0) {
     const bool is_even = survey.accesses == survey.touched * survey.max_count;
-    what = fmt::format("{} {} {}{}",
+    what = fmt::format("{} {} {}",
                        survey.touched == elements ? "each element"
                                                   : fmt::format("{} of {}", grouped(survey.touched), grouped(elements)),
-                       verb(direction), is_even ? "" : "up to ", times(survey.max_count));
+                       verb(direction), times(survey.max_count, map.info.type, !is_even));
   }
   const std::string space = map.info.space == Space::kGlobal ? "" : fmt::format("{} ", name_of(map.info.space));
   return fmt::format("{}{} {} · {}", space, map.info.type.name, shape_text(map.info.shape), what);

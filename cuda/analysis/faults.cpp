@@ -9,6 +9,7 @@
 
 #include "cuda/analysis/describe.h"
 #include "cuda/analysis/words.h"
+#include "cuda/ptx/passes.h"
 #include "cuda/trace/printing.h"
 #include "cuda/trace/text.h"
 
@@ -70,6 +71,10 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
                   "{} through a pointer to the host's memory, {}. The launch passes that as {}, and on most systems a "
                   "kernel cannot reach it. Pass memory from cudaMalloc, and copy the data there.",
                   accesses, first, fmt::join(on_host, ", "));
+    if (fault.address < kNearNull && std::ranges::count(run.code().regions, ptx::kHeapSymbol, &Region::symbol) > 0) {
+      finding.message += fmt::format(" Here malloc and new give null after {} MiB in all, even if that has been freed.",
+                                     ptx::kHeapBytes >> 20);
+    }
     return finding;
   }
   const Region& region = run.code().regions[index];
@@ -118,7 +123,8 @@ Finding describe(const Run& run, const Fault& fault, uint32_t region) {
               .has_wild_pointer = true};
     case SiteKind::kDeepRecursion:
       return {.kind = "out-of-bounds",
-              .message = fmt::format("Recursion went deeper than {} calls in {}, which overflows the stack. Check the "
+              .message = fmt::format("Recursion went deeper than {} calls in {}, which is as deep as Warplens follows. "
+                                     "A GPU's thread has 1 KiB of stack, unless the program asks for more. Check the "
                                      "base case, or use a loop.",
                                      kMaxRecursionDepth, who)};
     default:

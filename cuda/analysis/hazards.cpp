@@ -121,8 +121,22 @@ Finding describe_absent_lane(const Run& run, const Hazard& hazard) {
       .other = hazard.second};
 }
 
-std::string_view unwritten_advice(const Region& region) {
+// Where the unwritten elements start tells how many bytes a copy has brought.
+std::string_view short_copy_advice(const Run& run, const Hazard& read) {
+  const RegionLayout& layout = run.trace.layout.regions[read.region];
+  if (layout.element_bytes == 1 || read.elements.size() != 1 || read.elements[0].end != layout.elements) return "";
+  const uint64_t first = read.elements[0].first;
+  if (first > 0 && first == layout.elements / layout.element_bytes)
+    return "It has as many written bytes as elements. Does a copy lack a sizeof? cudaMemcpy counts bytes.";
+  return first * layout.element_bytes == sizeof(void*)
+             ? "Only its first 8 bytes are written. Was it copied with the sizeof of a pointer?"
+             : "";
+}
+
+std::string_view unwritten_advice(const Run& run, const Hazard& read) {
+  const Region& region = run.code().regions[read.region];
   if (is_cub_storage(region)) return kCubBlockAdvice;
+  if (region.space == Space::kGlobal && !short_copy_advice(run, read).empty()) return short_copy_advice(run, read);
   if (region.space == Space::kGlobal) return "cudaMalloc does not clear it: copy into it, or cudaMemset it, first.";
   return region.space == Space::kShared
              ? "A GPU does not clear it: write every element that is read, with 0 where there is no data."
@@ -132,7 +146,7 @@ std::string_view unwritten_advice(const Region& region) {
 Finding describe_unwritten(const Run& run, const Hazard& read) {
   const Space space = run.code().regions[read.region].space;
   Finding finding{"uninitialized-read"};
-  std::string_view advice = unwritten_advice(run.code().regions[read.region]);
+  std::string_view advice = unwritten_advice(run, read);
   std::string element = space == Space::kLocal ? "" : name_at(run, read.region, read.element);
   for (const ArrayInfo& array : space == Space::kLocal ? arrays_of(run) : std::vector<ArrayInfo>{}) {
     const uint64_t index = (read.element - array.offset) / array.type.bytes;
@@ -195,7 +209,11 @@ std::vector<Finding> hazard_findings(const Run& run) {
   std::vector<Finding> found;
   const bool has_failed_threads = std::ranges::any_of(
       run.trace.faults, [&](const Fault& fault) { return !is_access(run.code().sites[fault.site].kind); });
+  const std::string& kernel = run.program->signature.kernel;
+  const bool is_of_library = kernel.starts_with("cub::") || kernel.starts_with("thrust::");
   for (const Hazard& hazard : run.trace.check.hazards) {
+    // Their own lines read spare elements and poll each other's flags on purpose.
+    if (is_of_library && hazard.first.location.line == 0) continue;
     if (hazard.kind == kMissedBarrier && has_failed_threads) continue;  // they did not choose to exit
     const auto blames_mask = [&](const Hazard& other) {
       return other.kind >= kSplitWarpSync && other.first.location == hazard.first.location;

@@ -20,6 +20,7 @@ constexpr double kWastedSectors = 2;     // moved for each that is needed
 constexpr double kScatteredSectors = 4;  // a request: a few rows of a 2D block take no more
 constexpr double kConflictedPasses = 1.5;
 constexpr double kMaskedLanes = 0.2;
+constexpr uint32_t kWidestAccess = 16;
 constexpr uint64_t kBlocksSearched = 1 << 16;
 
 // Counters and bins are not expected to be reached one and all.
@@ -165,6 +166,23 @@ void add_idle_blocks(std::vector<Finding>& found, const Run& run) {
                                                          : "Size the grid from the number of elements, rounded up.")});
 }
 
+// As written, a float4 may be moved one number at a time. Where the kernel moves all of them, the optimizer makes one
+// access of those, so this many requests do the work of one.
+uint64_t parts_of_access(const Run& run, const Site& site, const Traffic& traffic, Space space) {
+  const DataType& type = first_reached(run.code(), traffic, space).type;
+  const size_t parts = type.fields.size();
+  const bool is_aligned_vector = (parts == 2 || parts == 4) && type.bytes <= kWidestAccess &&
+                                 type.name.ends_with(std::to_string(parts)) && type.fields[0].name == "x";
+  if (run.program->build != Build::kWritten || !is_aligned_vector || site.bytes * parts != type.bytes) return 1;
+  size_t alike = 0;
+  for (size_t index = 0; index < run.code().sites.size(); ++index) {
+    const Site& other = run.code().sites[index];
+    const Traffic& theirs = run.trace.traffic[index][static_cast<int>(space)];
+    alike += other.kind == site.kind && other.bytes == site.bytes && theirs.regions == traffic.regions ? 1 : 0;
+  }
+  return site.kind != SiteKind::kAtomic && alike >= parts ? parts : 1;
+}
+
 // The sites of one line that do the same to the same arrays.
 struct LineTraffic {
   Traffic traffic;
@@ -180,8 +198,9 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
     if (site.origin == Origin::kMatrix && space == Space::kGlobal) continue;  // the tensor core chooses the lanes
     LineTraffic& line = lines[{site.location, site.kind, traffic.regions}];
     add_counts(line.traffic, traffic);
-    line.fewest += space == Space::kShared ? traffic.requests * std::max(site.bytes / kBankBytes, 1U)
-                                           : traffic.bytes / kSectorBytes;
+    const uint64_t parts = parts_of_access(run, site, traffic, space);
+    line.fewest += space == Space::kShared ? traffic.requests * std::max<uint64_t>(site.bytes * parts / kBankBytes, 1)
+                                           : traffic.bytes * parts / kSectorBytes;
   }
   for (const auto& [key, line] : lines) {
     const auto& [location, kind, regions] = key;

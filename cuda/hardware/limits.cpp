@@ -22,12 +22,15 @@ Refusal zero_refusal(std::string_view name, const Dim3& size) {
   return std::nullopt;
 }
 
-Refusal threads_refusal(const Card& card, const Dim3& block) {
+Refusal threads_refusal(const Card& card, const Dim3& grid, const Dim3& block) {
   // Three 32-bit factors can overflow Dim3::volume.
   const __uint128_t threads = __uint128_t{block.x} * block.y * block.z;
   if (threads <= card.max_threads_per_block) return std::nullopt;
+  const bool looks_swapped = grid.volume() <= card.max_threads_per_block && grid.volume() % kWarpSize == 0 &&
+                             (threads % kWarpSize != 0 || threads > 4 * card.max_threads_per_block);
   return over_limit(fmt::format("{} threads a block ({} × {} × {})", threads, block.x, block.y, block.z), card,
-                    card.max_threads_per_block);
+                    card.max_threads_per_block) +
+         (looks_swapped ? " Are the two swapped? A launch is <<<blocks, threads>>>." : "");
 }
 
 Refusal dimension_refusal(const Card& card, std::string_view name, const Dim3& size, const Dim3& limit) {
@@ -66,7 +69,7 @@ Refusal registers_refusal(const Card& card, const Dim3& block, uint32_t register
 std::optional<std::string> launch_refusal(const Card& card, const Geometry& geometry, const Resources& resources) {
   if (Refusal refusal = zero_refusal("grid", geometry.grid)) return refusal;
   if (Refusal refusal = zero_refusal("block", geometry.block)) return refusal;
-  if (Refusal refusal = threads_refusal(card, geometry.block)) return refusal;
+  if (Refusal refusal = threads_refusal(card, geometry.grid, geometry.block)) return refusal;
   if (Refusal refusal = dimension_refusal(card, "block", geometry.block, card.max_block)) return refusal;
   if (Refusal refusal = dimension_refusal(card, "grid", geometry.grid, card.max_grid)) return refusal;
   if (Refusal refusal = shared_refusal(card, resources.static_shared_bytes, geometry.shared_bytes)) return refusal;

@@ -26,6 +26,7 @@ uint64_t list_spans(const std::vector<uint64_t>& bits, std::vector<ElementSpan>&
 void HazardLog::consider(Entry& entry, const Case& one) const {
   if (entry.count == 0 || one.now.thread / threads_per_block_ < entry.example.now.thread / threads_per_block_)
     entry.example = one;
+  if (!entry.across && one.now.thread / threads_per_block_ != one.other.thread / threads_per_block_) entry.across = one;
 }
 
 void HazardLog::note(const Case& one) {
@@ -44,6 +45,7 @@ void HazardLog::merge(const HazardLog& other) {
   for (const auto& [key, theirs] : other.entries_) {
     Entry& mine = entries_[key];
     consider(mine, theirs.example);
+    if (!mine.across) mine.across = theirs.across;
     mine.count += theirs.count;
     mine.elements.resize(std::max(mine.elements.size(), theirs.elements.size()));
     for (size_t word = 0; word < theirs.elements.size(); ++word) mine.elements[word] |= theirs.elements[word];
@@ -53,7 +55,12 @@ void HazardLog::merge(const HazardLog& other) {
 }
 
 Hazard HazardLog::hazard_of(const Entry& entry) const {
-  const Case& example = entry.example;
+  const auto updates = [&](const Party& party) { return updates_.contains({entry.example.region, party.location}); };
+  const bool is_update = updates(entry.example.now) || updates(entry.example.other);
+  // A barrier would mend the example within a block, and not the race.
+  const bool needs_across =
+      entry.across && entry.example.kind == kRace && !is_update && entry.example.now.did != entry.example.other.did;
+  const Case& example = needs_across ? *entry.across : entry.example;
   Hazard hazard{.kind = example.kind,
                 .first = example.now,
                 .second = example.other,
@@ -67,8 +74,7 @@ Hazard HazardLog::hazard_of(const Entry& entry) const {
     return std::tuple(party.location, party.did == SiteKind::kLoad, party.thread);
   };
   if (rank(hazard.second) < rank(hazard.first)) std::swap(hazard.first, hazard.second);
-  hazard.is_update = updates_.contains({hazard.region, hazard.first.location}) ||
-                     updates_.contains({hazard.region, hazard.second.location});
+  hazard.is_update = is_update;
   return hazard;
 }
 

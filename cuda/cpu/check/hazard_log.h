@@ -3,6 +3,7 @@
 // Folds the cases that a check meets into one hazard for each pair of lines and each array.
 
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -42,7 +43,8 @@ class HazardLog {
   using Line = std::pair<uint32_t, Location>;  // with a region
 
   struct Entry {
-    Case example;  // the first in the lowest block
+    Case example;                // the first in the lowest block
+    std::optional<Case> across;  // the first whose threads are of two blocks
     uint64_t count = 0;
     std::vector<uint64_t> elements;  // a bit each
   };

@@ -29,6 +29,12 @@ TEST(Limits, ThreadsPerBlock) {
             "1056 threads a block (33 × 32 × 1) is over the H100's limit of 1024.");
 }
 
+TEST(Limits, AGridThatLooksLikeABlockMayBeSwapped) {
+  using ::testing::HasSubstr;
+  EXPECT_THAT(verdict("h100", {.grid = {256}, .block = {1954}}), HasSubstr("swapped"));
+  EXPECT_THAT(verdict("h100", {.grid = {256}, .block = {2048}}), ::testing::Not(HasSubstr("swapped")));
+}
+
 TEST(Limits, AVolumeOfTwoToThe64DoesNotWrap) {
   EXPECT_THAT(verdict("h100", {.block = {1U << 31, 1U << 31, 4}}), StartsWith("18446744073709551616 threads a block"));
 }

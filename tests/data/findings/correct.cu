@@ -222,3 +222,13 @@ __global__ void local_window(const int* in, int* out) {
   }
   out[threadIdx.x] = kept[size - 1];
 }
+
+// Without optimization, nvcc moves each number of this vector by itself.
+//! staged_vectors --grid 1 --block 64 --buffer in=64 --buffer out=64 --arg n=64
+//!   clean
+__global__ void staged_vectors(const float4* in, float4* out, int n) {
+  __shared__ float4 staged[64];
+  staged[threadIdx.x] = threadIdx.x < n ? in[threadIdx.x] : make_float4(0, 0, 0, 0);
+  __syncthreads();
+  out[threadIdx.x] = staged[63 - threadIdx.x];
+}
