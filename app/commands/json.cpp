@@ -263,6 +263,7 @@ std::string report_json(const Study& study) {
       {"guessed", study.scene.setup.guessed},
       {"from_file", names_from(study.scene.setup, Origin::kFile)},
       {"reduced", names_from(study.scene.setup, Origin::kReduced)},
+      {"constants", constants_of(study.scene.setup)},
       {"bounds_checked", guessed_sizes(study.scene.setup).empty()},
       {"file_launch", file_launch_json(study.scene.setup.file_launch)},
       {"buffers", buffers_json(run)},

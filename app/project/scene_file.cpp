@@ -116,7 +116,8 @@ void file_launch_keys(auto& io, FileLaunch& launch) {
 void read_file_launch(Reader reader, FileLaunch& launch) {
   launch = {};
   file_launch_keys(reader, launch);
-  Reader taken = reader.table("taken"), reduced = reader.table("reduced");
+  Reader taken = reader.table("taken"), reduced = reader.table("reduced"), constants = reader.table("constants");
+  for (const std::string& key : constants.keys()) constants(key, launch.constants[key]);
   for (const std::string& key : taken.keys()) taken(key, launch.taken[key]);
   for (const std::string& key : reduced.keys()) reduced(key, launch.reduced[key]);
   reader.finish();
@@ -125,11 +126,13 @@ void read_file_launch(Reader reader, FileLaunch& launch) {
 // Without what the user has changed since.
 toml::table write_file_launch(const Setup& setup) {
   FileLaunch launch = *setup.file_launch;
-  Writer writer, taken, reduced;
+  Writer writer, taken, reduced, constants;
   launch.file = fs::path(launch.file).filename();
   file_launch_keys(writer, launch);
   for (const std::string& name : names_from(setup, Origin::kFile)) taken(name, launch.taken.at(name));
   for (const std::string& name : names_from(setup, Origin::kReduced)) reduced(name, launch.reduced.at(name));
+  for (const auto& [name, value] : launch.constants) constants(name, value);
+  writer("constants", constants.table);
   writer("taken", taken.table);
   writer("reduced", reduced.table);
   return writer.table;

@@ -12,6 +12,11 @@ namespace {
 
 using analysis::Program;
 
+// By EngineKind: what takes some seconds, and what keeps up with a slider.
+constexpr Cost kLargest[] = {{1 << 25, 2e8}, {1 << 27, 2e10}};
+constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
+constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
+
 constexpr uint64_t kTrialElements = 1 << 16;
 constexpr int64_t kMostTrialThreads = 1 << 18;
 constexpr double kTrialSeconds = 3;
@@ -76,6 +81,14 @@ double find_busy(Cost& cost, const Setup& trial, const Axes& axes, const Variabl
 }
 
 }  // namespace
+
+Budget budget_of(const Program& program, EngineKind engine, Scale scale) {
+  Budget budget{kLargest[static_cast<int>(engine)], kSmall[static_cast<int>(engine)]};
+  const bool is_checked = uses_shared_memory(program) || has_site(program, SiteKind::kBarrier);
+  if (engine == EngineKind::kCpu && is_checked) budget.largest.instructions /= kCheckWeight;
+  if (scale == Scale::kSmall) budget.largest = budget.small;
+  return budget;
+}
 
 std::optional<bool> last_block_overruns(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
   make_trial(setup, program, axes);

@@ -21,6 +21,13 @@ struct Cost {
   }
 };
 
+// A launch over the first is made smaller, to about the second.
+struct Budget {
+  Cost largest, small;
+};
+
+Budget budget_of(const analysis::Program& program, EngineKind engine, Scale scale);
+
 // Loops are not measured where the buffers alone have more than `most_elements`.
 Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, double most_elements);
 

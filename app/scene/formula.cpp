@@ -26,6 +26,10 @@ struct Search {
   std::optional<Formula> best;
   double best_cost = kWorstCost;
 
+  bool counts_threads() const {
+    return std::ranges::count(names, "threads") > 0 && static_cast<double>(variables.at("threads")) == size;
+  }
+
   void consider(const Formula& formula, double value, double complexity) {
     const double cost = value / size + complexity;
     if (value < size || cost >= best_cost) return;
@@ -58,7 +62,7 @@ struct Search {
       const double price =
           (names[index] == "threads" ? 0.065 : (is_size(role) ? 0.02 : 0.05)) + 1e-4 * static_cast<double>(index);
       // A power of two is the cube of too many things.
-      if (uses > 2 && value > kLargestCubed) continue;
+      if (uses > 2 && (value > kLargestCubed || counts_threads())) continue;
       // Where a width equals a height, their product is likelier than the square of one.
       const bool repeats_side = (role == Role::kWidth || role == Role::kHeight) && uses > 1;
       if (value > 1 || formula.factors.size() == 1)

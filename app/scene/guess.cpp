@@ -59,19 +59,6 @@ std::set<std::string> scalars_from(const std::optional<source::HostLaunch>& host
   return names;
 }
 
-// The launch may follow from what the card answers, and the card may be another by now.
-void review_file_launch(Setup& setup, const std::optional<source::HostLaunch>& host, const Signature& signature) {
-  const bool was_pinned = !std::exchange(setup.file_launch->pinned_to, "").empty();
-  if (!host) return;
-  if (describe_launch(*host, signature).text == setup.file_launch->text) {
-    setup.file_launch->file = host->file;
-  } else if (was_pinned) {
-    setup.file_launch.reset();
-  } else {
-    forget_file_launch(setup);
-  }
-}
-
 // Sizes are guessed from all blocks, where that is affordable. And blocks that are chosen from one grid mean nothing in
 // another.
 std::optional<analysis::Run> try_whole(const Setup& trial, const Setup& setup, const Probe::Tracer& tracer) {
@@ -171,7 +158,6 @@ const Region* dynamic_shared(const analysis::Program& program) {
 
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
-  if (setup.file_launch) review_file_launch(setup, host, program.signature);
   Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
   if (host) axes.allocated = roles_as_allocated(*host);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });

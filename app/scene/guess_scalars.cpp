@@ -16,7 +16,8 @@ namespace warplens::app {
 namespace {
 
 constexpr uint64_t kFewThreads = 4096;
-constexpr uint64_t kTokenRow = 64;     // two warps, and no more than a shared array mostly holds
+constexpr uint64_t kTokenRow = 64;  // two warps, and no more than a shared array mostly holds
+constexpr uint64_t kThreadsRow = 24;
 constexpr uint64_t kMostTokens = 256;  // attention's work grows with their square
 
 struct Sizes {
@@ -37,6 +38,18 @@ bool has_thread_per_row(const Axes& axes) {
   return axes.dimensions() == 1 && std::ranges::any_of(axes.usage.guards[0], [](const Usage::Guard& guard) {
            return guard.step == "block.x" && names_in(guard.end).size() == 1 && role_of(guard.end) == Role::kHeight;
          });
+}
+
+// As the dim of points[i * dim + d] with i < n: a loop goes over it, and the grid over another count.
+bool is_row_of_one_thread(const std::string& name, const Usage& usage) {
+  const auto is_on_grid = [&](const std::string& size) {
+    return std::ranges::any_of(usage.guards[0], [&](const Usage::Guard& guard) {
+      return has_name(guard.end, size) && guard.step == "block.x";
+    });
+  };
+  return !is_on_grid(name) && std::ranges::any_of(usage.layouts | std::views::values, [&](const Usage::Layout& layout) {
+    return layout.size() == 2 && layout[1].side == name && layout[1].extent == name && is_on_grid(layout[0].extent);
+  });
 }
 
 // What the user has given says more than any default.
@@ -246,6 +259,8 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     const bool may_be_row = role == Role::kDepth || (role == Role::kOther && axes.usage.counts_warps);
     if (may_be_row && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
+    if (is_flat && role == Role::kCount && is_row_of_one_thread(argument.name, axes.usage))
+      value = std::min(value, kThreadsRow);
     if (role == Role::kFilter) value = std::min(value, room_for_filter(program));
     if (is_head_size(argument.name)) value = std::min(value, kTokenRow);
     if (has_heads && role == Role::kCount) value = std::min(value, kMostTokens);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "app/scene/formula.h"
 #include "app/scene/guess.h"
@@ -165,11 +166,29 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   return shape;
 }
 
+// What a stencil writes has the rim that it reads, though nothing reaches the last row of that.
+void match_rims(Setup& setup, const std::map<std::string, uint32_t>& regions, const Run& run) {
+  const Variables variables = variables_of(setup);
+  for (const auto& [name, region] : regions) {
+    Expressions& shape = setup.buffers[name].shape;
+    if (shape.size() != 2 || run.trace.buffers[region].survey.writes.touched == 0) continue;
+    const Shape own = shape_of(name, {.shape = shape}, variables);
+    const std::vector<analysis::Owners> owners = leading_owners(run, region);
+    const auto first = std::ranges::find_if(owners, [](const analysis::Owners& one) { return one.count > 0; });
+    const uint64_t rim = first == owners.end() ? 0 : (first - owners.begin()) / own[1];
+    for (const std::string& other : regions | std::views::keys) {
+      const Expressions& sides = setup.buffers[other].shape;
+      if (rim > 0 && shape_of(other, {.shape = sides}, variables) == Shape{own[0] + rim, own[1]}) shape = sides;
+    }
+  }
+}
+
 }  // namespace
 
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
   const Setup unshaped = setup;
   std::set<std::string> traced;
+  std::map<std::string, uint32_t> indexed;
   uint32_t buffers = 0;
   for (const Argument& argument : program.signature.arguments) {
     if (!argument.is_buffer) continue;
@@ -179,7 +198,10 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& u
     setup.guessed.insert(argument.name);
     const std::optional<Run> run = probe.trace_roomily(unshaped);
     if (run) shape = indexed_shape(argument, region, *run, setup, usage);
-    if (!shape.empty()) continue;
+    if (!shape.empty()) {
+      indexed[argument.name] = region;
+      continue;
+    }
     shape = run ? guess_shape(argument, region, *run, setup, usage) : Expressions{"threads"};
     for (const uint64_t fixed : argument.inner_shape) shape.push_back(std::to_string(fixed));
     if (run && argument.name == argument.holder + ".rows" && argument.inner_shape.size() == 1) {
@@ -189,6 +211,8 @@ void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& u
     if (run && argument.inner_shape.empty()) straighten(shape, *run, region, variables_of(setup));
     traced.insert(argument.name);
   }
+  if (const std::optional<Run> run = indexed.size() > 1 ? probe.trace_roomily(unshaped) : std::nullopt)
+    match_rims(setup, indexed, *run);
   turn_matrices(setup, traced, program, probe);
 }
 

@@ -21,6 +21,8 @@ std::string value_text(const Setup& setup, const std::string& name) {
     if (name == contents_key(buffer_name)) return buffer.fill;
     if (name == sampling_key(buffer_name)) return buffer.sampling;
   }
+  if (setup.file_launch && setup.file_launch->constants.contains(name))
+    return std::to_string(setup.file_launch->constants.at(name));
   if (name == "block") return setup.block ? size_text(*setup.block) : "";
   if (name == "grid") return setup.grid ? size_text(*setup.grid) : fmt::format("fit {}", fmt::join(setup.fit, ","));
   if (name == kOnlyBlocks) return setup.only_blocks;
@@ -42,6 +44,7 @@ std::vector<std::string> names_from(const Setup& setup, Origin origin) {
   all.insert({"block", "grid", "shared"});
   if (!setup.only_blocks.empty()) all.insert(kOnlyBlocks);
   for (const auto& [name, value] : setup.arguments) all.insert(name);
+  for (const auto& [name, value] : constants_of(setup)) all.insert(name);
   for (const auto& [name, buffer] : setup.buffers) all.insert({name, contents_key(name)});
   std::vector<std::string> names;
   std::ranges::copy_if(all, std::back_inserter(names),

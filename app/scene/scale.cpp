@@ -14,23 +14,8 @@ namespace {
 
 using analysis::Program;
 
-// By EngineKind: what takes some seconds, and what keeps up with a slider.
-constexpr Cost kLargest[] = {{1 << 25, 2e8}, {1 << 27, 2e10}};
-constexpr Cost kSmall[] = {{1 << 20, 2e7}, {1 << 22, 2e8}};
-
-constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
-constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr double kLeastGain = 0.95;
 constexpr uint32_t kFewWaitingBlocks = 4;
-constexpr double kCheckWeight = 3;  // of a kernel whose threads cooperate, since it is run again to find races
-
-Cost largest_cost(const Program& program, EngineKind engine, Scale scale) {
-  if (scale == Scale::kSmall) return kSmall[static_cast<int>(engine)];
-  Cost largest = kLargest[static_cast<int>(engine)];
-  const bool is_checked = uses_shared_memory(program) || has_site(program, SiteKind::kBarrier);
-  if (engine == EngineKind::kCpu && is_checked) largest.instructions /= kCheckWeight;
-  return largest;
-}
 
 // A row that no guard ends must still hold a block.
 int64_t least_size(const std::string& name, int64_t size, const Setup& setup, const Axes& axes) {
@@ -93,10 +78,8 @@ struct Shrinker {
     return taken_from(host);
   }
 
-  // Only a launch that would still be too large goes below the usual sizes.
   bool halve_once(Variables& sizes, const Setup& full, bool must) const {
-    const int64_t smallest = axes.dimensions() == 3 ? kSmallestSideOfVolume : kSmallestSize / (must ? 2 : 1);
-    return halve(sizes, full.block.value_or(Dim3{}), smallest) ||
+    return halve(sizes, full.block.value_or(Dim3{}), smallest_size(axes, must)) ||
            (must && (halve_counts(sizes) || halve_for_small_blocks(sizes, full)));
   }
 
@@ -165,8 +148,8 @@ struct Shrinker {
 
 // The same on both engines, so that a file opens alike on both.
 void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
-  const Cost budget{kLargest[static_cast<int>(EngineKind::kCpu)].elements,
-                    kSmall[static_cast<int>(EngineKind::kCpu)].instructions};
+  const Budget on_cpu = budget_of(program, EngineKind::kCpu, Scale::kAuto);
+  const Cost budget{on_cpu.largest.elements, on_cpu.small.instructions};
   Variables sizes = variables_of({.arguments = setup.arguments});
   std::erase_if(sizes, [&](const auto& entry) {
     return !setup.guessed.contains(entry.first) || role_of(entry.first) > Role::kPitch || entry.second <= kSmallestSize;
@@ -192,8 +175,8 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const Setup given = setup;
   take_from_file(setup, host, program, axes, {});
   if (setup.scale == Scale::kFull || given.grid || !given.fit.empty() || !given.only_blocks.empty()) return;
-  const Shrinker shrinker{
-      given, host, program, axes, probe, largest_cost(program, engine, setup.scale), kSmall[static_cast<int>(engine)]};
+  const Budget budget = budget_of(program, engine, setup.scale);
+  const Shrinker shrinker{given, host, program, axes, probe, budget.largest, budget.small};
   Costed full = shrinker.costed(setup);
   if (!shrinker.is_too_large(full)) return;
   // Such a grid only fills the card, and cannot be traced in part.

@@ -36,6 +36,7 @@ struct FileLaunch {
   // A hash of the source's text, where a slide or a picture stores those values. For that text they stand, even if its
   // launch now reads otherwise.
   std::string pinned_to;
+  source::Constants constants;  // that the file is compiled with in place of its own, which are larger
   // Expressions for the scalars and the block's sides that the file works out from others. They are not stored.
   std::map<std::string, std::string> followers;
 
@@ -77,6 +78,10 @@ void check_readable(const source::Input& input);
 
 // Leaves out again what was taken from the file and has not been changed since.
 void forget_file_launch(Setup& setup);
+
+inline source::Constants constants_of(const Setup& setup) {
+  return setup.file_launch ? setup.file_launch->constants : source::Constants();
+}
 
 void pin_file_launch(Setup& setup);
 inline bool is_pinned(const Setup& setup) { return setup.file_launch && !setup.file_launch->pinned_to.empty(); }

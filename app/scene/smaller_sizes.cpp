@@ -11,6 +11,7 @@
 namespace warplens::app {
 namespace {
 
+constexpr int64_t kSmallestSideOfVolume = 32;
 constexpr int64_t kSmallestSideInTiles = 8;
 constexpr int64_t kLongRow = 16;  // elements for each thread of the grid; fewer are its own share
 constexpr int64_t kFewestPlanes = 4;
@@ -33,6 +34,10 @@ std::optional<Dim3> shrunk_rows_of_blocks(const Dim3& grid, const Dim3& block, c
 }
 
 }  // namespace
+
+int64_t smallest_size(const Axes& axes, bool must) {
+  return axes.dimensions() == 3 ? kSmallestSideOfVolume : kSmallestSize / (must ? 2 : 1);
+}
 
 Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   std::string used;

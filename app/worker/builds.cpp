@@ -1,6 +1,7 @@
 #include "app/worker/builds.h"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <set>
@@ -198,7 +199,8 @@ Built& Builds::get(const std::string& kernel, Build build, uint32_t architecture
     if (launch->kernel == kernel) built = reuse(*launch, build, architecture);
   }
   if (!built) built = compile(kernel, build, architecture, listed, launch ? &*launch : nullptr, forms);
-  built->id = ++last_id_;
+  static std::atomic<uint64_t> last_id = 0;  // a session has several Builds
+  built->id = ++last_id;
   built->forms = forms;
   built->recorded = std::move(launch);
   return built_.emplace(key, std::move(*built)).first->second;

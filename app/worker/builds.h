@@ -53,6 +53,8 @@ class Builds {
   // With Setup::recorded, its kernel is the program's own build for as long as the source is unchanged.
   source::Unit& open(const source::Input& input, const std::string& recorded = {});
 
+  source::Unit& unit() { return *unit_; }  // that was opened last
+
   // Of the source that was opened last. `listed` gives the kernel's lines, if it is known.
   Built& get(const std::string& kernel, Build build, uint32_t architecture, const std::vector<source::Kernel>& listed,
              const Forms& forms = {});
@@ -69,7 +71,6 @@ class Builds {
   std::unique_ptr<source::Unit> unit_;
   std::map<std::tuple<std::string, Build, uint32_t, Forms>, Built> built_;
   std::string recorded_;
-  uint64_t last_id_ = 0;
 };
 
 }  // namespace warplens::app

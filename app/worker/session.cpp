@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "app/scene/from_file.h"
 #include "app/scene/origin.h"
 #include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
@@ -43,6 +44,8 @@ std::optional<ElementRef> find_element(const Code& code, const Setup& setup, con
   return std::nullopt;
 }
 
+EngineKind kind_of(const Answer& answer) { return answer.device.empty() ? EngineKind::kCpu : EngineKind::kGpu; }
+
 // Where the driver cannot share device memory, the client gets a copy.
 std::shared_ptr<const Arena> copy_to_host(const Arena& arena, uint64_t bytes) {
   std::shared_ptr<const Arena> copy = make_host_arena(bytes);
@@ -58,14 +61,57 @@ Engine& Session::choose_engine(EngineChoice choice, uint32_t architecture, Answe
   return chosen.engine;
 }
 
-Built& Session::build(const Setup& setup, source::Unit& unit, const Answer& answer, bool is_lenient) {
+Built& Session::build(const Setup& setup, const source::Constants& constants, const Answer& answer, bool is_lenient) {
+  source::Input input = setup.input;
+  input.constants = constants;
+  Builds& builds = builds_for(constants);
+  source::Unit& unit = builds.open(input, setup.recorded);
   Forms forms{setup.recorded.empty() && counts_numbers(setup, unit.structs_as_numbers(setup.kernel))};
   const auto get = [&]() -> Built& {
-    return builds_.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, forms);
+    return builds.get(setup.kernel, setup.build, answer.card.architecture, answer.kernels, forms);
   };
   const Built& plain = get();
   forms.types = element_types(setup, plain.program->signature, plain.axes.usage, is_lenient);
   return get();
+}
+
+// A trial keeps its own timeout unless one is given.
+Probe::Tracer Session::tracer(Built& built, Engine& engine, Reply& reply, double timeout_seconds) {
+  return [&, timeout_seconds](const Setup& trial) -> std::optional<analysis::Run> {
+    try {
+      Launch launch = plan(trial, built, reply.answer.card);
+      if (timeout_seconds > 0) launch.timeout_seconds = timeout_seconds;
+      launch.most_seconds = kLongestTrial;
+      return trace(built, engine, launch, reply.answer.card, reply.arena);
+    } catch (const Cancelled&) {
+      if (control.cancel) throw;
+      return std::nullopt;
+    } catch (const gpu::DriverError&) {
+      throw;
+    } catch (const Error&) {
+      return std::nullopt;  // if the real launch has the same trouble, it says so
+    }
+  };
+}
+
+source::Constants Session::choose_constants(const Setup& setup, const Subject& whole, source::Unit& unit,
+                                            Engine& engine, const Request& request, Reply& reply) {
+  const Answer& answer = reply.answer;
+  const auto read = [&](const source::Constants& constants) {
+    return unit.host_launch_with(constants, whole.program.signature, answer.card);
+  };
+  const auto build_with = [&](const source::Constants& constants) -> std::optional<Subject> {
+    try {
+      Built& built = build(setup, constants, answer, request.is_lenient);
+      const std::optional<source::HostLaunch> host =
+          smaller_builds_.unit().host_launch(built.program->signature, answer.card);
+      if (!host) return std::nullopt;
+      return Subject{*built.program, built.axes, Probe(*built.program, tracer(built, engine, reply)), *host};
+    } catch (const Error&) {
+      return std::nullopt;  // a static_assert may hold the file to its sizes
+    }
+  };
+  return smaller_constants(setup, whole, {unit.constants(), read, build_with}, kind_of(answer));
 }
 
 Launch Session::plan(const Setup& setup, const Built& built, const hardware::Card& card) {
@@ -113,7 +159,8 @@ std::vector<Expected> Session::expect(const Setup& setup, const Built& built, En
   if (launch.traced().count < launch.geometry.grid.volume() && !(expected.empty() && setup.reference.empty()))
     refuse("results cannot be compared while only some of the blocks are traced.");
   if (setup.reference.empty()) return expected;
-  Built& other = builds_.get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.forms);
+  Built& other = builds_for(constants_of(setup))
+                     .get(setup.reference, setup.build, answer.card.architecture, answer.kernels, built.forms);
   const Reference reference(*built.program, *other.program);
   Launch same = plan(reference.setup(setup, launch), other, answer.card);
   reference.give_buffers(same, launch);
@@ -168,37 +215,37 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
 
   choose_engine(request.engine, 0, answer);
   answer.card = card_for(setup.gpu, !answer.device.empty());
-  Built& built = build(setup, unit, answer, request.is_lenient);
-  Engine& engine = choose_engine(request.engine, built.kernel->architecture, answer);
-  answer.diagnostics = built.compiled->warnings;
-  reply.program_id = built.id;
-  if (built.id != request.known_program) reply.program = *built.program;
-
-  check_given(setup, built.program->signature, request.is_lenient);
-  check_expected(setup, built.kernel->code, request.is_lenient);
-  built.executable(engine);
-  bool is_patient = false;  // a trial that was stopped early may have left a buffer too small
-  const Probe::Tracer probe = [&](const Setup& trial) -> std::optional<analysis::Run> {
-    try {
-      Launch launch = plan(trial, built, answer.card);
-      if (is_patient) launch.timeout_seconds = setup.timeout_seconds;
-      launch.most_seconds = kLongestTrial;
-      return trace(built, engine, launch, answer.card, reply.arena);
-    } catch (const Cancelled&) {
-      if (control.cancel) throw;
-      return std::nullopt;
-    } catch (const gpu::DriverError&) {
-      throw;
-    } catch (const Error&) {
-      return std::nullopt;  // if the real launch has the same trouble, it says so
-    }
+  Built& whole = build(setup, {}, answer, request.is_lenient);
+  const Signature& signature = whole.program->signature;
+  Engine& engine = choose_engine(request.engine, whole.kernel->architecture, answer);
+  answer.diagnostics = whole.compiled->warnings;
+  const auto send_program = [&](const Built& sent) {
+    reply.program_id = sent.id;
+    reply.program = sent.id == request.known_program ? std::nullopt : std::optional(*sent.program);
   };
-  const std::optional<source::HostLaunch> host = unit.host_launch(built.program->signature, answer.card);
+  if (constants_of(setup).empty()) send_program(whole);
+
+  check_given(setup, signature, request.is_lenient);
+  check_expected(setup, whole.kernel->code, request.is_lenient);
+  std::optional<source::HostLaunch> host = unit.host_launch(signature, answer.card);
   for (const source::HostMistake& mistake : host ? host->mistakes : std::vector<source::HostMistake>())
     answer.diagnostics.push_back({mistake.file, mistake.line, false, mistake.message});
+  const auto described = host ? std::optional(describe_launch(*host, signature)) : std::nullopt;
+  if (setup.file_launch) review_file_launch(setup, described, unit.constants());
+  source::Constants constants = constants_of(setup);
+  if (host && !setup.file_launch && setup.recorded.empty()) {
+    const Subject subject{*whole.program, whole.axes, Probe(*whole.program, tracer(whole, engine, reply)), *host};
+    constants = choose_constants(setup, subject, unit, engine, request, reply);
+  }
+  Built& built = constants.empty() ? whole : build(setup, constants, answer, request.is_lenient);
+  if (!constants.empty()) host = smaller_builds_.unit().host_launch(built.program->signature, answer.card);
+  if (reply.program_id != built.id) send_program(built);
+  built.executable(engine);
+  bool is_patient = false;  // a trial that was stopped early may have left a buffer too small
   const auto complete = [&] {
-    complete_setup(setup, *built.program, built.axes, probe, host,
-                   answer.device.empty() ? EngineKind::kCpu : EngineKind::kGpu);
+    complete_setup(setup, *built.program, built.axes,
+                   tracer(built, engine, reply, is_patient ? setup.timeout_seconds : 0), host, kind_of(answer));
+    if (described && !constants.empty()) note_constants(*setup.file_launch, *described, unit.constants(), constants);
     apply_element_types(built.forms.types, setup);
     answer.setup = setup;
     Launch planned = plan(setup, built, answer.card);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/scene/kept_fills.h"
+#include "app/scene/smaller_constants.h"
 #include "app/worker/arena_pool.h"
 #include "app/worker/builds.h"
 #include "app/worker/engines.h"
@@ -25,7 +26,11 @@ class Session {
  private:
   Engine& choose_engine(EngineChoice choice, uint32_t architecture, Answer& answer);
   void work(const Request& request, Reply& reply, std::shared_ptr<const Arena>& arena);
-  Built& build(const Setup& setup, source::Unit& unit, const Answer& answer, bool is_lenient);
+  Builds& builds_for(const source::Constants& constants) { return constants.empty() ? builds_ : smaller_builds_; }
+  Built& build(const Setup& setup, const source::Constants& constants, const Answer& answer, bool is_lenient);
+  Probe::Tracer tracer(Built& built, Engine& engine, Reply& reply, double timeout_seconds = 0);
+  source::Constants choose_constants(const Setup& setup, const Subject& whole, source::Unit& unit, Engine& engine,
+                                     const Request& request, Reply& reply);
   Launch plan(const Setup& setup, const Built& built, const hardware::Card& card);
   analysis::Run trace(Built& built, Engine& engine, const Launch& launch, const hardware::Card& card, ArenaName& name,
                       const std::vector<Expected>& expected = {}, std::optional<double> tolerance = {});
@@ -37,6 +42,7 @@ class Session {
   Engines engines_;
   ArenaPool arenas_;
   Builds builds_;
+  Builds smaller_builds_;  // with FileLaunch::constants
   KeptFills fills_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
+#include "cuda/source/constants.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/neighbors.h"
@@ -77,7 +78,7 @@ void join_launch_brackets(Tokens& tokens) {
 
 class Preprocessor {
  public:
-  Preprocessor(const Input& input, uint32_t architecture) : input_(input) {
+  Preprocessor(const Input& input, uint32_t architecture) : input_(input), constants_(input.constants) {
     // The file sees what nvcc's device pass would show it.
     const auto [major, minor] = toolkit_version();
     for (const char* name : {"__CUDACC__", "__NVCC__", "__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix",
@@ -112,6 +113,8 @@ class Preprocessor {
       if (companions) read_companions(*companions);
       join_launch_brackets(result_.tokens);
       wrap_bare_statements(result_.tokens);
+      constants_.variables(result_.tokens);
+      result_.constants = constants_.found();
     } catch (const PreprocessError& error) {
       result_.tokens.clear();
       report(error.place, error.message);
@@ -271,7 +274,7 @@ class Preprocessor {
 
   void obey(const Token& directive, TokenSpan rest, int depth) {
     if (directive == "define") {
-      define(result_.macros, rest);
+      define(result_.macros, constants_.macro(rest));
     } else if (directive == "undef") {
       const std::string name(text_at(rest, 0));
       asked_.insert(name);
@@ -344,6 +347,7 @@ class Preprocessor {
   }
 
   const Input& input_;
+  ConstantSwapper constants_;
   std::set<std::string> asked_;  // the names that a condition or an #undef has had
   Preprocessed result_;
   std::set<uint32_t> read_once_;

@@ -24,6 +24,7 @@ struct Preprocessed {
   std::vector<Diagnostic> missing_headers;  // those of them that stood in quotes
   std::vector<Diagnostic> errors;
   Macros macros;                // as at the end
+  Constants constants;          // as the file has them, also where Input::constants has replaced them
   bool is_in_includer = false;  // the input is a header, and this is the text of a file that includes it
 
   size_t own_files = SIZE_MAX;  // the files after these come with the input's companions

@@ -343,6 +343,20 @@ const std::vector<Argument>& Unit::structs_as_numbers(const std::string& kernel)
 }
 
 std::optional<HostLaunch> Unit::host_launch(const Signature& signature, const hardware::Card& card) {
+  return launch_in(*state_, signature, card);
+}
+
+const Constants& Unit::constants() const { return state_->builder.program().text.constants; }
+
+std::optional<HostLaunch> Unit::host_launch_with(const Constants& others, const Signature& signature,
+                                                 const hardware::Card& card) {
+  Input input = state_->builder.input();
+  input.constants = others;
+  State state(std::move(input));
+  return launch_in(state, signature, card);
+}
+
+std::optional<HostLaunch> Unit::launch_in(State& state, const Signature& signature, const hardware::Card& card) {
   const auto needs_of = [&](const host::Call& call) -> std::optional<host::Needs> {
     if (!host::is_call_of(call, signature.kernel)) return std::nullopt;
     constexpr std::string_view kBound = ".maxntid ";
@@ -352,7 +366,7 @@ std::optional<HostLaunch> Unit::host_launch(const Signature& signature, const ha
     if (bound != std::string_view::npos) needs.most_threads = number_at(ptx.substr(bound + kBound.size()));
     return needs;
   };
-  return state_->launches.launch_of(signature, state_->numbers[signature.kernel], {card, needs_of});
+  return state.launches.launch_of(signature, state_->numbers[signature.kernel], {card, needs_of});
 }
 
 Resources Unit::resources(const std::string& kernel, uint32_t architecture) {

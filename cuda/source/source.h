@@ -3,6 +3,7 @@
 // From a .cu file to PTX. Nothing here runs the file's host code, or needs a GPU.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,12 +19,15 @@ namespace warplens::source {
 
 inline constexpr size_t kMaxSourceBytes = 8 << 20;  // of a file with its own headers
 
+using Constants = std::map<std::string, int64_t, std::less<>>;
+
 struct Input {
   std::string path;                       // names the file in messages; its folder is searched for "headers"
   std::string text;                       // the file's bytes
   std::vector<std::string> defines;       // NAME or NAME=VALUE
   std::vector<std::string> include_dirs;  // as for -I
   bool was_unreadable = false;            // when a lecture that names it was opened
+  Constants constants;                    // that stand in for those of Unit::constants()
 
   bool lacks_text() const { return was_unreadable && text.empty(); }
   bool operator==(const Input&) const = default;
@@ -104,8 +108,16 @@ class Unit {
   std::optional<HostLaunch> host_launch(const Signature& signature,
                                         const hardware::Card& card = hardware::default_card());
 
+  // The macros and const variables that are one whole number, as the file has them.
+  const Constants& constants() const;
+
+  // host_launch(), as it would be with other values for some of them. Compiles nothing more.
+  std::optional<HostLaunch> host_launch_with(const Constants& others, const Signature& signature,
+                                             const hardware::Card& card);
+
  private:
   struct State;
+  std::optional<HostLaunch> launch_in(State& state, const Signature& signature, const hardware::Card& card);
   bool try_switches();
   bool fill_gaps(std::vector<Diagnostic> errors, std::unique_ptr<State>& with_headers);
 

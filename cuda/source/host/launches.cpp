@@ -69,7 +69,8 @@ Launches::Launches(const Program& program, const Input& input) : program_(progra
   if (program.text.is_in_includer || contains(program.text.tokens, "main")) return;
   functions_ = functions_in(program, false);
   for (const std::string& path : likely_callers(input, functions_)) {
-    if (joined_calls_.empty()) read_with({path, start_of_file(path), input.defines, input.include_dirs});
+    if (joined_calls_.empty())
+      read_with({path, start_of_file(path), input.defines, input.include_dirs, false, input.constants});
   }
 }
 

@@ -109,7 +109,7 @@ TEST(HostCode, AKernelFileOpensAsTheProgramIncludesItWhateverItsCommentsSay) {
 
 TEST(HostCode, ALargeProductOfConstantSizeKeepsItsShapes) {
   const Traced traced = opened(fmt::format(R"(
-    constexpr int N = 2500;
+    enum {{ N = 2500 }};
     __global__ void k(const float* a, const float* b, float* c) {{
       {} for (int i = 0; i < N; ++i) c[y * N + x] += a[y * N + i] * b[i * N + x];
     }}

@@ -608,5 +608,32 @@ TEST(Usage, ASizeWithALogarithmStillFollowsAGivenGrid) {
   EXPECT_EQ(number(traced, "n"), 300);
 }
 
+TEST(Usage, ARowThatOneThreadWalksIsShorterThanTheirCount) {
+  const Traced traced = opened(R"(__global__ void k(const float* points, float* lengths, int n, int dim) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) for (int d = 0; d < dim; ++d) lengths[i] += points[i * dim + d];
+  })");
+  EXPECT_LT(10 * number(traced, "dim"), number(traced, "n"));
+  EXPECT_THAT(traced.run().shape_of(0), ::testing::ElementsAre(number(traced, "n"), number(traced, "dim")));
+}
+
+TEST(Usage, AStepOfABitonicSortIsNoCube) {
+  const Traced traced = opened(R"(__global__ void k(float* v, int j, int k) {
+    unsigned i = threadIdx.x + blockDim.x * blockIdx.x, partner = i ^ j;
+    if (partner > i && (v[i] > v[partner]) == ((i & k) == 0)) { float t = v[i]; v[i] = v[partner]; v[partner] = t; }
+  })");
+  EXPECT_THAT(traced.run().shape_of(0), ::testing::ElementsAre(traced.run().threads()));
+}
+
+TEST(Usage, AStencilsOutputHasTheRimOfItsInput) {
+  const Traced traced = opened("__global__ void k(const float* u, float* next, int nx, int ny) {" + kPixel + R"(
+    int at = (y + 1) * (nx + 2) + x + 1;
+    if (x < nx && y < ny) next[at] = u[at - 1] + u[at + 1] + u[at - (nx + 2)] + u[at + nx + 2];
+  })");
+  for (const uint32_t buffer : {0, 1})
+    EXPECT_THAT(traced.run().shape_of(buffer),
+                ::testing::ElementsAre(number(traced, "ny") + 2, number(traced, "nx") + 2));
+}
+
 }  // namespace
 }  // namespace warplens::testing
