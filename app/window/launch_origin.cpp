@@ -29,6 +29,14 @@ void offer(Frame& frame, const std::string& label, Scale scale) {
   frame.workspace.change_launch(setup);
 }
 
+// A scalar's slider shows its value, but the source pane has the file's own constants.
+std::string smaller_text(const FileLaunch& launch) {
+  std::vector<std::string> constants;
+  for (const auto& [name, value] : launch.constants) constants.push_back(fmt::format("{} = {}", name, value));
+  return constants.empty() ? "Shown smaller, to be quick."
+                           : fmt::format("Shown with {}, to be quick.", fmt::join(constants, ", "));
+}
+
 void file_launch(Frame& frame) {
   const Workspace& workspace = frame.workspace;
   const Setup& setup = frame.setup();
@@ -40,7 +48,7 @@ void file_launch(Frame& frame) {
   hint(frame, "In the file", file_launch_sentence(setup));
   const std::string reduction = reduction_sentence(setup);
   if (!reduction.empty()) {
-    words(frame, "Shown smaller, to be quick.", {Font::kText, 13, frame.theme.warning});
+    words(frame, smaller_text(launch), {Font::kText, 13, frame.theme.warning});
     hint(frame, "Smaller than in the file", reduction);
     offer(frame, "Full size", Scale::kFull);
   } else if (setup.only_blocks.empty() && (setup.scale == Scale::kFull || is_slow(workspace) ||

@@ -204,6 +204,44 @@ TEST(Files, SomeBlocksOfALargeLaunchAreTracedAtItsFullSize) {
   EXPECT_EQ(robot.workspace.insight->run->trace.traced, (BlockRange{0, 8}));
 }
 
+TEST(Files, SmallerConstantsOutlastASliderButNotAnEditOfThem) {
+  const TemporaryFolder folder;
+  const auto text_with = [](const std::string& count) {
+    return "const int N = " + count + R"(;
+      __global__ void grind(float* a) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        for (int round = 0; round < 3000 && i < N; ++round) a[i] += 1;
+      }
+      int main() { float* a; cudaMalloc(&a, N * sizeof(float)); grind<<<N / 64, 64>>>(a); })";
+  };
+  app::write_file(folder / "big.cu", text_with("1 << 20"));
+  app::Start start = start_with(folder / "big.cu");
+  start.engine = app::EngineChoice::kCpu;
+  Robot robot(start);
+  const auto written = [&] { return run_of(robot).trace.buffers[0].survey.writes.touched; };
+  const auto constants = [&] { return app::constants_of(robot.workspace.scene.setup); };
+  const uint64_t smaller = constants().at("N");
+  EXPECT_EQ(written(), smaller);
+
+  robot.click("Some blocks");
+  EXPECT_EQ(run_of(robot).geometry().grid.x, (1 << 20) / 64);
+  EXPECT_TRUE(constants().empty());
+  robot.click("Undo");
+  EXPECT_EQ(written(), smaller);
+
+  robot.drag("block.x", 0.5);
+  EXPECT_NE(run_of(robot).geometry().block.x, 64);
+  EXPECT_EQ(constants().at("N"), smaller);
+  EXPECT_TRUE(run_of(robot).trace.faults.empty());
+  robot.click("Undo");
+
+  robot.workspace.document.text = text_with("128");
+  robot.frames_until([&] { return constants().empty(); });
+  robot.settle();
+  EXPECT_EQ(written(), 128);
+  EXPECT_EQ(run_of(robot).threads(), 128);
+}
+
 TEST(Files, GuessedContentsAreMarkedWhereTheSizeIsTheFiles) {
   const TemporaryFolder folder;
   app::write_file(
