@@ -106,7 +106,8 @@ class Builder {
   }
 
  private:
-  bool is_relocatable() const { return stand_ins_.launches_from_kernels || shares_variables_; }
+  bool is_sharing() const { return shares_variables_ && !cannot_share_; }
+  bool is_relocatable() const { return stand_ins_.launches_from_kernels || is_sharing(); }
 
   // Returns whether another try may succeed.
   bool mend(const std::string& log) {
@@ -116,6 +117,8 @@ class Builder {
     }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
+    // Files that cannot be joined are built as plain nvcc builds them.
+    if (is_sharing() && has_any(log, {"has already been", "redefinition"})) return cannot_share_ = true;
     if (redefines_variable(texts_, log) && !std::exchange(shares_variables_, true)) return true;
     const bool is_of_cpp20 =
         has_any(log, {"identifier \"concept\"", "identifier \"requires\"", "identifier \"consteval\""});
@@ -346,7 +349,7 @@ class Builder {
     auto [obstacle, says_all] = lasting_obstacle(log);
     if (obstacle.empty() && units().size() < sources_.size() && has_any(log, {"has already been", "redefinition"})) {
       obstacle =
-          "the .cu files are compiled as one, since their kernels launch kernels or share functions or variables. "
+          "the .cu files are compiled as one, since their kernels launch kernels or call each other's functions. "
           "Two of them define the same name: rename one.";
     }
     std::vector<source::Diagnostic> cures;
@@ -375,6 +378,7 @@ class Builder {
   bool uses_openmp_ = false;
   bool is_joined_ = false;  // so that device code can call another file's
   bool shares_variables_ = false;
+  bool cannot_share_ = false;
 };
 
 }  // namespace

@@ -23,10 +23,11 @@ void ByteCounts::see(const wire::Step& step, const Allocation& allocation) {
   using enum ProgramStep::Kind;
   if (!allocation.logged) return;
   Use& use = uses_[*allocation.logged];
-  if (step.span > 0) use.odd_value = is_meant_as_byte(step.value) ? 0 : step.value;
+  if (step.span > 0) use.odd_value = is_meant_as_byte(step.value) || step.bytes < sizeof(int) ? 0 : step.value;
   if (step.kind != kCopyToHost) return;
   ++use.copies_back;
-  if (step.address == allocation.address && step.bytes == use.elements) ++use.short_copies;
+  if (step.address == allocation.address && step.bytes == use.elements && step.host_room >= allocation.bytes)
+    ++use.short_copies;
 }
 
 void ByteCounts::see(const Binding& binding, const analysis::Run& run) {

@@ -217,6 +217,9 @@ class Device {
     memory_.base = hello.base;
     wire::Device device = device_of(card_);
     device.is_watched = hosting_.is_watched;
+    device.may_poll = std::ranges::any_of(record_.request.sources, [](const source::Input& source) {
+      return has_any(source.text, {"volatile", "atomic<", "atomic_ref"});
+    });
     answer(device, program_.toolkit.runtime.string());
   }
 
@@ -266,9 +269,6 @@ class Device {
     const Allocation* allocation = memory_.find(address);
     const bool is_managed = allocation != nullptr && allocation->logged &&
                             record_.log.allocations[*allocation->logged].kind == MemoryKind::kManaged;
-    // Such a program may be waiting for a kernel's flag.
-    const auto may_poll = [](const source::Input& source) { return has_any(source.text, {"volatile", "atomic<"}); };
-    if (is_managed && std::ranges::any_of(record_.request.sources, may_poll)) return;
     journal_.notice(early_use_text(lines_.remark(callers_), is_managed));
   }
 

@@ -56,6 +56,13 @@ void give_trial_size(Setup& setup, const Argument& buffer) {
   if (buffer.texture) shape.assign(buffer.texture->dimensions, "32");
 }
 
+void make_small_trial(Setup& setup, const Program& program, const Axes& axes) {
+  make_trial(setup, program, axes);
+  for (const Argument& argument : program.signature.arguments) {
+    if (argument.is_buffer) give_trial_size(setup, argument);
+  }
+}
+
 // Notes the blocks that the guards let through, where the grid is far larger than they ask for. A guard may be that of
 // a side job, so the first block past it is tried. Returns the instructions of such a block.
 double find_busy(Cost& cost, const Setup& trial, const Axes& axes, const Variables& variables, const Probe& probe) {
@@ -106,11 +113,22 @@ bool fits_trial(Setup setup, const Program& program, const Axes& axes, const Pro
 
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
                            const Probe& probe) {
-  make_trial(setup, program, axes);
-  for (const Argument& argument : program.signature.arguments) {
-    if (argument.is_buffer) give_trial_size(setup, argument);
-  }
+  make_small_trial(setup, program, axes);
   return instructions_of(setup, grid, "0", probe);
+}
+
+bool first_block_breaks_limits(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
+  make_small_trial(setup, program, axes);
+  const std::optional<analysis::Run> run = run_blocks(setup, Dim3{}, "", probe);
+  return run && std::ranges::any_of(run->trace.faults, [&](const Fault& fault) {
+           const uint32_t region = region_of(fault.address, program.code.region_count);
+           return region != kNoRegion && !program.code.regions[region].is_argument;
+         });
+}
+
+std::optional<analysis::Run> whole_trial(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
+  make_trial(setup, program, axes);
+  return probe.trace_roomily(setup);
 }
 
 Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe& probe, double most_elements) {

@@ -28,6 +28,12 @@ struct Budget {
 
 Budget budget_of(const analysis::Program& program, EngineKind engine, Scale scale);
 
+// Whether it overruns an array of the kernel's own. The buffers are small ones, so this is quick at any size.
+bool first_block_breaks_limits(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+
+std::optional<analysis::Run> whole_trial(Setup setup, const analysis::Program& program, const Axes& axes,
+                                         const Probe& probe);
+
 // Loops are not measured where the buffers alone have more than `most_elements`.
 Cost cost_of(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe, double most_elements);
 

@@ -175,6 +175,7 @@ void take_at_scale(Setup& setup, const source::HostLaunch& host, const Program& 
   const Setup given = setup;
   take_from_file(setup, host, program, axes, {});
   if (setup.scale == Scale::kFull || given.grid || !given.fit.empty() || !given.only_blocks.empty()) return;
+  if (has_impossible_grid(setup)) return;
   const Budget budget = budget_of(program, engine, setup.scale);
   const Shrinker shrinker{given, host, program, axes, probe, budget.largest, budget.small};
   Costed full = shrinker.costed(setup);

@@ -16,12 +16,25 @@ using source::HostLaunch;
 
 constexpr size_t kMostTried = 8;  // constants, from the largest down
 constexpr int kMostBuilds = 4;
+constexpr uint64_t kEdge = 4;  // is at most one part in this many
 
 // What was given may only fit the file's own sizes.
-bool leaves_sizes_open(const Setup& given) {
+bool leaves_sizes_open(const Setup& given, const Signature& signature) {
   const auto has_shape = [](const auto& buffer) { return !buffer.second.shape.empty(); };
+  const auto is_given_size = [&](const Argument& one) { return is_integer(one) && given.arguments.contains(one.name); };
   return given.scale != Scale::kFull && !given.grid && given.fit.empty() && given.only_blocks.empty() &&
-         given.arguments.empty() && given.expected.empty() && std::ranges::none_of(given.buffers, has_shape);
+         given.expected.empty() && std::ranges::none_of(signature.arguments, is_given_size) &&
+         std::ranges::none_of(given.buffers, has_shape);
+}
+
+// As where a guard is missing. A size that is also spelled as a number leads far outside, or there for most threads.
+bool is_at_edge(const Fault& fault, const analysis::Run& run) {
+  const uint32_t region = region_of(fault.address, run.code().region_count);
+  if (region == kNoRegion) return false;
+  const RegionLayout& layout = run.trace.layout.regions[region];
+  const int64_t past = layout.element_of(fault.address) - static_cast<int64_t>(layout.elements);
+  return past >= 0 && std::cmp_less_equal(past, layout.elements / kEdge) &&
+         fault.count <= run.trace.traffic[fault.site][static_cast<int>(layout.space)].requests * kWarpSize / kEdge;
 }
 
 Constants changed_in(Constants sizes, const Constants& own) {
@@ -104,6 +117,7 @@ struct Search {
   }
 
   bool would_lose_blocks(EngineKind engine) const {
+    if (has_impossible_grid(taken_from(whole, whole.host))) return false;
     if (whole.host.arguments.empty()) return true;
     Setup setup = given;
     setup.file_launch = FileLaunch{};
@@ -111,12 +125,21 @@ struct Search {
     return setup.file_launch->reduced.contains("grid") || !setup.only_blocks.empty();
   }
 
-  // A kernel may also spell a size as a number.
-  bool is_falsely_accused(const Subject& smaller) const {
-    const auto overruns = [&](const Subject& subject) {
-      return last_block_overruns(taken_from(subject, subject.host), subject.program, subject.axes, subject.probe);
+  // Whether it would get the verdicts and the occupancy of the file's own launch, as far as trials show.
+  bool is_faithful(const Subject& smaller) const {
+    const auto try_on = [&](const Subject& subject, auto trial) {
+      return trial(taken_from(subject, subject.host), subject.program, subject.axes, subject.probe);
     };
-    return overruns(smaller) == true && overruns(whole) != true;
+    if (smaller.program.resources.static_shared_bytes != whole.program.resources.static_shared_bytes) return false;
+    if (try_on(whole, first_block_breaks_limits)) return false;
+    std::optional<analysis::Run> run = try_on(smaller, whole_trial);
+    if (!run || run->trace.ending != Ending::kFinished) return false;
+    if (2 * run->trace.blocks.idle_blocks >= run->geometry().grid.volume()) return false;
+    if (run->trace.faults.empty()) return true;
+    if (!std::ranges::all_of(run->trace.faults, [&](const Fault& fault) { return is_at_edge(fault, *run); }))
+      return false;
+    run.reset();
+    return try_on(whole, last_block_overruns) == true;
   }
 
   // Each build tells how much more its loops cost than the launch's size shows.
@@ -140,10 +163,10 @@ struct Search {
       if (!smaller) break;
       cost = measured(*smaller);
       if (cost.times(budget.largest) > 1) continue;
-      if (is_falsely_accused(*smaller)) break;
       best = changed_in(sizes, variants.own);
     }
-    return best;
+    const std::optional<Subject> chosen = best.empty() ? std::nullopt : variants.build(best);
+    return chosen && is_faithful(*chosen) ? best : Constants();
   }
 };
 
@@ -160,7 +183,8 @@ std::string text_with(const FileLaunch& whole, const Constants& own, const Const
 
 Constants smaller_constants(const Setup& given, const Subject& whole, const Variants& variants, EngineKind engine) {
   const Search search{given, whole, variants, budget_of(whole.program, engine, given.scale)};
-  if (!leaves_sizes_open(given) || !search.has_own_sizes() || waits_for_grid(whole.program)) return {};
+  if (!leaves_sizes_open(given, whole.program.signature) || !search.has_own_sizes() || waits_for_grid(whole.program))
+    return {};
   const std::optional<Extent> full = search.extent_with({});
   const Cost cost = full ? search.measured(whole) : Cost{};
   if (cost.times(search.budget.largest) <= 1) return {};

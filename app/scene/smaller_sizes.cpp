@@ -6,6 +6,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/hardware/card.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -39,6 +40,16 @@ int64_t smallest_size(const Axes& axes, bool must) {
   return axes.dimensions() == 3 ? kSmallestSideOfVolume : kSmallestSize / (must ? 2 : 1);
 }
 
+bool has_impossible_grid(const Setup& setup) {
+  if (!setup.block || (!setup.grid && setup.fit.empty())) return false;
+  try {
+    const Dim3 grid = geometry_of(setup).grid, most = hardware::default_card().max_grid;
+    return grid.y > most.y || grid.z > most.z;
+  } catch (const Error&) {
+    return false;  // it follows a scalar that is still to be guessed
+  }
+}
+
 Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
   std::string used;
   for (const std::string& expression : host.grid) used += expression + ' ';
@@ -69,15 +80,23 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
 }
 
 bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
-  int64_t largest = 0;
-  for (const auto& [name, size] : sizes) largest = std::max(largest, size);
-  const Variables before = sizes;
-  for (auto& [name, size] : sizes) {
-    if (size < 2 * smallest || 2 * size <= largest) continue;
+  const auto half_of = [&](int64_t size) {
+    if (size < 2 * smallest) return size;
     const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 2);
     int64_t half = unit + size % unit;
     for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
-    if (half >= std::max<int64_t>(smallest, block.x)) size = half;
+    return half >= std::max<int64_t>(smallest, block.x) ? half : size;
+  };
+  std::set<int64_t> values;
+  for (const auto& [name, size] : sizes) values.insert(size);
+  if (values.empty()) return false;
+  const int64_t least = *values.begin(), largest = *values.rbegin();
+  // A square would hide a mix-up of its sides.
+  const bool would_be_square = values.size() == 2 && half_of(largest) == least;
+  if (would_be_square && half_of(least) == least && smallest >= kSmallestSize) return false;
+  const Variables before = sizes;
+  for (auto& [name, size] : sizes) {
+    if (would_be_square || 2 * size > largest) size = half_of(size);
   }
   return sizes != before;
 }

@@ -12,6 +12,9 @@ inline constexpr int64_t kSmallestSize = 256;  // two of the largest usual tile
 // Only a launch that would still be too large `must` go below the usual one.
 int64_t smallest_size(const Axes& axes, bool must);
 
+// One that every card refuses. A smaller one would be a repair.
+bool has_impossible_grid(const Setup& setup);
+
 // The scalars from the file that the launch's size or a loop's length follows.
 Variables sizes_of(const Setup& setup, const source::HostLaunch& host);
 

@@ -1,6 +1,7 @@
 #include "cuda/runtime/host_blocks.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
 #include "cuda/runtime/callers.h"
@@ -9,12 +10,24 @@
 namespace warplens::runtime {
 namespace {
 
-constexpr size_t kMostBlocks = 1 << 18;  // any more go unwatched
+// Host code that students time must stay quick, so of small blocks only the first are watched.
+constexpr uint64_t kSmallBytes = 4096;
+constexpr uint32_t kMostSmallBlocks = 10000;
 constexpr size_t kWordsOfATable = 8;
 
 struct Blocks {
   std::mutex mutex;
   std::map<uint64_t, uint64_t> bytes;  // by address
+  std::atomic<uint32_t> small_ones = 0;
+  std::array<std::atomic<uint32_t>, 1 << 16> counts{};  // by a hash of the address, so that most frees need no lock
+
+  std::atomic<uint32_t>& count_at(uint64_t address) { return counts[(address >> 4 ^ address >> 20) % counts.size()]; }
+
+  // Those that start there.
+  void forget(uint64_t first, uint64_t end) {
+    for (auto block = bytes.lower_bound(first); block != bytes.end() && block->first < end; block = bytes.erase(block))
+      --count_at(block->first);
+  }
 };
 
 struct Block {
@@ -25,7 +38,6 @@ struct Block {
 uint64_t number(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 
 std::optional<Block> block_at(const void* pointer) {
-  if (const Allocation* own = allocation_at(pointer)) return Block{own->address, own->bytes};
   auto& blocks = lasting<Blocks>();
   const std::scoped_lock lock(blocks.mutex);
   const auto after = blocks.bytes.upper_bound(number(pointer));
@@ -34,7 +46,7 @@ std::optional<Block> block_at(const void* pointer) {
   return number(pointer) - address < bytes ? std::optional(Block{address, bytes}) : std::nullopt;
 }
 
-// As in cudaMemcpy(&pointer, ...), but not for an array of pointers to rows.
+// As in cudaMemcpy(&pointer, ...), but not for an array of rows, or a struct that is made for the device.
 bool is_address_of_pointer(const void* variable, uint64_t bytes) {
   if (bytes < kWordsOfATable * sizeof(void*) || !is_variable(variable, kWordsOfATable * sizeof(void*))) return false;
   const auto words = load_as<std::array<const void*, kWordsOfATable>>(variable);
@@ -45,15 +57,19 @@ bool is_address_of_pointer(const void* variable, uint64_t bytes) {
 
 }  // namespace
 
+uint64_t host_room(const void* pointer) {
+  const std::optional<Block> block = block_at(pointer);
+  return block ? block->address + block->bytes - number(pointer) : 0;
+}
+
 void check_host_side(const void* pointer, uint64_t bytes, bool is_written) {
   const std::string does = std::string(is_written ? "writes " : "reads ") + std::to_string(bytes) + " bytes";
   if (is_address_of_pointer(pointer, bytes)) {
     return tell_mistake(context().function,
                         does + " at the address of a pointer, and not where that points. Leave out the &.");
   }
-  const std::optional<Block> block = block_at(pointer);
-  const uint64_t room = block ? block->address + block->bytes - number(pointer) : bytes;
-  if (bytes <= room) return;
+  const uint64_t room = host_room(pointer);
+  if (room == 0 || bytes <= room) return;
   const bool lacks_sizeof = bytes % room == 0 && (bytes / room == 4 || bytes / room == 8);
   tell_mistake(context().function,
                does + " of the host's memory, where malloc or new gave " + std::to_string(room) +
@@ -68,11 +84,13 @@ using namespace warplens::runtime;
 // NOLINTBEGIN(bugprone-reserved-identifier): they must not meet a name of the program's
 extern "C" void* __cudaNoteBlock(void* block, size_t bytes) {
   auto& blocks = lasting<Blocks>();
+  if (block == nullptr || bytes == 0) return block;
+  if (bytes < kSmallBytes && (blocks.small_ones >= kMostSmallBlocks || ++blocks.small_ones > kMostSmallBlocks))
+    return block;
   const std::scoped_lock lock(blocks.mutex);
-  if (block == nullptr || blocks.bytes.size() >= kMostBlocks) return block;
-  // A library may have freed those that were here.
-  blocks.bytes.erase(blocks.bytes.lower_bound(number(block)), blocks.bytes.lower_bound(number(block) + bytes));
+  blocks.forget(number(block), number(block) + bytes);  // a library may have freed some that were here
   blocks.bytes[number(block)] = bytes;
+  ++blocks.count_at(number(block));
   return block;
 }
 
@@ -85,8 +103,9 @@ extern "C" void* __cudaForgetBlock(void* block, const char* how) {
                           : "is given memory from CUDA. Free that with cudaFree.");
   }
   auto& blocks = lasting<Blocks>();
+  if (blocks.count_at(number(block)) == 0) return block;
   const std::scoped_lock lock(blocks.mutex);
-  blocks.bytes.erase(number(block));
+  blocks.forget(number(block), number(block) + 1);
   return block;
 }
 // NOLINTEND(bugprone-reserved-identifier)

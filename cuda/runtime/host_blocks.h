@@ -7,6 +7,9 @@
 
 namespace warplens::runtime {
 
+// The bytes from there to the end of its block; 0 if that is not known.
+uint64_t host_room(const void* pointer);
+
 // Tells the device of a mistake on the host's side of a copy, before that is made.
 void check_host_side(const void* pointer, uint64_t bytes, bool is_written);
 

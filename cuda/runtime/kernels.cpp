@@ -167,13 +167,18 @@ void launch(const KernelCall& wanted, cudaStream_t stream) {
   for (; reaches.size() < launched.reaches; rest.remove_prefix(sizeof(wire::Reach)))
     reaches.push_back(load_as<wire::Reach>(rest.data()));
   order_work({wire::Work::Kind::kLaunch, head.stream, head.kernel}, reaches);
-  guard_managed(reaches, head.stream);
+  if (!current.device.may_poll) guard_managed(reaches, head.stream);
   if (current.output.size() > kMostPendingOutput) take_results();
   current.output.append(rest.substr(0, launched.output_bytes));
   current.error_output.append(rest.substr(launched.output_bytes));
   current.pending = code_of(launched.result);
   current.is_busy |= launched.reaches_host;
   current.last_launch = std::chrono::steady_clock::now();
+  static const char* const blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  static const bool is_blocking = blocking != nullptr && std::string_view(blocking) == "1";
+  if (!is_blocking) return;
+  host_waits_for(head.stream);
+  take_results();
 }
 
 bool is_symbol(const void* pointer) { return registry().variables.contains(pointer); }

@@ -101,6 +101,7 @@ struct Device {
   uint32_t clock_khz = 0;
   uint32_t l2_bytes = 0;
   bool is_watched = false;  // its output is shown line by line, though it goes to no terminal
+  bool may_poll = false;    // its host code may mean to read what a running kernel writes
 };
 
 struct Step {
@@ -108,9 +109,10 @@ struct Step {
   uint32_t stream = 0;
   uint64_t address = 0;  // on the device's side
   uint64_t bytes = 0;
-  uint64_t span = 0;   // from the first byte that is written to the last
-  uint64_t pitch = 0;  // of the rows within that, where they are one slice with gaps
-  uint32_t value = 0;  // that cudaMemset was given
+  uint64_t span = 0;       // from the first byte that is written to the last
+  uint64_t pitch = 0;      // of the rows within that, where they are one slice with gaps
+  uint32_t value = 0;      // that cudaMemset was given
+  uint64_t host_room = 0;  // in the block that a copy to the host goes to; 0 if not known
 
   // Of an allocation.
   MemoryKind memory = MemoryKind::kDevice;

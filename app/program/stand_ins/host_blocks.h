@@ -30,6 +30,22 @@ void __wrap__ZdaPv(void* block) { __real__ZdaPv(__cudaForgetBlock(block, "delete
 void __real__ZdaPvm(void*, Size);
 void __wrap__ZdaPvm(void* block, Size bytes) { __real__ZdaPvm(__cudaForgetBlock(block, "delete[]"), bytes); }
 
+// These two may grow a block.
+long __real_getline(char**, Size*, void*);
+long __wrap_getline(char** line, Size* bytes, void* file) {
+  __cudaForgetBlock(*line, "getline");
+  return __real_getline(line, bytes, file);
+}
+
+long __real_getdelim(char**, Size*, int, void*);
+long __wrap_getdelim(char** line, Size* bytes, int end, void* file) {
+  __cudaForgetBlock(*line, "getdelim");
+  return __real_getdelim(line, bytes, end, file);
+}
+
+void __real__ZdlPv(void*);
+void __wrap__ZdlPv(void* block) { __real__ZdlPv(__cudaForgetBlock(block, "delete")); }
+
 void __real__ZdlPvm(void*, Size);
 void __wrap__ZdlPvm(void* block, Size bytes) { __real__ZdlPvm(__cudaForgetBlock(block, "delete"), bytes); }
 }

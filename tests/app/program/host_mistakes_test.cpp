@@ -116,6 +116,7 @@ TEST(HostMistakes, OnTheHostsSideOfACopyAreNamedWithTheirLines) {
 
 TEST(HostMistakes, AreNotSeenInSoundUsesOfTheHostsMemory) {
   const Finished run = run_text(R"(#include <cstdlib>
+    #include <cstdio>
     #include <vector>
     __global__ void next(int* a) { a[threadIdx.x] += 1; }
     int main() {
@@ -125,6 +126,15 @@ TEST(HostMistakes, AreNotSeenInSoundUsesOfTheHostsMemory) {
       cudaMalloc(&d, bytes), cudaMalloc(&table, bytes);
       for (double*& row : rows) cudaMalloc(&row, bytes);
       cudaMemcpy(table, rows, bytes, cudaMemcpyHostToDevice);
+      struct { int* out; char rest[bytes - 8]; } for_device = {d};
+      cudaMemcpy(table, &for_device, bytes, cudaMemcpyHostToDevice);
+      char text[bytes + 1], *line = (char*)malloc(bytes - 40);
+      size_t room = bytes - 40;
+      memset(text, 'a', bytes), getline(&line, &room, fmemopen(text, bytes, "r"));
+      cudaMemcpy(d, line, bytes, cudaMemcpyHostToDevice);
+      int first_quarter[n / 4], *shown;
+      cudaMalloc(&shown, bytes), cudaMemset(shown, 0, bytes), cudaMemset(shown + 3, 1, 1), next<<<1, n>>>(shown);
+      cudaMemcpy(first_quarter, shown, sizeof first_quarter, cudaMemcpyDeviceToHost);
       int* grown = (int*)realloc(calloc(bytes - 4, 1), bytes);
       cudaMemcpy(d, grown, bytes, cudaMemcpyHostToDevice);
       free(malloc(bytes - 4)), delete[] new char[bytes - 4];
@@ -142,13 +152,13 @@ TEST(HostMistakes, BytesThatWereMeantAsElementsAreNamed) {
       sum[threadIdx.x] = a[threadIdx.x] + b[threadIdx.x] + c[threadIdx.x]; }
     int main() {
       const int n = 100;
-      int host[n] = {}, *pointer = host, *a, *b, *c, *sum;
+      int host[n] = {}, *pointer = new int[n](), *a, *b, *c, *sum;
       for (int** each : {&a, &b, &c, &sum}) cudaMalloc(each, sizeof host);
       cudaMemset(a, 1, sizeof host);
       cudaMemcpy(b, host, n, cudaMemcpyHostToDevice);
       cudaMemcpy(c, pointer, sizeof pointer, cudaMemcpyHostToDevice);
       add<<<1, n>>>(a, b, c, sum);
-      cudaMemcpy(host, sum, n, cudaMemcpyDeviceToHost);
+      cudaMemcpy(pointer, sum, n, cudaMemcpyDeviceToHost);
     })");
   EXPECT_THAT(run.error, AllOf(HasSubstr("cudaMemset was given 1 for a"), HasSubstr("0x01010101"),
                                HasSubstr("b[25]. It has as many written bytes as elements"),

@@ -123,5 +123,19 @@ TEST(MissingWaits, OfManagedResultsAreNamedOnlyBeforeTheWait) {
             "");
 }
 
+TEST(MissingWaits, OfAProgramThatMayPollAreNamedOnlyIfItNeverWaits) {
+  const std::string steps = "int* m; cudaMallocManaged(&m, bytes); twice<<<16, 256>>>(a, m); *(volatile int*)m;";
+  EXPECT_EQ(run_steps(steps + "cudaDeviceSynchronize();").error, "");
+  EXPECT_THAT(run_steps(steps).error, HasSubstr("no wait since the last launch"));
+}
+
+TEST(MissingWaits, AreNoneWhereLaunchesBlock) {
+  const Finished run = run_text(R"(#include <cstdlib>
+    __global__ void k(int* a) { *a = 7; }
+    int main() { setenv("CUDA_LAUNCH_BLOCKING", "1", 1); int* a; cudaMallocManaged(&a, 4); k<<<1, 1>>>(a); return *a; })");
+  EXPECT_EQ(run.status, 7);
+  EXPECT_EQ(run.error, "");
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -327,6 +327,11 @@ TEST_F(Parts, ADeviceVariableIsOneInAllFiles) {
   write("set.cu", "#include \"gain.h\"\n" + app::read_file(path_of("set.cu")));
   write("included.cu", "#include \"gain.h\"" + rest);
   EXPECT_EQ(run("included.cu").out, "2");
+
+  const std::string own = "static void helper() {}\n";
+  write("set.cu", own + "__constant__ float gain;\nvoid set(float) {}");
+  write("declared.cu", own + "extern __constant__ float gain;" + rest);
+  EXPECT_EQ(run("declared.cu").out, "0");
 }
 
 }  // namespace

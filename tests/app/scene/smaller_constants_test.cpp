@@ -60,7 +60,8 @@ TEST(SmallerConstants, AMistakeAtTheEdgeStays) {
 }
 
 TEST(SmallerConstants, ASizeThatIsAlsoSpelledAsANumberAccusesNoKernel) {
-  for (const Copy& file : {Copy{.row = "16384"}, Copy{.guard = "true", .blocks = "1024"}}) {
+  for (const Copy& file : {Copy{.row = "16384"}, Copy{.guard = "true", .blocks = "1024"},
+                           Copy{.guard = "x < N && y < N && (x + y > 0 || in[N * 1000] < 2)"}}) {
     const Traced traced = opened(file.text());
     EXPECT_THAT(app::constants_of(traced.setup), IsEmpty());
     EXPECT_THAT(traced.run().trace.faults, IsEmpty());
@@ -118,6 +119,44 @@ TEST(SmallerConstants, TheReportNamesThem) {
   std::erase_if(json, [](char letter) { return letter == ' ' || letter == '\n'; });
   EXPECT_THAT(json, HasSubstr(fmt::format(R"("constants":{{"N":{}}})", side_of(opened(Copy().text())))));
   EXPECT_THAT(json, HasSubstr(R"("reduced":["N"])"));
+}
+
+TEST(SmallerConstants, AGridThatFollowsThemAlongOneAxisIsNotLeftIdle) {
+  std::string text = Copy().text();
+  text.replace(text.rfind("(N + 15) / 16"), std::string_view("(N + 15) / 16").size(), "1024");
+  EXPECT_THAT(opened(text).insight.hints, ::testing::Not(Contains(Field(&analysis::Finding::kind, "idle-blocks"))));
+}
+
+TEST(SmallerConstants, SidesThatDifferStayUnequal) {
+  const Traced traced = opened("const int kRows = 8192, kColumns = 16384; __global__ void k(int* a) {" + kPixel + R"(
+      a[y * kRows + x] = y; }
+    int main() { int* a; cudaMalloc(&a, 4UL * kRows * kColumns); k<<<dim3(kColumns / 16, kRows / 16), dim3(16, 16)>>>(a); })");
+  EXPECT_THAT(app::constants_of(traced.setup), ElementsAre(Key("kColumns"), Key("kRows")));
+  EXPECT_THAT(traced.insight.found, Contains(Field(&analysis::Finding::kind, "race")));
+}
+
+TEST(SmallerConstants, ASharedArrayKeepsItsSizeAndItsOverrun) {
+  const auto with_array_of = [](const std::string& size) {
+    return opened("const int N = 8192; __global__ void k(float* a) { __shared__ float s[" + size + R"(];
+        for (int j = threadIdx.x; j < N; j += 256) s[j] = j;
+        __syncthreads();
+        for (int j = 0; j < N; ++j) a[blockIdx.x * 256 + threadIdx.x] += s[j]; }
+      int main() { float* a; cudaMalloc(&a, 4 * N * 16); k<<<N / 16, 256>>>(a); })");
+  };
+  EXPECT_EQ(with_array_of("N").run().program->resources.static_shared_bytes, 8192 * sizeof(float));
+  EXPECT_THAT(with_array_of("4096").insight.found, Contains(Field(&analysis::Finding::kind, "out-of-bounds")));
+}
+
+TEST(SmallerConstants, AGridThatNoCardTakesIsStillRefused) {
+  for (const char* rows : {"const int rows = 100000; __global__ void k(float* a, int)",
+                           "int rows = 100000; __global__ void k(float* a, int rows)"}) {
+    EXPECT_THAT(
+        [&] {
+          opened(rows + std::string(R"({ a[blockIdx.y * 1024 + threadIdx.x] = 1; }
+      int main() { float* a; cudaMalloc(&a, 4096UL * rows); k<<<dim3(1, rows), 1024>>>(a, rows); })"));
+        },
+        ::testing::ThrowsMessage<Error>(HasSubstr("grid.y = 100000")));
+  }
 }
 
 }  // namespace
