@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -32,6 +33,15 @@ std::optional<Dim3> shrunk_rows_of_blocks(const Dim3& grid, const Dim3& block, c
     return Dim3{static_cast<uint32_t>(across), static_cast<uint32_t>(ceil_div(blocks, across))};
   }
   return std::nullopt;
+}
+
+// With its remainder. The size itself, if that would be too small.
+int64_t half_of(int64_t size, const Dim3& block, int64_t smallest) {
+  if (size < 2 * smallest) return size;
+  const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 2);
+  int64_t half = unit + size % unit;
+  for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
+  return half >= std::max<int64_t>(smallest, block.x) ? half : size;
 }
 
 }  // namespace
@@ -80,23 +90,16 @@ Variables sizes_of(const Setup& setup, const source::HostLaunch& host) {
 }
 
 bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
-  const auto half_of = [&](int64_t size) {
-    if (size < 2 * smallest) return size;
-    const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 2);
-    int64_t half = unit + size % unit;
-    for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
-    return half >= std::max<int64_t>(smallest, block.x) ? half : size;
-  };
   std::set<int64_t> values;
   for (const auto& [name, size] : sizes) values.insert(size);
   if (values.empty()) return false;
   const int64_t least = *values.begin(), largest = *values.rbegin();
-  // A square would hide a mix-up of its sides.
-  const bool would_be_square = values.size() == 2 && half_of(largest) == least;
-  if (would_be_square && half_of(least) == least && smallest >= kSmallestSize) return false;
+  // A square would hide a mix-up of its sides, so the shorter one goes along, even to half the usual size.
+  const bool would_be_square = values.size() == 2 && half_of(largest, block, smallest) == least;
+  const int64_t shortest = std::min(smallest, kSmallestSize / 2);
   const Variables before = sizes;
   for (auto& [name, size] : sizes) {
-    if (would_be_square || 2 * size > largest) size = half_of(size);
+    if (2 * size > largest || would_be_square) size = half_of(size, block, would_be_square ? shortest : smallest);
   }
   return sizes != before;
 }

@@ -152,6 +152,20 @@ TEST(Requests, OfTheHeapsOwnCounterAreNotBlamed) {
               HasSubstr("every request fills"));
 }
 
+TEST(Words, TheHeapsLimitIsNamedAsWarplenssOwn) {
+  const Traced traced = trace_text(R"(__global__ void k(int* out) {
+    for (int round = 0; round < 40; ++round) { int* block = (int*)malloc(1 << 20); *out = *block = round; free(block); }
+  })",
+                                   "1", "out=1");
+  EXPECT_THAT(traced.insight.found.at(0).message, HasSubstr("null after 32 MiB in all, even if that has been freed"));
+}
+
+TEST(Words, OneAssignmentOfAStructIsNotSeveralWrites) {
+  const Traced traced = trace_text("__global__ void k(float3* out) { out[threadIdx.x] = {1, 2, 3}; }", "32", "out=32");
+  EXPECT_THAT(analysis::array_caption(launch_map(traced.run(), traced.array("out")), Direction::kWrite),
+              HasSubstr("each element written in 3 accesses"));
+}
+
 TEST(Divergence, PaddingIsToldApartFromBranching) {
   const Traced traced = trace({.input = "lesson:vector-add", .block = "48", .arguments = {"n=480"}});
   const analysis::Counts& totals = traced.insight.counts.totals;
