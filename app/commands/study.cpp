@@ -4,11 +4,18 @@
 
 #include "app/commands/progress_line.h"
 #include "app/project/lesson.h"
+#include "app/scene/origin.h"
 
 namespace warplens::app {
 namespace {
 
-void check_selection(const analysis::Insight& insight, const render::View& view, const Options& options) {
+void check_selection(const Study& studied, const render::View& view, const Options& options) {
+  const analysis::Insight& insight = studied.insight;
+  // How much smaller a launch is made varies with the engine and the release, so a script cannot know.
+  const auto miss = [&](const std::string& words) {
+    if (reduction_sentence(studied.scene.setup).empty()) refuse("{}", words);
+    fmt::print(stderr, "warplens: note: {} The launch was made smaller than the file's: see --scale.\n", words);
+  };
   std::vector<std::string> names;
   std::ranges::transform(insight.arrays, std::back_inserter(names), &analysis::ArrayInfo::name);
   const auto array = [&](const std::string& name) -> const analysis::ArrayInfo& {
@@ -18,19 +25,20 @@ void check_selection(const analysis::Insight& insight, const render::View& view,
   if (!options.array.empty() && !view.array.empty()) array(view.array);
   if (const auto& pin = view.selection.pin;
       !options.pin.empty() && pin->element >= element_count(array(pin->array).shape)) {
-    refuse("cannot pin element {} of {}, which has {}.", pin->element, pin->array,
-           element_count(array(pin->array).shape));
+    miss(fmt::format("cannot pin element {} of {}, which has {}.", pin->element, pin->array,
+                     element_count(array(pin->array).shape)));
   }
   uint64_t slices = 1;
   for (const analysis::ArrayInfo& one : insight.arrays) slices = std::max(slices, extent_of(one.shape).z);
-  if (options.slice >= slices) refuse("there is no slice {}: the deepest array has {}.", *options.slice, slices);
+  if (options.slice >= slices)
+    miss(fmt::format("there is no slice {}: the deepest array has {}.", *options.slice, slices));
   const size_t lines = insight.run->program->sources[0].size();
   if (options.line > lines) refuse("there is no line {}: the file has {}.", *options.line, lines);
   const Geometry& geometry = insight.run->geometry();
   if (!options.select.empty() &&
       (view.selection.block >= geometry.grid.volume() || view.selection.thread >= geometry.block.volume())) {
-    refuse("cannot select {}: the launch has {} blocks of {} threads.", options.select, geometry.grid.volume(),
-           geometry.block.volume());
+    miss(fmt::format("cannot select {}: the launch has {} blocks of {} threads.", options.select,
+                     geometry.grid.volume(), geometry.block.volume()));
   }
 }
 
@@ -63,7 +71,7 @@ Study study(const Options& options, bool is_figure) {
       view.selection.scope != render::Scope::kNone || view.step || view.resident_warps || options.latency;
   Study studied = study_scene(scene, worker, engine_of(options), waiting,
                               {is_figure, !is_figure && asks_about_a_block, options.times});
-  check_selection(studied.insight, view, options);
+  check_selection(studied, view, options);
   if (const auto& replay = studied.insight.replay; replay && options.step >= replay->steps)
     refuse("there is no step {}: the block has {}, counted from 0.", *options.step, replay->steps);
   if (is_figure && !options.changes.empty()) {

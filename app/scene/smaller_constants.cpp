@@ -152,7 +152,7 @@ struct Search {
     Constants best;
     std::optional<Extent> extent = full;
     for (int builds = 0; builds < kMostBuilds && cost.times(budget.small) > 1; ++builds) {
-      if (!halve_once(false) && !(cost.times(budget.largest) > 1 && halve_once(true))) break;
+      if (!halve_once(false) && (cost.times(budget.largest) <= 1 || !halve_once(true))) break;
       const Cost allowed{budget.small.elements,
                          budget.small.instructions * extent->cost.instructions / cost.instructions};
       extent = extent_with(changed_in(sizes, variants.own));

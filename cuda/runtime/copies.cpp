@@ -53,7 +53,7 @@ void check_on_device(const Place& place, const std::string& role) {
   if (is_symbol(place.bytes)) {
     cause = " is a __device__ or __constant__ variable. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol";
   } else if (is_variable(place.bytes, sizeof(void*))) {
-    const Allocation* meant = allocation_at(load_as<const void*>(place.bytes));
+    const Allocation* meant = allocation_at(pointer_at(place.bytes));
     if (meant != nullptr) cause = " is the address of a pointer, and not the memory that it points to. Leave out the &";
   }
   throw Failure{cudaErrorInvalidValue, "the " + role + cause};

@@ -84,9 +84,9 @@ using namespace warplens::runtime;
 // NOLINTBEGIN(bugprone-reserved-identifier): they must not meet a name of the program's
 extern "C" void* __cudaNoteBlock(void* block, size_t bytes) {
   auto& blocks = lasting<Blocks>();
-  if (block == nullptr || bytes == 0) return block;
-  if (bytes < kSmallBytes && (blocks.small_ones >= kMostSmallBlocks || ++blocks.small_ones > kMostSmallBlocks))
-    return block;
+  const bool is_small = bytes < kSmallBytes;
+  if (block == nullptr || bytes == 0 || (is_small && blocks.small_ones >= kMostSmallBlocks)) return block;
+  if (is_small) ++blocks.small_ones;
   const std::scoped_lock lock(blocks.mutex);
   blocks.forget(number(block), number(block) + bytes);  // a library may have freed some that were here
   blocks.bytes[number(block)] = bytes;

@@ -111,7 +111,7 @@ cudaError_t code_of(wire::Launched::Result result) {
 
 void check_for_symbols(const KernelCall& wanted) {
   for (const std::string& argument : wanted.arguments) {
-    if (argument.size() != sizeof(void*) || !is_symbol(load_as<const void*>(argument.data()))) continue;
+    if (argument.size() != sizeof(void*) || !is_symbol(pointer_at(argument.data()))) continue;
     tell_mistake("A launch",
                  "passes a __device__ or __constant__ variable, whose name in host code leads to the host's memory. "
                  "Let the kernel use it by that name, or pass what cudaGetSymbolAddress gives.");

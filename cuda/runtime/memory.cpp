@@ -201,7 +201,7 @@ void guard_filled(const Allocation& target, const wire::Reach& filled, uint32_t 
 
 void with_registered_memory(std::string_view parameters, const std::function<void()>& launch) {
   for (size_t at = 0; !heap().registered.empty() && at + sizeof(void*) <= parameters.size(); ++at) {
-    const Allocation* found = allocation_at(reinterpret_cast<void*>(load_as<uint64_t>(&parameters[at])));
+    const Allocation* found = allocation_at(pointer_at(&parameters[at]));
     if (found != nullptr && found->is_registered) heap().mapped.insert(found->address);
   }
   const auto exchange = [](bool to_file) {

@@ -159,5 +159,17 @@ TEST(SmallerConstants, AGridThatNoCardTakesIsStillRefused) {
   }
 }
 
+TEST(SmallerConstants, APlaceThatOnlyTheFilesOwnLaunchHasIsANote) {
+  const TemporaryFolder folder;
+  for (const auto& [size, status] : {std::pair("#define N 16384", 0), std::pair("#define N 64", 2)}) {
+    app::write_file(folder / "k.cu", Copy{.size = size}.text());
+    const Finished finished =
+        run_program(fmt::format("figure '{}' --engine cpu --pin out=200000000 --select block=900000 --slice 3 -o '{}'",
+                                folder / "k.cu", folder / "k.png"));
+    EXPECT_EQ(finished.status, status) << finished.error;
+    EXPECT_THAT(finished.error, HasSubstr("cannot pin element 200000000 of out"));
+  }
+}
+
 }  // namespace
 }  // namespace warplens::testing
