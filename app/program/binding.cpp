@@ -10,7 +10,8 @@
 namespace warplens::app {
 namespace {
 
-constexpr std::string_view kHeapSymbol = "__warplens_heap";
+using ptx::kHeapSymbol;
+
 constexpr size_t kLongestName = 40;
 constexpr uint64_t kWord = sizeof(uint64_t);
 

@@ -117,13 +117,16 @@ double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program
   return instructions_of(setup, grid, "0", probe);
 }
 
+bool is_in_own_array(const Fault& fault, const Code& code) {
+  const uint32_t region = region_of(fault.address, code.region_count);
+  return region != kNoRegion && !code.regions[region].is_argument;
+}
+
 bool first_block_breaks_limits(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
   make_small_trial(setup, program, axes);
   const std::optional<analysis::Run> run = run_blocks(setup, Dim3{}, "", probe);
-  return run && std::ranges::any_of(run->trace.faults, [&](const Fault& fault) {
-           const uint32_t region = region_of(fault.address, program.code.region_count);
-           return region != kNoRegion && !program.code.regions[region].is_argument;
-         });
+  return run && std::ranges::any_of(run->trace.faults,
+                                    [&](const Fault& fault) { return is_in_own_array(fault, program.code); });
 }
 
 std::optional<analysis::Run> whole_trial(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {

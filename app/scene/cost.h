@@ -28,7 +28,10 @@ struct Budget {
 
 Budget budget_of(const analysis::Program& program, EngineKind engine, Scale scale);
 
-// Whether it overruns an array of the kernel's own. The buffers are small ones, so this is quick at any size.
+// Whether it is in an array of the kernel's own, which no launch can make larger.
+bool is_in_own_array(const Fault& fault, const Code& code);
+
+// Whether it has such a fault. The buffers are small ones, so this is quick at any size.
 bool first_block_breaks_limits(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 
 std::optional<analysis::Run> whole_trial(Setup setup, const analysis::Program& program, const Axes& axes,

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "app/scene/cost.h"
 #include "app/scene/formula.h"
 #include "app/scene/from_file.h"
 #include "app/scene/guess.h"
@@ -144,9 +145,7 @@ bool has_fixed_limits(const Program& program) {
 bool breaks_limits(const Setup& setup, const Program& program, const Probe& probe) {
   const std::optional<Run> run = probe.trace_roomily(setup);
   return !run || std::ranges::any_of(run->trace.faults, [&](const Fault& fault) {
-    const uint32_t region = region_of(fault.address, program.code.region_count);
-    return program.code.sites[fault.site].kind == SiteKind::kAssert ||
-           (region != kNoRegion && !program.code.regions[region].is_argument);
+    return program.code.sites[fault.site].kind == SiteKind::kAssert || is_in_own_array(fault, program.code);
   });
 }
 

@@ -136,8 +136,10 @@ std::string_view short_copy_advice(const Run& run, const Hazard& read) {
 std::string_view unwritten_advice(const Run& run, const Hazard& read) {
   const Region& region = run.code().regions[read.region];
   if (is_cub_storage(region)) return kCubBlockAdvice;
-  if (region.space == Space::kGlobal && !short_copy_advice(run, read).empty()) return short_copy_advice(run, read);
-  if (region.space == Space::kGlobal) return "cudaMalloc does not clear it: copy into it, or cudaMemset it, first.";
+  if (region.space == Space::kGlobal) {
+    const std::string_view advice = short_copy_advice(run, read);
+    return advice.empty() ? "cudaMalloc does not clear it: copy into it, or cudaMemset it, first." : advice;
+  }
   return region.space == Space::kShared
              ? "A GPU does not clear it: write every element that is read, with 0 where there is no data."
              : "A GPU does not clear it: give the array an initializer, such as = {}.";

@@ -35,8 +35,6 @@ struct Block {
   uint64_t bytes = 0;
 };
 
-uint64_t number(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
-
 std::optional<Block> block_at(const void* pointer) {
   auto& blocks = lasting<Blocks>();
   const std::scoped_lock lock(blocks.mutex);

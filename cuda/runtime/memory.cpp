@@ -34,8 +34,6 @@ struct Heap {
 
 Heap& heap() { return lasting<Heap>(); }
 
-uint64_t number(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
-
 bool takes_device_memory(MemoryKind kind) { return kind == MemoryKind::kDevice || kind == MemoryKind::kArray; }
 
 // The search goes round the zone, so that a freed address stays unused for long and a stale pointer shows.

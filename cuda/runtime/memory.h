@@ -18,6 +18,7 @@ void* allocate(uint64_t bytes, MemoryKind kind, uint64_t row_bytes = 0, uint64_t
 void release(const void* pointer, MemoryKind kind);
 void add_variable(const wire::Variable& variable, bool is_managed);
 
+inline uint64_t number(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 inline const void* pointer_at(const void* bytes) { return reinterpret_cast<const void*>(load_as<uint64_t>(bytes)); }
 
 // Null for ordinary host memory.
