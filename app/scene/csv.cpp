@@ -78,15 +78,26 @@ bool has_decimal_comma(std::string_view cell) {
          !std::ranges::all_of(cell.substr(comma + 1), is_digit);
 }
 
+// pandas counts from 0, and R from 1.
 void drop_row_numbers(Array& table) {
+  const double first = load_as<double>(table.bytes.data()) == 1 ? 1 : 0;
   const uint64_t row_bytes = table.shape[1] * sizeof(double);
   std::string rest;
   for (uint64_t row = 0; row < table.shape[0]; ++row) {
-    if (load_as<double>(&table.bytes[row * row_bytes]) != static_cast<double>(row)) return;
+    if (load_as<double>(&table.bytes[row * row_bytes]) != first + static_cast<double>(row)) return;
     rest.append(table.bytes, row * row_bytes + sizeof(double), row_bytes - sizeof(double));
   }
   table.bytes = std::move(rest);
   --table.shape[1];
+}
+
+// Without their index, pandas names the columns 0, 1, 2 and so on.
+void drop_column_numbers(Array& table) {
+  for (uint64_t column = 0; column < table.shape[1]; ++column) {
+    if (load_as<double>(&table.bytes[column * sizeof(double)]) != static_cast<double>(column)) return;
+  }
+  table.bytes.erase(0, table.shape[1] * sizeof(double));
+  --table.shape[0];
 }
 
 }  // namespace
@@ -126,8 +137,11 @@ Array parse_csv(std::string_view file, const std::string& name, uint64_t wanted)
       refuse("{}:{}: this row has {} numbers, and the rows above have {}.", name, line, cells.size(), array.shape[1]);
     array.shape[1] = cells.size();
   }
-  if (text.starts_with(',') && array.shape[1] > 1 && element_count(array.shape) - array.shape[0] == wanted)
+  const bool has_unnamed_column = text.starts_with(',') || text.starts_with("\"\",");
+  if (has_unnamed_column && array.shape[1] > 1 && element_count(array.shape) - array.shape[0] == wanted)
     drop_row_numbers(array);
+  if (!has_unnamed_column && wanted > 0 && element_count(array.shape) == wanted + array.shape[1])
+    drop_column_numbers(array);
   if (array.shape[0] == 1 || array.shape[1] == 1) array.shape = {element_count(array.shape)};
   return array;
 }

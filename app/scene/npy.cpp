@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "cuda/trace/error.h"
 
@@ -43,8 +44,40 @@ std::string_view value_of(std::string_view header, std::string_view key) {
   return header.substr(std::min(start, header.size()));
 }
 
-std::string in_c_order(const Array& array) {
-  const size_t size = bytes_of(array.scalar);
+struct Element {
+  Scalar scalar = Scalar::kU8;
+  size_t numbers = 1;
+  bool is_big_endian = false;
+};
+
+// Of '<f4' or '<c8'.
+std::optional<Element> plain_element(std::string_view described) {
+  std::string code(described.substr(std::min<size_t>(1, described.size())));
+  code.resize(std::min(code.find_first_of("'\""), code.size()));
+  const bool is_big_endian = code.starts_with('>');
+  if (is_big_endian) code[0] = '<';
+  if (code == "<c8" || code == "<c16") return Element{code == "<c8" ? Scalar::kF32 : Scalar::kF64, 2, is_big_endian};
+  const auto* known = std::ranges::find(kCodes, code);
+  if (known == std::end(kCodes)) return std::nullopt;
+  return Element{static_cast<Scalar>(known - std::begin(kCodes)), 1, is_big_endian};
+}
+
+// Also of [('x', '<f4'), ('y', '<f4')], whose members are alike.
+std::optional<Element> element_of(std::string_view described) {
+  if (!described.starts_with('[')) return plain_element(described);
+  std::optional<Element> whole;
+  described = described.substr(0, described.find(")]"));
+  for (size_t name_end = 0; (name_end = described.find("', '")) != std::string_view::npos;) {
+    described.remove_prefix(name_end + std::string_view("', ").size());
+    const std::optional<Element> member = plain_element(described);
+    if (!member || (whole && (member->scalar != whole->scalar || member->is_big_endian != whole->is_big_endian)))
+      return std::nullopt;
+    whole = Element{member->scalar, member->numbers + (whole ? whole->numbers : 0), member->is_big_endian};
+  }
+  return whole;
+}
+
+std::string in_c_order(const Array& array, size_t size) {
   std::string bytes(array.bytes.size(), '\0');
   for (size_t from = 0; from * size < bytes.size(); ++from) {
     size_t to = 0, rest = from;
@@ -65,25 +98,27 @@ Array parse_npy(std::string_view file, const std::string& name) {
   const size_t length = file[6] == 1 ? load_as<uint16_t>(&file[8]) : load_as<uint32_t>(&file[8]);
   const std::string_view header = file.substr(start, length);
   const std::string_view described = value_of(header, "descr");
-  const std::string_view code = described.substr(std::min<size_t>(1, described.size()), 3);
-  const auto* known = std::ranges::find(kCodes, code);
-  if (known == std::end(kCodes)) {
-    refuse("{} holds the NumPy type {}; save it as plain little-endian integers or floats.", name,
-           described.substr(0, described.find(", '")));
+  const std::optional<Element> element = element_of(described);
+  if (!element) {
+    refuse("{} holds the NumPy type {}; save it as integers, floats or complex numbers of one type.", name,
+           described.substr(0, described.find(", 'fortran_order")));
   }
-  Array array{.scalar = static_cast<Scalar>(known - std::begin(kCodes))};
+  Array array{.scalar = element->scalar};
   std::string_view sizes = value_of(header, "shape");
   sizes = sizes.substr(0, sizes.find(')'));
   for (size_t digit = 0; (digit = sizes.find_first_of("0123456789")) != std::string_view::npos;) {
     sizes = {std::from_chars(&sizes[digit], sizes.end(), array.shape.emplace_back()).ptr, sizes.end()};
   }
   array.bytes = file.substr(std::min(start + length, file.size()));
-  if (array.bytes.size() % bytes_of(array.scalar) != 0 ||
-      array.bytes.size() / bytes_of(array.scalar) != element_count(array.shape)) {
+  const size_t size = element->numbers * bytes_of(array.scalar);
+  if (array.bytes.size() % size != 0 || array.bytes.size() / size != element_count(array.shape)) {
     refuse("{} has {} bytes of data, which is not what its shape ({}) takes.", name, array.bytes.size(),
            fmt::join(array.shape, ", "));
   }
-  if (value_of(header, "fortran_order").starts_with("True")) array.bytes = in_c_order(array);
+  if (value_of(header, "fortran_order").starts_with("True")) array.bytes = in_c_order(array, size);
+  for (auto at = array.bytes.begin(); element->is_big_endian && at != array.bytes.end(); at += bytes_of(array.scalar))
+    std::reverse(at, at + bytes_of(array.scalar));
+  if (element->numbers > 1) array.shape.push_back(element->numbers);
   return array;
 }
 

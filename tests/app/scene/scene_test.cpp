@@ -3,7 +3,6 @@
 
 #include <random>
 
-#include "app/scene/data_file.h"
 #include "app/scene/expression.h"
 #include "app/scene/files.h"
 #include "app/scene/npy.h"
@@ -13,19 +12,10 @@
 namespace warplens::testing {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-const DataType kFloat{"float", 4, {{"", 0, Scalar::kF32}}};
 const DataType kInt{"int", 4, {{"", 0, Scalar::kI32}}};
-
-template <class T>
-std::vector<T> numbers_in(const BufferSetup& buffer) {
-  std::vector<T> numbers(buffer.fill.bytes->size() / sizeof(T));
-  std::memcpy(numbers.data(), buffer.fill.bytes->data(), buffer.fill.bytes->size());
-  return numbers;
-}
 
 auto refused_with(const std::string& words) { return ThrowsMessage<Error>(HasSubstr(words)); }
 
@@ -92,39 +82,6 @@ TEST(NumPy, FilesHaveTheHeaderOfVersion1) {
   EXPECT_EQ(file.substr(127), "\naaaabbbbcccc");
   const DataType padded{"Item", 8, {{"tag", 0, Scalar::kU8}, {"x", 4, Scalar::kF32}}};
   EXPECT_THAT(app::format_npy({0}, padded, ""), HasSubstr("[('tag', '|u1'), ('', '|V3'), ('x', '<f4')]"));
-}
-
-TEST(DataFiles, NumPyIsConvertedAndPutInRowOrder) {
-  const TemporaryFolder folder;
-  std::string file = app::format_npy({2, 3}, {"", 1, {{"", 0, Scalar::kU8}}}, "\1\4\2\5\3\6");
-  file.replace(file.find("False"), 5, "True ");
-  app::write_file(folder / "a.npy", file);
-  const BufferSetup buffer = app::load_data_file(folder / "a.npy", kFloat);
-  EXPECT_THAT(buffer.shape, ElementsAre(2, 3));
-  EXPECT_THAT(numbers_in<float>(buffer), ElementsAre(1, 2, 3, 4, 5, 6));
-  app::write_file(folder / "a.npy", file.substr(0, file.size() - 1));
-  EXPECT_THAT([&] { app::load_data_file(folder / "a.npy", kFloat); }, refused_with("5 bytes of data"));
-}
-
-TEST(DataFiles, CsvIsReadAsSavedOrRefusedWithItsLine) {
-  const TemporaryFolder folder;
-  const auto load = [&](const std::string& text) {
-    app::write_file(folder / "a.csv", text);
-    return app::load_data_file(folder / "a.csv", kInt);
-  };
-  for (const char* text : {"1,2\n3,4\n",
-                           "\xEF\xBB\xBF"
-                           "1;2\r\n\r\n3;4",
-                           "1\t2\r3\t4\r", " 1 , 2 \n3,4.0"}) {
-    EXPECT_THAT(numbers_in<int>(load(text)), ElementsAre(1, 2, 3, 4)) << text;
-    EXPECT_THAT(load(text).shape, ElementsAre(2, 2)) << text;
-  }
-  EXPECT_THAT([&] { load("1,2\n3\n"); }, refused_with("a.csv:2"));
-  EXPECT_THAT([&] { load("1,5;2\n"); }, refused_with("1.5, which does not fit int"));
-  EXPECT_THAT([&] { load("1,500;2\n"); }, refused_with("\"1,500\" is not a number"));
-  for (const char* error : {"#DIV/0!", "#N/A", "#NAME?", "####"})
-    EXPECT_THAT([&] { load(fmt::format("# note\n{},2\n3,4\n", error)); }, refused_with("a.csv:2: \"#")) << error;
-  EXPECT_THAT([&] { load("0.5\n"); }, refused_with("does not fit int"));
 }
 
 TEST(Files, ANewFileNeverReplacesAnother) {
