@@ -14,6 +14,8 @@ namespace {
 using Lines = std::vector<std::string_view>;
 
 constexpr std::string_view kFence = "```";
+constexpr std::string_view kCopyright = "版权声明";  // as CSDN adds it to whatever is copied
+constexpr int kFooterLines = 2;
 constexpr int kMostRounds = 8;
 
 // By their index. Those in a comment or a string are none.
@@ -78,6 +80,24 @@ bool drop_commands(Lines& lines, const Tokens& tokens) {
   return false;
 }
 
+// What a chat or a blog has above a listing, and a copy takes along.
+bool is_label(std::string_view line) {
+  return is_one_of(lowercase(trimmed(line)),
+                   {"c", "cpp", "c++", "cuda", "copy", "edit", "copy code", "copyedit", "复制", "复制代码"});
+}
+
+void drop_labels_and_footer(Lines& lines) {
+  for (size_t at = 0; at < lines.size() && (trimmed(lines[at]).empty() || is_label(lines[at])); ++at) lines[at] = {};
+  const auto rule = std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with("———"); });
+  const auto is_filled = [](std::string_view line) { return !trimmed(line).empty(); };
+  const auto next = rule == lines.end() ? rule : std::find_if(rule + 1, lines.end(), is_filled);
+  // In a comment, code may follow.
+  const auto ends_comment = [](std::string_view line) { return has_any(line, {"*/"}); };
+  if (next != lines.end() && trimmed(*next).starts_with(kCopyright) && std::none_of(next, lines.end(), ends_comment) &&
+      std::ranges::count_if(next, lines.end(), is_filled) <= kFooterLines)
+    std::fill(rule, lines.end(), std::string_view());
+}
+
 std::string joined(const Lines& lines) {
   std::string text;
   for (const std::string_view line : lines) text.append(line).push_back('\n');
@@ -87,10 +107,12 @@ std::string joined(const Lines& lines) {
 }  // namespace
 
 std::string code_of_cell(std::string_view text) {
-  if (!text.starts_with('%') && !text.starts_with('!') && !has_any(text, {"\n%", "\n!", kFence}))
+  if (!text.starts_with('%') && !text.starts_with('!') && !has_any(text, {"\n%", "\n!", kFence, kCopyright}) &&
+      !is_label(text.substr(0, text.find('\n'))))
     return std::string(text);
   Lines lines;
   for (std::string_view rest = text; !rest.empty();) lines.push_back(take_line(rest));
+  drop_labels_and_footer(lines);
   if (has_any(text, {kFence})) drop_prose(lines, fences_in(tokenize(text), lines));
   for (int round = 0; round < kMostRounds && drop_commands(lines, tokenize(joined(lines)));) ++round;
   return joined(lines);

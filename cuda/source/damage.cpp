@@ -27,18 +27,29 @@ std::string folded(std::string_view word) {
 // The name of CUDA's that this one is, but for capitals and underscores.
 std::string_view meant_name(std::string_view word) {
   const std::string letters = folded(word);
-  if (letters == "threadid") return "threadIdx";
-  if (letters == "blockid") return "blockIdx";
+  // On a slide, a capital I looks like an l or a 1.
+  if (is_one_of(letters, {"threadid", "threadldx", "thread1dx"})) return "threadIdx";
+  if (is_one_of(letters, {"blockid", "blockldx", "block1dx"})) return "blockIdx";
   for (const std::string_view name :
        {"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "__syncthreads", "__syncwarp", "__shared__",
         "__global__", "__device__", "__constant__", "atomicAdd"}) {
     if (word != name && letters == folded(name)) return name;
   }
+  for (const std::string_view name : {"threadIdx", "blockIdx", "blockDim", "gridDim", "__syncthreads"}) {
+    if (!letters.starts_with(folded(name)) && is_one_slip(letters, folded(name))) return name;
+  }
   return "";
 }
 
+// Alone, or among Latin ones.
+bool has_cyrillic_letter(std::string_view word) {
+  const auto letters = std::ranges::count_if(word, [](char c) { return c == '\xD0' || c == '\xD1'; });
+  return letters == 1 || (letters > 1 && 2 * letters < std::ssize(word));
+}
+
 bool is_in_capitals(std::string_view word) {
-  return word.size() > 1 && std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+  return word.size() > 1 &&
+         std::ranges::none_of(word, [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; });
 }
 
 std::string misspelling(std::string_view word) {
@@ -118,6 +129,17 @@ std::vector<Diagnostic> lost_line_breaks(const Program& program, std::string_vie
   return {};
 }
 
+std::optional<Diagnostic> markup_in(const Program& program, std::string_view bytes) {
+  const std::string text = decode_text(bytes);
+  const std::string& path = program.text.files[0].path;
+  if (text.starts_with(R"({\rtf)"))
+    return Diagnostic{path, 1, true, "this is rich text (RTF). Save it again as plain text."};
+  const size_t escaped = text.find(R"(\_\_global)");
+  if (escaped == std::string::npos) return std::nullopt;
+  return Diagnostic{path, static_cast<uint32_t>(1 + std::ranges::count(text.substr(0, escaped), '\n')), true,
+                    R"(Markdown has put a \ before signs such as _, * and [. Remove each, or copy the code again.)"};
+}
+
 Diagnostic at_token(const Program& program, size_t at, std::string message) {
   const Place place = program.text.tokens[at].place;
   return {program.text.files[place.file].path, place.line, true, std::move(message)};
@@ -172,6 +194,7 @@ std::optional<Diagnostic> lost_brace(const Program& program, std::string_view te
 }  // namespace
 
 std::vector<Diagnostic> with_cures(const Program& program, std::string_view text, std::vector<Diagnostic> diagnostics) {
+  if (const std::optional<Diagnostic> markup = markup_in(program, text)) return {*markup};
   std::vector<Diagnostic> cures = lost_line_breaks(program, text);
   std::set<std::pair<std::string, uint32_t>> lines;
   for (const Diagnostic& diagnostic : diagnostics) lines.emplace(diagnostic.file, diagnostic.line);
@@ -207,6 +230,8 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
     const std::string word = message.substr(begin, message.find('"', begin) - begin);
     if (std::string cure = misspelling(word); !cure.empty()) diagnostic.message = cure;
     if (message.ends_with("is undefined")) diagnostic.message += host_only(word);
+    if (message.ends_with("is undefined") && has_cyrillic_letter(word))
+      diagnostic.message += ". It has a Cyrillic letter, which may look like a Latin one: type the name again";
     if (is_one_of(word, {"FIXME", "TODO", "FILL_ME", "FILL_IN", "FIX_ME"}) && message.ends_with("is undefined"))
       diagnostic.message = fmt::format("{} marks a gap in this exercise: put your own code in its place", word);
     if (message.ends_with("is undefined")) diagnostic.message += slip_of(program, diagnostic, word);
@@ -238,6 +263,7 @@ std::vector<Diagnostic> cures_for(const Input& input, std::string_view log) {
 }
 
 std::vector<Diagnostic> lost_kernels(const Program& program, std::string_view text) {
+  if (const std::optional<Diagnostic> markup = markup_in(program, text)) return {*markup};
   std::vector<Diagnostic> found = lost_line_breaks(program, text);
   const Tokens& tokens = program.text.tokens;
   for (const Declaration& kernel : program.outline.declarations) {

@@ -119,6 +119,8 @@ std::string damage_at(TokenSpan tokens, size_t at) {
         return fmt::format("&{}; is how a web page writes '{}'. Type that in its place.", name, plain);
     }
   }
+  if (token == "include" && text_at(tokens, at - 1) == "#" && (at + 1 == tokens.size() || tokens[at + 1].starts_line))
+    return "this #include has lost its <header>, as on many web pages. Write it in again, such as <stdio.h>.";
   if (token == "<<<" && text_at(tokens, at + 1) == "<<<")
     return "<<<<<<< marks a conflict of a merge. Keep one of the two versions, and remove the three lines of marks.";
   if (is_numbered(tokens, at)) return "the lines begin with the numbers of a listing. Remove them.";

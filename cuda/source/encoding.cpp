@@ -123,7 +123,8 @@ std::vector<Line> lines_of(std::string_view bytes, const Encoding& encoding) {
   std::vector<Line> lines;
   size_t begin = encoding.mark.size();
   for (size_t at = begin; at < bytes.size(); at += unit) {
-    if (!is_at(at, '\n') && !is_at(at, '\r')) continue;
+    // A vertical tab is a line break within a slide's paragraph.
+    if (!is_at(at, '\n') && !is_at(at, '\r') && !is_at(at, '\v')) continue;
     // Text that has been converted twice ends its lines in \r\r\n.
     size_t last = at + (is_at(at, '\r') && is_at(at + unit, '\r') && is_at(at + 2 * unit, '\n') ? unit : 0);
     if (is_at(last, '\r') && is_at(last + unit, '\n')) last += unit;
@@ -158,7 +159,8 @@ std::string decode_line(std::string_view bytes, Converter& converter, const Enco
 }  // namespace
 
 std::string decode_text(std::string_view bytes) {
-  if (std::ranges::none_of(bytes, [](char c) { return is_high(c) || c == '\r' || c == 0; })) return std::string(bytes);
+  if (std::ranges::none_of(bytes, [](char c) { return is_high(c) || c == '\r' || c == '\v' || c == 0; }))
+    return std::string(bytes);
   const Encoding encoding = detect(bytes);
   Converter converter(encoding.name, "UTF-8");
   std::string text;

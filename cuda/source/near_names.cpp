@@ -11,15 +11,14 @@ namespace {
 
 constexpr size_t kLeastLetters = 4;
 
-// One letter left out or added, or two neighbors swapped. A changed letter mostly makes a sibling, as in rowA and rowB.
+}  // namespace
+
 bool is_one_slip(std::string_view one, std::string_view two) {
   while (!one.empty() && !two.empty() && one.front() == two.front()) one.remove_prefix(1), two.remove_prefix(1);
   while (!one.empty() && !two.empty() && one.back() == two.back()) one.remove_suffix(1), two.remove_suffix(1);
   if (one.size() + two.size() == 1) return std::isdigit(static_cast<unsigned char>((one.empty() ? two : one)[0])) == 0;
   return one.size() == 2 && two.size() == 2 && one[0] == two[1] && one[1] == two[0];
 }
-
-}  // namespace
 
 std::string near_name(std::string_view word, TokenSpan tokens) {
   std::set<std::string> near;

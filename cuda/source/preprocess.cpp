@@ -8,6 +8,7 @@
 #include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/constants.h"
+#include "cuda/source/damaged_tokens.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/neighbors.h"
@@ -290,7 +291,8 @@ class Preprocessor {
     } else if (directive.is_word() && !is_one_of(directive.text, {"warning", "line", "ident", "include"}) &&
                header_name(rest).empty()) {
       // Device code can do without a header that a web page has swallowed or whose directive is misspelled.
-      report(directive.place, "unrecognized preprocessing directive #" + directive.text);
+      const std::string damage = host_damage_at({&directive, 1}, 0);
+      report(directive.place, damage.empty() ? "unrecognized preprocessing directive #" + directive.text : damage);
     }
   }
 

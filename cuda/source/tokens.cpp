@@ -52,8 +52,11 @@ size_t gap_length(std::string_view text) {
   if (const size_t length = odd_space_length(text)) return length;
   if (text.starts_with("//")) return line_length(text);
   if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  const size_t end = text[0] == '\\' ? text.find_first_not_of(" \t", 1) : std::string_view::npos;
-  return end != std::string_view::npos && text[end] == '\n' ? end + 1 : 0;
+  if (text[0] != '\\') return 0;
+  size_t end = 1;
+  while (end < text.size() && (text[end] == ' ' || text[end] == '\t' || odd_space_length(text.substr(end)) > 0))
+    end += std::max<size_t>(odd_space_length(text.substr(end)), 1);
+  return text.substr(end).starts_with('\n') ? end + 1 : 0;
 }
 
 size_t quoted_length(std::string_view text) {

@@ -53,6 +53,9 @@ TEST(Encodings, OddSpacesAreSpacesInAnyOfThem) {
 TEST(Encodings, WhatCannotBeSeenDoesNotSplitAWordOrJoinLines) {
   EXPECT_EQ(spell(tokenize("block\u200BIdx.x * block\u00ADDim.x")), "blockIdx.x*blockDim.x");
   EXPECT_EQ(spell(tokenize("// \xD3\x8B\xCB\xE3 \x9C\x5C\nint a;")), "int a;");
+  EXPECT_EQ(spell(tokenize("// of a slide\vint a;")), "int a;");
+  EXPECT_EQ(encode_like("int a;\nint c;", "int a;\vint b;"), "int a;\vint c;");
+  EXPECT_EQ(spell(tokenize("int \\\u00A0 \na;")), "int a;");
 }
 
 TEST(Damage, IsNamedWithItsLineAndItsCure) {
@@ -62,6 +65,11 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"a[0] = 1；", "； is a full-width character, which code cannot hold. Type ; in"},
       {"if (a[0] &lt; 1) a[0] = 1;", "&lt; is how a web page writes '<'"},
       {"a[threadidx.x] = 1;", "Write threadIdx"},
+      {"a[threadldx.x] = 1;", "Write threadIdx"},
+      {"a[blockIxd.x] = 1;", "Write blockIdx"},
+      {"__synchthreads();", "Write __syncthreads"},
+      {"\u0430[0] = 1;", "It has a Cyrillic letter"},
+      {"#de\uFB01ne N 4", "is a ligature"},
       {"_syncthreads();", "Write __syncthreads, with two underscores"},
       {"if (idx < 4) a[0] = 1;", "identifier \"idx\" is undefined"},
       {"int n = 4; while (tid < n) a[0] = 1;", "identifier \"tid\" is undefined"},
@@ -100,12 +108,17 @@ TEST(Damage, ThatHidesTheKernelIsNamedToo) {
       {"__global__ void k(int* a) { // one a[0] = 1; }", "line breaks have been lost"},
       {"__global__ void k(int* a);", "has no body"},
       {"__global__ void k（int* a）{}", "（ is a full-width"},
+      {R"(\_\_global\_\_ void k(int \*a) {})", "Markdown has put a"},
       {"global void k(int* a) { a[threadIdx.x] = 1; }", "Write __global__"},
   };
   for (const auto& [text, cure] : cases)
     EXPECT_THAT(errors_of(input_of("\n" + text + "\n")), Contains(is_at("test.cu", 2, cure)));
   EXPECT_THAT(errors_of(input_of("1 __global__ void k(int* a) {\n2   a[0] = 1;\n3 }\n")),
               ElementsAre(is_at("test.cu", 2, "numbers of a listing")));
+}
+
+TEST(Damage, RichTextIsNamed) {
+  EXPECT_THAT(errors_of(input_of(R"({\rtf1\ansi __global__ void k() \{\}})")), Contains(is_at("test.cu", 1, "RTF")));
 }
 
 TEST(Damage, ANamespaceThatIsNeverClosedIsNamed) {
@@ -222,6 +235,13 @@ TEST(Cells, CodeThatOnlyLooksLikeACommandStays) {
   for (const char* code : {"auto s = R\"(a;\n%d is\n!important\n)\";\n", "void f() { for (;\n!skip // ;\n;) {} }\n",
                            "bool b = c &&\n!done\n;\n", "int r = a\n%b\n;\n", "#define IDLE(t) \\\n!busy(t)\n",
                            "f();\n!ok && fail();\n", "/*\n```\n__global__ void old();\n```\n*/\nint a;\n"})
+    EXPECT_EQ(code_of_cell(code), code);
+}
+
+TEST(Cells, AChatsLabelsAndABlogsFooterAreNoCode) {
+  EXPECT_EQ(code_of_cell("cpp\nCopy code\nint c;\n"), "\n\nint c;\n");
+  EXPECT_EQ(code_of_cell("int a;\n————————\n版权声明：……\n原文链接：……\n"), "int a;\n\n\n\n");
+  for (const char* code : {"int\nc\n;\n", "/*\n————————\n版权声明：…… */\nint a;\n"})
     EXPECT_EQ(code_of_cell(code), code);
 }
 
