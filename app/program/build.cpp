@@ -12,6 +12,7 @@
 #include "app/program/copies.h"
 #include "app/program/old_names.h"
 #include "app/program/parts.h"
+#include "app/program/private_names.h"
 #include "app/scene/files.h"
 #include "app/worker/process.h"
 #include "cuda/source/cells.h"
@@ -77,10 +78,12 @@ std::string first_lines(std::string_view log) {
   return kept;
 }
 
-// memcpy_async compiles for any, but is a plain copy before sm_80.
+// memcpy_async compiles for any, but is a plain copy before sm_80. And a program that asks for sm_80 is meant for it.
 uint32_t first_architecture(const std::vector<source::Input>& sources, const hardware::Card& card) {
-  const auto copies = [](const source::Input& source) { return has_any(source.text, {"memcpy_async"}); };
-  return card.architecture >= 80 && std::ranges::any_of(sources, copies) ? 80 : 75;
+  const auto gains = [](const source::Input& source) {
+    return has_any(source.text, {"memcpy_async", "__CUDA_ARCH__ >= 800", "__CUDA_ARCH__ < 800"});
+  };
+  return card.architecture >= 80 && std::ranges::any_of(sources, gains) ? 80 : 75;
 }
 
 class Builder {
@@ -117,6 +120,7 @@ class Builder {
     }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
+    if (units().size() < sources_.size() && add_private_names(log)) return true;
     // Files that cannot be joined are built as plain nvcc builds them.
     if (is_sharing() && has_any(log, {"has already been", "redefinition"})) return cannot_share_ = true;
     if (redefines_variable(texts_, log) && !std::exchange(shares_variables_, true)) return true;
@@ -133,6 +137,15 @@ class Builder {
     if (!may_be_newer || architecture_ >= newest || card_.architecture < (architecture_ < 80 ? 80 : 90)) return false;
     architecture_ = architecture_ < 80 ? 80 : 90;
     return true;
+  }
+
+  bool add_private_names(const std::string& log) {
+    bool any = false;
+    for (uint32_t index = 0; index < sources_.size(); ++index) {
+      for (const std::string& name : private_names_in(log, sources_[index].path))
+        any |= private_names_[index].insert(name).second;
+    }
+    return any;
   }
 
   bool add_parts(const std::string& log) {
@@ -185,6 +198,7 @@ class Builder {
     while (texts_.size() < sources_.size()) {
       const std::string text = source::decode_text(sources_[texts_.size()].text);
       texts_.push_back(source::with_plain_spaces(source::code_of_cell(text)));
+      private_names_.emplace_back();
       uses_openmp_ |= has_any(texts_.back(), {"omp.h"});
       if (has_any(texts_.back(), {"<span>", "<concepts>", "<ranges>", "<numbers>", "<bit>", "<format>"}))
         standard_ = 20;
@@ -223,7 +237,7 @@ class Builder {
                    fmt::format("-DWARPLENS_CORES_PER_SM={}", card_.cores_per_sm),
                    fmt::format("-DWARPLENS_GENERATION=\"{}\"", card_.generation)};
     for (const uint32_t index : unit.sources) {
-      text += with_origin(texts_[index], sources_[index].path);
+      text += with_own_names(with_origin(texts_[index], sources_[index].path), private_names_[index], index);
       const std::string folder = fs::absolute(sources_[index].path).parent_path();
       flags.insert(flags.end(), {"-iquote", folder_of_copies(index), "-iquote", folder, "-idirafter", folder});
     }
@@ -370,6 +384,7 @@ class Builder {
   const std::atomic<bool>& cancel_;
   BuiltProgram built_;
   Words texts_;
+  std::vector<std::set<std::string>> private_names_;  // by source
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them

@@ -73,7 +73,7 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
                   accesses, first, fmt::join(on_host, ", "));
     if (fault.address < kNearNull && std::ranges::count(run.code().regions, ptx::kHeapSymbol, &Region::symbol) > 0) {
       finding.message += fmt::format(" Here malloc and new give null after {} MiB in all, even if that has been freed.",
-                                     ptx::kHeapBytes >> 20);
+                                     kHeapBytes >> 20);
     }
     return finding;
   }

@@ -44,7 +44,6 @@ void find_joins(Kernel& kernel);
 
 // The variable that malloc and new take from.
 inline constexpr const char* kHeapSymbol = "__warplens_heap";
-inline constexpr uint64_t kHeapBytes = 32 << 20;
 
 // The variable in which cooperative groups keep the barrier of a grid.
 inline constexpr const char* kGridSymbol = "__warplens_grid";

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cuda/runtime/context.h"
+#include "cuda/trace/code.h"
 
 namespace warplens::runtime {
 namespace {
@@ -216,7 +217,13 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return call(__func__, [&] { lasting<Settings>().limits[limit] = value; });
+  return call(__func__, [&] {
+    lasting<Settings>().limits[limit] = value;
+    if (limit != cudaLimitMallocHeapSize || value <= warplens::kHeapBytes) return;
+    notice("The program asks for a heap of " + std::to_string(value >> 20) +
+           " MiB. Here malloc and new in kernels give null after " + std::to_string(warplens::kHeapBytes >> 20) +
+           " MiB in all, even if that has been freed.");
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

@@ -70,7 +70,7 @@ void check_host_side(const void* pointer, uint64_t bytes, bool is_written) {
   if (room == 0 || bytes <= room) return;
   const bool lacks_sizeof = bytes % room == 0 && (bytes / room == 4 || bytes / room == 8);
   tell_mistake(context().function,
-               does + " of the host's memory, where malloc or new gave " + std::to_string(room) +
+               does + " of the host's memory, where malloc, new or a vector has " + std::to_string(room) +
                    (lacks_sizeof ? ". Is a sizeof missing there, or one too many here?" : ". Check both sizes."));
 }
 

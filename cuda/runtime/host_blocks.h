@@ -1,6 +1,6 @@
 #pragma once
 
-// The program's own blocks from malloc and new[], as app/program/stand_ins/host_blocks.h reports them. CUDA knows
+// The program's own blocks from malloc and new, as app/program/stand_ins/host_blocks.h reports them. CUDA knows
 // nothing of these, so a copy that misses one succeeds or crashes without a word.
 
 #include <cstdint>

@@ -85,6 +85,7 @@ struct UnsetRead {
 };
 
 inline constexpr uint32_t kMaxRecursionDepth = 64;
+inline constexpr uint64_t kHeapBytes = 32 << 20;  // for malloc and new in kernels
 
 struct Code {
   std::vector<std::string> files;

@@ -107,8 +107,9 @@ TEST(HostMistakes, OnTheHostsSideOfACopyAreNamedWithTheirLines) {
       next<<<1, n>>>(table);
     })");
   for (const char* told :
-       {"cudaMemcpy (a.cu:9) reads 400 bytes of the host's memory, where malloc or new gave 100. Is a sizeof missing",
-        "(a.cu:10) reads 400 bytes of the host's memory, where malloc or new gave 396. Check both",
+       {"cudaMemcpy (a.cu:9) reads 400 bytes of the host's memory, where malloc, new or a vector has 100. Is a sizeof "
+        "missing",
+        "(a.cu:10) reads 400 bytes of the host's memory, where malloc, new or a vector has 396. Check both",
         "(a.cu:11) reads 400", "(a.cu:12) writes 400 bytes at the address of a pointer", "Leave out the & (a.cu:13)",
         "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol (a.cu:14)", "A launch (a.cu:15) passes a __device__"})
     EXPECT_THAT(run.error, HasSubstr(told));
@@ -191,6 +192,22 @@ TEST(Run, BlamesNobodyForWhatThrustsOwnKernelsDo) {
     })");
   EXPECT_EQ(run.status, 100);
   EXPECT_EQ(run.error, "");
+}
+
+TEST(HostMistakes, AVectorThatIsTooShortAndAHeapThatIsNotGivenAreNamed) {
+  const Finished run = run_text(R"(#include <vector>
+    int main() {
+      std::vector<float> whole(100), half(50);
+      float* d;
+      cudaMalloc(&d, 400);
+      cudaMemcpy(d, whole.data(), 400, cudaMemcpyHostToDevice);
+      cudaMemcpy(d, half.data(), 400, cudaMemcpyHostToDevice);
+      cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20);
+    })");
+  EXPECT_THAT(run.error,
+              HasSubstr("(a.cu:7) reads 400 bytes of the host's memory, where malloc, new or a vector has 200"));
+  EXPECT_THAT(run.error, ::testing::Not(HasSubstr("a.cu:6")));
+  EXPECT_THAT(run.error, HasSubstr("asks for a heap of 256 MiB"));
 }
 
 }  // namespace

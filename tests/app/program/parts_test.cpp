@@ -93,6 +93,36 @@ TEST_F(Parts, ANotebooksCellRunsAsItIs) {
   EXPECT_EQ(run("a.cu").status, 23);
 }
 
+TEST_F(Parts, FilesThatAreJoinedKeepTheirPrivateNamesApart) {
+  write("b.cu", R"(const int kStep = 2;
+    static __device__ int own() { return kStep; }
+    __device__ int other() { return own(); })");
+  write("a.cu", R"(const int kStep = 3;
+    static __device__ int own() { return kStep; }
+    __device__ int other();
+    __managed__ int result;
+    __global__ void k() { result = 10 * own() + other(); }
+    int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return result; })");
+  const Finished finished = run("a.cu");
+  EXPECT_EQ(finished.status, 32) << finished.error;
+}
+
+TEST_F(Parts, CodeThatAsksForAmpereGetsItOnACardThatHasIt) {
+  write("a.cu", R"(__managed__ int result;
+    __global__ void k() {
+    #if __CUDA_ARCH__ >= 800
+      result = 8;
+    #endif
+    }
+    int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return result; })");
+  EXPECT_EQ(run("a.cu").status, 8);
+}
+
+TEST_F(Parts, AnIncludeThatLostItsHeaderIsNamed) {
+  write("a.cu", "#include \nint main() {}");
+  EXPECT_THAT(run("a.cu").error, HasSubstr("a.cu:1: error: this #include has lost its <header>"));
+}
+
 TEST_F(Parts, AHeaderMayNeedCpp20) {
   write("small.h", "template <class T> concept Small = sizeof(T) < 4;");
   write("a.cu", "#include \"small.h\"\nint main() { return Small<char> + 4; }");
