@@ -335,8 +335,21 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   }
 }
 
+// cudaLaunchKernelEx(&configuration, kernel, its arguments...).
+void Reader::launch_by_configuration(const Operands& arguments, size_t at) {
+  if (arguments.size() < 2) return;
+  Value* configuration = arguments[0].value.target != nullptr ? arguments[0].value.target : store_.make_cell("");
+  Operands geometry;
+  for (const char* name : {"gridDim", "blockDim", "dynamicSmemBytes"}) {
+    Value* cell = store_.member(*configuration, name);
+    geometry.push_back({*cell, cell});
+  }
+  launch(arguments[1].value, geometry, {arguments.begin() + 2, arguments.end()}, at);
+}
+
 // cudaLaunchKernel(kernel, grid, block, pointers to its arguments, shared bytes, stream).
 void Reader::launch_by_call(const Operands& arguments, size_t at) {
+  if (tokens_[at] == "cudaLaunchKernelEx") return launch_by_configuration(arguments, at);
   if (arguments.size() < 4) return;
   Operands geometry{arguments[1], arguments[2]}, passed;
   if (arguments.size() > 4) geometry.push_back(arguments[4]);

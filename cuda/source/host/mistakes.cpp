@@ -1,4 +1,4 @@
-// Copies that CUDA would refuse, so that the program does not do what its launch shows.
+// Copies and launches that CUDA would refuse, so that the program does not do what its launch shows.
 
 #include "cuda/source/host/mistakes.h"
 
@@ -9,6 +9,7 @@ namespace warplens::source::host {
 namespace {
 
 constexpr size_t kMostMistakes = 8;
+constexpr int kSharedWithoutAsking = 48 << 10;  // on every card
 
 bool is_on_host(const Value& pointer) { return pointer.memory != nullptr && pointer.memory->is_on_host; }
 
@@ -44,10 +45,22 @@ bool defines_copy(TokenSpan tokens, size_t at) {
          is_one_of(text_at(tokens, type + 1), {"&", "const", "<"});
 }
 
+void check_shared(HostLaunch& launch, const Call& call, TokenSpan tokens) {
+  const auto may_ask = [](const Token& token) { return token.is_word() && has_any(token.text, {"SetAttribute"}); };
+  if (!call.is_usual || call.shared->value.value_or(0) <= kSharedWithoutAsking || std::ranges::any_of(tokens, may_ask))
+    return;
+  launch.mistakes.push_back(
+      {launch.file, launch.line,
+       fmt::format("this launch fails: it takes {} bytes of shared memory, and a kernel gets {} unless it asks. Call "
+                   "cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize first.",
+                   number_text(call.shared), kSharedWithoutAsking)});
+}
+
 }  // namespace
 
 void settle_mistakes(HostLaunch& launch, const Call& call, const Program& program) {
   const TokenSpan tokens = program.text.tokens;
+  check_shared(launch, call, tokens);
   bool shares = false, copies = false;
   for (size_t at = 0; at < tokens.size(); ++at) {
     shares |= may_share_host_memory(tokens, at);

@@ -11,7 +11,7 @@
 namespace warplens::source::host {
 
 inline bool starts_launch(std::string_view token) {
-  return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+  return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchKernelEx", "cudaLaunchCooperativeKernel"});
 }
 
 inline bool is_assignment(std::string_view token) {
@@ -217,6 +217,7 @@ class Reader {
   void forget_managed();
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
   void launch_by_call(const Operands& arguments, size_t at);
+  void launch_by_configuration(const Operands& arguments, size_t at);
 
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);

@@ -84,6 +84,19 @@ TEST(HostLaunch, KnowsTheUsualWaysToRoundAGridUp) {
             "");
 }
 
+TEST(HostLaunch, ReadsALaunchFromItsConfiguration) {
+  const HostLaunch launch = launch_in(R"(int main() {
+    float* d; int n = 500; cudaMalloc(&d, n * sizeof(float));
+    cudaLaunchConfig_t config = {0};
+    config.gridDim = dim3(4, 2); config.blockDim = 128; config.dynamicSmemBytes = 64;
+    CHECK(cudaLaunchKernelEx(&config, k, d, n, 3)); })");
+  EXPECT_THAT(launch.arguments, ElementsAre(Pair("m", "3"), Pair("n", "500")));
+  EXPECT_THAT(launch.grid, ElementsAre("4", "2", "1"));
+  EXPECT_THAT(launch.block, ElementsAre("128", "1", "1"));
+  EXPECT_EQ(launch.shared, "64");
+  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n"));
+}
+
 TEST(HostLaunch, ReadsALaunchThatIsACall) {
   for (const std::string call : {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) {
     const HostLaunch launch = launch_in(R"(int main() {

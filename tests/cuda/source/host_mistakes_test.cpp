@@ -36,5 +36,14 @@ TEST(HostMistakes, OneThatWorksOrMayNotBeMadeIsNone) {
     EXPECT_EQ(mistakes_in(code).size(), 0) << code;
 }
 
+TEST(HostMistakes, SharedMemoryOver48KiBMustBeAskedFor) {
+  const auto mistakes = [](const std::string& before, int bytes) {
+    return launch_in("int main() { " + before + "k<<<1, 32, " + std::to_string(bytes) + ">>>(0, 1, 1); }").mistakes;
+  };
+  EXPECT_THAT(mistakes("", 49153).at(0).message, ::testing::HasSubstr("it takes 49153 bytes of shared memory"));
+  EXPECT_EQ(mistakes("", 49152).size(), 0);
+  EXPECT_EQ(mistakes("cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536);", 65536).size(), 0);
+}
+
 }  // namespace
 }  // namespace warplens::source
