@@ -48,16 +48,20 @@ void dump(const analysis::Insight& insight, const fs::path& folder) {
   }
 }
 
+std::string listed(std::vector<std::string> parts) {
+  if (parts.size() > kMostListed) {
+    parts[kMostListed - 1] = fmt::format("and {} more", parts.size() - kMostListed + 1);
+    parts.resize(kMostListed);
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 std::string guesses_text(const Setup& setup, const analysis::Run& run) {
   std::vector<std::string> parts;
   for (const std::string& name : setup.guessed) {
     const auto argument = setup.arguments.find(name);
     parts.push_back(argument != setup.arguments.end() ? fmt::format("{} = {}", name, argument->second)
                                                       : (setup.buffers.contains(name) ? "the size of " + name : name));
-  }
-  if (parts.size() > kMostListed) {
-    parts[kMostListed - 1] = fmt::format("and {} more", parts.size() - kMostListed + 1);
-    parts.resize(kMostListed);
   }
   std::string text;
   if (const std::string sentence = file_launch_sentence(setup); !sentence.empty()) text += sentence + '\n';
@@ -68,7 +72,7 @@ std::string guesses_text(const Setup& setup, const analysis::Run& run) {
             (origin_of(setup, kOnlyBlocks) == Origin::kReduced ? " --scale full traces all.\n" : "\n");
   }
   if (parts.empty()) return text;
-  return text + fmt::format("Guessed: {}.{}\n", fmt::join(parts, ", "),
+  return text + fmt::format("Guessed: {}.{}\n", listed(std::move(parts)),
                             guessed_sizes(setup).empty() ? "" : " Give sizes with --buffer, or use warplens run.");
 }
 
@@ -100,6 +104,18 @@ std::string findings_text(const analysis::Insight& insight) {
   }
   const std::string last = insight.found.empty() ? analysis::all_clear_sentence(run) : analysis::checked_sentence(run);
   return last.empty() ? text : text + last + '\n';
+}
+
+// Whoever has named no kernel may take the verdict for the whole file's.
+std::string others_text(const Study& study) {
+  const Setup& setup = study.scene.setup;
+  std::vector<std::string> names;
+  for (const source::Kernel& kernel : study.kernels) {
+    if (kernel.name != setup.kernel) names.push_back(kernel.name);
+  }
+  if (names.empty() || !setup.guessed.contains("kernel")) return "";
+  return fmt::format("The file's other kernels were not run: {}. Name one with --kernel, or use warplens run.\n",
+                     listed(std::move(names)));
 }
 
 std::string pin_text(const Study& study) {
@@ -167,7 +183,7 @@ std::string report_text(const Study& study) {
   text += pin_text(study);
   if (!run.trace.output.empty()) text += "\nThe kernel printed:\n" + run.trace.output;
   text += '\n';
-  return text + findings_text(insight);
+  return text + findings_text(insight) + others_text(study);
 }
 
 int report_command(const Options& options) {

@@ -11,6 +11,7 @@ Study study_scene(Scene scene, Worker& worker, EngineChoice engine, const Waitin
   Request request = trace_request(scene, engine);
   std::string device;
   std::vector<source::Diagnostic> warnings;
+  std::vector<source::Kernel> kernels;
   const auto study_setup = [&](Setup& setup) {
     request.setup = setup;
     const Outcome outcome = worker.ask(request, waiting);
@@ -20,7 +21,7 @@ Study study_scene(Scene scene, Worker& worker, EngineChoice engine, const Waitin
       refuse("there is no kernel named {} to compare with.", setup.kernel);
     request.setup = setup = *outcome.setup;
     device = outcome.device;
-    if (&setup == &scene.setup) warnings = outcome.diagnostics;
+    if (&setup == &scene.setup) std::tie(warnings, kernels) = std::tie(outcome.diagnostics, outcome.kernels);
     analysis::Insight insight(outcome.run);
     if (depth.replays || (depth.for_view && render::needs_replay(insight, scene.view)))
       unless_cancelled(
@@ -44,7 +45,7 @@ Study study_scene(Scene scene, Worker& worker, EngineChoice engine, const Waitin
     request.is_lenient = !kernel.empty() && kernel != scene.setup.kernel;
     changed = study_setup(scene.compared->setup);
   }
-  return {std::move(scene), std::move(insight), device, std::move(changed), std::move(warnings)};
+  return {std::move(scene), std::move(insight), device, std::move(changed), std::move(warnings), std::move(kernels)};
 }
 
 }  // namespace warplens::app

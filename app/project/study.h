@@ -11,6 +11,7 @@ struct Study {
   std::string device;
   std::optional<analysis::Insight> changed;  // of the scene's compared launch
   std::vector<source::Diagnostic> warnings;  // about the source
+  std::vector<source::Kernel> kernels;       // all that the file has
 };
 
 // Thrown where a Waiting has asked to stop.

@@ -21,6 +21,8 @@ constexpr uint64_t kTrialElements = 1 << 16;
 constexpr int64_t kMostTrialThreads = 1 << 18;
 constexpr double kTrialSeconds = 3;
 constexpr double kFewBlocks = 64;
+constexpr double kQuickBlock = 1e5;      // warp instructions
+constexpr double kShareOfMiddle = 0.25;  // of a picture, about as the Mandelbrot set has in its usual frame
 constexpr double kMostBlocks = 1 << 22;  // each has a record, whether it is traced or not
 
 std::optional<analysis::Run> run_blocks(Setup trial, Dim3 grid, const std::string& blocks, const Probe& probe) {
@@ -176,11 +178,14 @@ Cost cost_of(Setup setup, const Program& program, const Axes& axes, const Probe&
   };
   const double one = cost_of_first(1);
   if (std::isinf(one)) return set_instructions(one);
-  if (axes.usage.later_blocks_loop_longer && !axes.may_wait && blocks > 1 && blocks <= kMostBlocks) {
+  // The corner of a fractal or of a rendered scene is done at once.
+  const bool may_be_corner = geometry.grid.y > 1 && blocks > kFewBlocks && one < kQuickBlock;
+  const bool grows = axes.usage.later_blocks_loop_longer;
+  if ((grows || may_be_corner) && !axes.may_wait && blocks > 1 && blocks <= kMostBlocks) {
     const std::string middle =
         std::to_string(flatten({cost.busy.x / 2, cost.busy.y / 2, cost.busy.z / 2}, geometry.grid));
-    if (const double usual = instructions_of(setup, geometry.grid, middle, probe); usual > one)
-      return set_instructions(usual);
+    const double usual = instructions_of(setup, geometry.grid, middle, probe) * (grows ? 1 : kShareOfMiddle);
+    if (usual > one) return set_instructions(usual);
   }
   // The first may do the work of all: from a queue, or by striding over a grid that it is alone in.
   const bool may_share = blocks > 1 && (has_site(program, SiteKind::kAtomic) || (axes.knows_grid && !needs_grid));

@@ -313,6 +313,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   if (needs_grid && size_from(host.grid, {})) take_grid(setup, host);
   const std::map<std::string, std::string> known = setup.arguments;
   guess_scalars(setup, program, axes);
+  limit_allocations(setup, host);
   std::set<std::string> open;
   for (const std::string& name : integer_names({.arguments = setup.arguments}, program.signature)) {
     if (!known.contains(name)) open.insert(name);

@@ -159,6 +159,8 @@ const Region* dynamic_shared(const analysis::Program& program) {
 void complete_setup(Setup& setup, const analysis::Program& program, const Axes& used, const Probe::Tracer& tracer,
                     const std::optional<source::HostLaunch>& host, EngineKind engine) {
   Axes axes = setup.block && setup.file_launch ? used : as_written(used, program);
+  // Cooperative groups pack a warp's number into bits, where the indices cannot be followed.
+  axes.usage.counts_warps |= mentions(program, {"meta_group_rank"});
   if (host) axes.allocated = roles_as_allocated(*host);
   const Probe probe(program, [&](const Setup& trial) { return try_whole(trial, setup, tracer); });
   bool lacks_shapes = false, lacks_scalars = false;

@@ -83,6 +83,9 @@ bool is_row_of_threads(const std::string& name, const Axes& axes);
 // Halves guessed sizes until no guard, such as i < n * n * n, asks for more than a million threads.
 void limit_guarded_sizes(Setup& setup, const Usage& usage);
 
+// The same for a buffer of the file's that would be too large to trace.
+void limit_allocations(Setup& setup, const source::HostLaunch& host);
+
 // The same until no matrix has more than a million elements.
 void limit_matrices(Setup& setup, const Usage& usage);
 

@@ -121,6 +121,15 @@ std::optional<Dim3> spelled_block(const Tokens& tokens, const Setup& setup, cons
   return block;
 }
 
+std::optional<Dim3> block_of_turns(const Axes& axes) {
+  std::optional<Dim3> block = axes.usage.block_of_turns;
+  for (int axis = 0; axis < 3 && block; ++axis) {
+    if (!axes.thread.at(axis)) (*block)[axis] = 1;
+    if ((*block)[axis] == 0) block.reset();
+  }
+  return block;
+}
+
 }  // namespace
 
 std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, const Axes& axes) {
@@ -154,6 +163,8 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   const uint32_t most = program.code.max_threads != 0 ? program.code.max_threads : kLargestBlock;
   std::vector<Dim3> blocks;
   const Tokens code = kernel_code(program);
+  if (const std::optional<Dim3> in_turns = block_of_turns(axes); in_turns && in_turns->volume() <= most)
+    blocks.push_back(*in_turns);
   for (const bool adds_halo : {true, false}) {
     const std::optional<Dim3> spelled = spelled_block(code, setup, program, axes, adds_halo);
     if (spelled && spelled->volume() <= most && std::ranges::count(blocks, *spelled) == 0) blocks.push_back(*spelled);

@@ -1,5 +1,7 @@
 // Guesses from what the kernel does with a scalar, whatever its name.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -14,7 +16,7 @@ namespace warplens::app {
 namespace {
 
 constexpr int64_t kFewestRows = 8, kFewestPlanes = 2;
-constexpr int64_t kLargestSide = 1 << 20;
+constexpr int64_t kLargestSide = 1 << 20, kLargestBuffer = 1 << 26;
 
 bool is_among(const std::string& name, const std::string& size) {
   return std::ranges::count(factors_of(without_margin(size)), name) > 0;
@@ -194,6 +196,14 @@ Role role_by_use(const std::string& name, const Axes& axes) {
   }
   const Role role = named == Role::kOther ? role_in_matrices(name, axes) : named;
   return (role == Role::kOther || is_letter) && axes.allocated.contains(name) ? axes.allocated.at(name) : role;
+}
+
+void limit_allocations(Setup& setup, const source::HostLaunch& host) {
+  for (const source::HostBuffer& buffer : host.buffers | std::views::values) {
+    const std::string size = fmt::format("({})", fmt::join(buffer.factors, ")*("));
+    if (!buffer.factors.empty() && try_evaluate(size, variables_of({.arguments = setup.arguments})) > kLargestBuffer)
+      limit_size(setup, size);
+  }
 }
 
 void limit_guarded_sizes(Setup& setup, const Usage& usage) {

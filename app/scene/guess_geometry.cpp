@@ -258,6 +258,22 @@ void separate_tiles(Setup& setup, const Program& program, const Probe& probe) {
   }
 }
 
+// As in blockIdx.x * warp.meta_group_size() + warp.meta_group_rank(), where the indices show no guard.
+bool has_row_for_each_group(const Program& program, const Axes& axes) {
+  return mentions(program, {"meta_group_size() +", "meta_group_size()+"}) &&
+         mentions(program, {"tiled_partition<32>"}) &&
+         std::ranges::all_of(axes.usage.guards[0], &std::string::empty, &Usage::Guard::step);
+}
+
+// In tile / blockDim.x, a guess that is less than the block would leave each thread nothing.
+void give_threads_a_share(Setup& setup, const Usage& usage) {
+  const Variables variables = variables_of({.arguments = setup.arguments});
+  for (const std::string& name : usage.shared_out) {
+    if (is_guessed_scalar(setup, name) && variables.contains(name) && variables.at(name) < setup.block->x)
+      setup.arguments[name] = std::to_string(2 * setup.block->x);
+  }
+}
+
 }  // namespace
 
 bool has_rival_writers(const Setup& setup, const Probe& probe) {
@@ -322,9 +338,12 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     setup.block = blocks[0];
     setup.guessed.insert("block");
   }
+  give_threads_a_share(setup, axes.usage);
   const bool needs_fit = setup.fit.empty();
   if (needs_fit) setup.fit = fit_by_names(integer_names(setup, program.signature), axes);
   if (needs_fit) follow_guards(setup, axes);
+  if (needs_fit && setup.fit.size() == 1 && has_row_for_each_group(program, axes))
+    setup.fit[0] = fmt::format("{}*{}", setup.fit[0], kWarpSize);
   if (needs_grid && setup.fit.empty()) setup.fit = fit_by_constant(program, axes);
   const bool has_no_size = needs_grid && setup.fit.empty();
   if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});

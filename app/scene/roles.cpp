@@ -49,7 +49,7 @@ const Rule kRules[] = {
     {Role::kInner, {"k", "nk", "o", "p", "inner", "intermediate", "common", "aligned", "shared"}, {}},
     {Role::kCount,
      {"n", "l", "sz", "nnz", "e", "v", "end", "right", "hi", "high"},
-     {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies", "edges"}},
+     {"size", "len", "count", "num", "elem", "total", "dim", "points", "bodies", "edges", "capacity"}},
 };
 
 Role role_of_word(std::string_view name) {

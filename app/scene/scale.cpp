@@ -85,16 +85,22 @@ struct Shrinker {
 
   Costed with_smaller_sizes(const Costed& full) const {
     const Variables full_sizes = sizes_of(full.setup, host);
-    Variables sizes = full_sizes;
+    Variables sizes = full_sizes, reached = sizes;
     Costed best = full;
     std::vector<Costed> larger;  // those on the way whose buffers a trial can have
     while (best.cost.times(small) > 1 && halve_once(sizes, full.setup, is_too_large(best))) {
       for (int extra = 0; extra < 5 && std::isinf(best.cost.instructions); ++extra)
         halve_once(sizes, full.setup, is_too_large(best));
+      const auto has_gained = [&](const Cost& cost) {
+        return cost.times(small) < kLeastGain * best.cost.times(small) || std::isinf(cost.instructions) ||
+               cost.counts_loops != best.cost.counts_loops;
+      };
       Costed next = costed(at_sizes(full_sizes, sizes));
-      const bool has_gained = next.cost.times(small) < kLeastGain * best.cost.times(small) ||
-                              std::isinf(next.cost.instructions) || next.cost.counts_loops != best.cost.counts_loops;
-      if (!has_gained) break;
+      // A grid whose axes are swapped does not reach all of the largest size.
+      if (!has_gained(next.cost) && is_too_large(best) && halve_all(sizes = reached, full.setup))
+        next = costed(at_sizes(full_sizes, sizes));
+      if (!has_gained(next.cost)) break;
+      reached = sizes;
       if (best.cost.elements <= largest.elements) larger.push_back(best);
       best = std::move(next);
     }

@@ -104,6 +104,12 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
   return sizes != before;
 }
 
+bool halve_all(Variables& sizes, const Setup& setup) {
+  const Variables before = sizes;
+  for (auto& [name, size] : sizes) size = half_of(size, setup.block.value_or(Dim3{}), kSmallestSize / 2);
+  return sizes != before;
+}
+
 bool halve_counts(Variables& sizes) {
   const Variables before = sizes;
   for (auto& [name, size] : sizes) {

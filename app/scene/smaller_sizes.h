@@ -24,6 +24,9 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest);
 // Batches and channels, which no tile divides and which may therefore get far smaller.
 bool halve_counts(Variables& sizes);
 
+// Each of them, in proportion. Returns whether any has changed.
+bool halve_all(Variables& sizes, const Setup& setup);
+
 // Small blocks make even a small matrix costly, and still have many tiles in half of it.
 bool halve_for_small_blocks(Variables& sizes, const Setup& setup);
 

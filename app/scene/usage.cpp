@@ -12,7 +12,6 @@
 #include "cuda/ptx/indexing/constant_rows.h"
 #include "cuda/ptx/indexing/levels.h"
 #include "cuda/ptx/indexing/steps.h"
-#include "cuda/trace/geometry.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -68,6 +67,7 @@ class Reader {
       Usage::Layout layout = layout_of(levels);
       if (layout.empty()) continue;
       add_rows(levels.back().index, layout[0].extent, usage);
+      add_planes(levels, layout, usage);
       for (const ptx::Level& level : levels) {
         const uint64_t threads = threads_for(level.index);
         if (threads != 0 && (usage.threads == 0 || threads < usage.threads)) usage.threads = threads;
@@ -89,6 +89,12 @@ class Reader {
     }
     if (const auto tile = ptx::flat_tile(indexing_, code_)) usage.tile = text_of(*tile);
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
+    usage.block_of_turns = ptx::block_of_turns(indexing_);
+    for (const Symbol& symbol : indexing_.symbols) {
+      const Symbol* whole = symbol.kind == Kind::kQuotient ? lone_symbol(symbol.left) : nullptr;
+      if (whole != nullptr && whole->kind == Kind::kArgument && spell(symbol.right) == "block.x")
+        usage.shared_out.insert(spell(*whole));
+    }
     usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;
     return usage;
   }
@@ -295,6 +301,17 @@ class Reader {
       if (row->kind == Kind::kBlock) usage.guards.at(row->index).push_back({extent, "1"});
     }
     if (row->kind == Kind::kLoaded && !extent.empty()) usage.ranges[code_.regions[row->index].name] = extent;
+  }
+
+  // Where a block's number is the whole index of an inner dimension, the grid is as long as that.
+  void add_planes(const std::vector<ptx::Level>& levels, const Usage::Layout& layout, Usage& usage) const {
+    for (size_t at = 1; at + 1 < levels.size(); ++at) {
+      const Symbol* plane = lone_symbol(levels[at].index);
+      if (plane == nullptr || plane->kind != Kind::kBlock || levels[at].index.terms().begin()->second != 1) continue;
+      std::vector<Usage::Guard>& guards = usage.guards.at(plane->index);
+      if (std::ranges::all_of(guards, &std::string::empty, &Usage::Guard::step))
+        guards.push_back({layout[levels.size() - 1 - at].side, "1"});
+    }
   }
 
   // blockIdx.y * 64 + threadIdx.x / 16 * 4 takes 64 / 4 * 16 threads. 0 for another kind of index.

@@ -4,12 +4,14 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "app/scene/data_use.h"
 #include "cuda/ptx/kernel.h"
+#include "cuda/trace/geometry.h"
 
 namespace warplens::app {
 
@@ -53,6 +55,8 @@ struct Usage {
   std::array<std::vector<Guard>, 3> guards;  // by axis
   std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
   std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
+  std::set<std::string> shared_out;          // the integers that are divided by the block's size along x
+  std::optional<Dim3> block_of_turns;        // see ptx::block_of_turns
   std::string tile;      // the elements of a vector from one block's to the next one's; empty if not known
   uint64_t threads = 0;  // that a flat block needs to cover its tile; 0 if not known
   bool later_blocks_loop_longer = false;  // as in for (j = 0; j <= i; j++)

@@ -11,6 +11,10 @@ std::vector<Finding> hazard_findings(const Run& run);
 std::vector<Finding> short_warp_findings(const Run& run);
 std::vector<Finding> unset_findings(const Run& run);
 std::vector<Finding> mismatch_findings(const Run& run);
+std::vector<Finding> unchecked_ends(const Run& run);  // hints
+
+// The name of the first that has it; else empty.
+std::string scalar_of_value(const Run& run, uint64_t value);
 
 // "out[0..63]", "out[3][5]", or "12 elements of out" where they lie apart.
 std::string elements_text(const Run& run, uint32_t region, const std::vector<ElementSpan>& spans, uint64_t count);

@@ -39,6 +39,10 @@ std::string_view race_advice(const Run& run, const Hazard& race) {
   const ThreadPlace one = place_of(race.first.thread, run.geometry()),
                     two = place_of(race.second.thread, run.geometry());
   if (race.kind == kSameValueRace) return "Both write the same value, so the result holds; one thread could do it.";
+  if (race.kind == kMarkRace) {
+    return "Every write sets the same mark, and the read only tests for a value. That is harmless if the old value and "
+           "the mark both lead to a right result, as in a breadth-first search. If not, write to a second buffer.";
+  }
   if (race.kind == kVolatileRace) {
     return one.block == two.block && one.warp() == two.warp()
                ? "Both are volatile, but a warp's lanes need not run in step: add __syncwarp(), or use shuffles."

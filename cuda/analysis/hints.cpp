@@ -21,6 +21,7 @@ constexpr double kScatteredSectors = 4;  // a request: a few rows of a 2D block 
 constexpr double kConflictedPasses = 1.5;
 constexpr double kMaskedLanes = 0.2;
 constexpr uint32_t kWidestAccess = 16;
+constexpr uint64_t kWidestRim = 16;
 constexpr uint64_t kBlocksSearched = 1 << 16;
 
 // Counters and bins are not expected to be reached one and all.
@@ -45,12 +46,6 @@ std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size) {
     return fmt::format("{} / {} was rounded down, and {} blocks are needed{}.", size, block, needed, along);
   return fmt::format("The grid has {}{}, and {} blocks are needed.", counted(block * geometry.grid[axis], "thread"),
                      along, needed);
-}
-
-// The name of the first that has it; else empty.
-std::string scalar_of_value(const Run& run, uint64_t value) {
-  const auto found = std::ranges::find(run.scalars, std::to_string(value), [](const auto& one) { return one.second; });
-  return found == run.scalars.end() ? "" : found->first;
 }
 
 // Whether all that is left out lies between the end of each row and its pitch, in elements or in bytes. A row ends at
@@ -89,7 +84,21 @@ std::string zero_offset(const Run& run) {
   return "";
 }
 
+// The width of a rim that is left out on all sides, if that is all that is left out; else 0.
+uint64_t rim_of(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  const Shape shape = run.shape_of(region);
+  for (uint64_t rim = 1; rim <= kWidestRim && 2 * rim < std::ranges::min(shape); ++rim) {
+    uint64_t inner = 1, last = 0;
+    for (const uint64_t side : shape) inner *= side - 2 * rim, last = last * side + side - rim - 1;
+    if (survey.writes.touched == inner && survey.writes.end == last + 1 && survey.gap.first == 0) return rim;
+  }
+  return 0;
+}
+
 std::string gap_advice(const Run& run, uint32_t region) {
+  if (const uint64_t rim = rim_of(run, region))
+    return fmt::format("That is a border of {} on each side, as a stencil leaves: the host must set it.", rim);
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   if (std::string advice = grid_advice(run, region); !advice.empty()) return advice;
   if (!ends_with_grid(run, region)) return "If that is not meant, check the index, the guard and the grid.";
@@ -183,6 +192,12 @@ uint64_t parts_of_access(const Run& run, const Site& site, const Traffic& traffi
   return site.kind != SiteKind::kAtomic && alike >= parts ? parts : 1;
 }
 
+std::string_view bank_advice(const Region& array, SiteKind kind) {
+  if (array.shape.size() > 1 && kind != SiteKind::kAtomic) return "Pad the rows by one element, or change the stride.";
+  return kind == SiteKind::kAtomic ? "Where the data picks the elements, some of that cannot be avoided."
+                                   : "Change the stride, or leave a spare element after each row, or after every 32.";
+}
+
 // The sites of one line that do the same to the same arrays.
 struct LineTraffic {
   Traffic traffic;
@@ -224,9 +239,8 @@ void add_slow_accesses(std::vector<Finding>& found, const Run& run, Space space)
          .count = line.traffic.requests,
          .message =
              is_shared
-                 ? fmt::format("{} takes {:.3g} passes where {:.3g} would do, as lanes meet in a bank. Pad the rows by "
-                               "one element, or change the stride.",
-                               access, passes, fewest)
+                 ? fmt::format("{} takes {:.3g} passes where {:.3g} would do, as lanes meet in a bank. {}", access,
+                               passes, fewest, bank_advice(array, kind))
                  : fmt::format(
                        "{} moves {:.3g} sectors where {:.3g} would do. Give neighboring lanes neighboring elements.",
                        access, passes, std::ceil(fewest)),
@@ -250,6 +264,11 @@ void add_divergence(std::vector<Finding>& found, const Run& run, const Tally& co
 }
 
 }  // namespace
+
+std::string scalar_of_value(const Run& run, uint64_t value) {
+  const auto found = std::ranges::find(run.scalars, std::to_string(value), [](const auto& one) { return one.second; });
+  return found == run.scalars.end() ? "" : found->first;
+}
 
 std::string grid_advice(const Run& run, uint32_t region) {
   const Geometry& geometry = run.geometry();
@@ -285,6 +304,7 @@ std::vector<Finding> hints(const Run& run, const Tally& counts) {
   if (!run.is_partial()) {
     add_unwritten(found, run);
     add_idle_blocks(found, run);
+    std::ranges::move(unchecked_ends(run), std::back_inserter(found));
   }
   add_slow_accesses(found, run, Space::kGlobal);
   add_slow_accesses(found, run, Space::kShared);

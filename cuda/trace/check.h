@@ -40,6 +40,7 @@ struct Hazard {
   enum class Kind : uint8_t {
     kRace,           // count: elements
     kSameValueRace,  // both threads write the same value
+    kMarkRace,       // one writes the buffer's only mark, and the other asks whether it holds some value
     kVolatileRace,   // both accesses are volatile
     kEarlyRead,      // of what the second's cp.async may not have brought yet; count: reads
     kUnwrittenRead,  // count: reads

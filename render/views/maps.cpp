@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "cuda/analysis/words.h"
 #include "cuda/trace/text.h"
 #include "render/paint/cell_color.h"
@@ -239,6 +241,25 @@ void draw_pin_notes(Pen& pen, Rect& area, const Subject& subject) {
   pen.paragraph(box, text, style);
 }
 
+bool is_one_constant(const ArrayInfo& array) {
+  return array.space == Space::kConstant && element_count(array.shape) == 1;
+}
+
+// Where there are too many: the pinned one and the results first, and last those that the kernel never reaches.
+std::set<const ArrayInfo*> arrays_with_room(const Subject& subject) {
+  std::vector<const ArrayInfo*> arrays;
+  for (const ArrayInfo& array : subject.insight.arrays) arrays.push_back(&array);
+  std::ranges::stable_sort(arrays, {}, [&](const ArrayInfo* array) {
+    if (array == pinned_array(subject)) return 0;
+    if (array->region >= subject.run.code().buffer_count) return 3;
+    const BufferSurvey& survey = subject.run.trace.buffers[array->region].survey;
+    if (survey.writes.touched > 0) return 1;
+    return survey.reads.touched > 0 && !is_one_constant(*array) ? 2 : 4;
+  });
+  arrays.resize(std::min(arrays.size(), kMostArrays));
+  return {arrays.begin(), arrays.end()};
+}
+
 }  // namespace
 
 void draw_maps(Pen& pen, Rect area, const Subject& subject) {
@@ -246,15 +267,16 @@ void draw_maps(Pen& pen, Rect area, const Subject& subject) {
   std::vector<Shown> all;
   // A constant that is one number would take as much room as an array.
   const auto is_constant = [&](const ArrayInfo& array) {
-    return array.space == Space::kConstant && element_count(array.shape) == 1 && &array != pinned_array(subject);
+    return is_one_constant(array) && &array != pinned_array(subject);
   };
+  const std::set<const ArrayInfo*> roomed = arrays_with_room(subject);
   size_t left_out = 0;
   std::vector<std::string> detours;
   for (const ArrayInfo& array : subject.insight.arrays) {
     if (only != nullptr && only != &array) continue;
     if (!array.detour.empty() && element_count(array.shape) == 0) {
       detours.push_back(fmt::format("{} is {}.", array.name, array.detour));
-    } else if (all.size() == kMostArrays || (!all.empty() && is_constant(array))) {
+    } else if ((only == nullptr && !roomed.contains(&array)) || (!all.empty() && is_constant(array))) {
       ++left_out;
     } else if (auto shown = prepare(subject, array)) {
       all.push_back(std::move(*shown));

@@ -14,6 +14,7 @@ using enum Hazard::Kind;
 
 // PTX makes a volatile access a relaxed atomic one, so waiting with one for an atomic is as it should be.
 std::optional<Hazard::Kind> race_between(const SiteRule& one, const SiteRule& two, bool is_unchanged) {
+  if ((one.is_mark && two.is_test) || (one.is_test && two.is_mark)) return kMarkRace;
   if (one.strength == Strength::kPlain || two.strength == Strength::kPlain) {
     return is_unchanged && one.kind == SiteKind::kStore && two.kind == SiteKind::kStore ? kSameValueRace : kRace;
   }

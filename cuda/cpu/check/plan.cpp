@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda/cpu/check/marks.h"
 #include "cuda/ptx/opcodes.h"
 #include "cuda/ptx/usage.h"
 
@@ -98,6 +99,7 @@ CheckPlan plan_check(const ptx::Kernel& kernel, const Launch& launch, const Trac
                      std::span<const FrameArray> locals) {
   CheckPlan plan;
   plan_sites(plan, kernel, trace);
+  find_marks(plan, kernel, trace);
   for (uint32_t index = 0; index < kernel.code.regions.size(); ++index) {
     const Region& region = kernel.code.regions[index];
     RegionPlan& planned = plan.regions.emplace_back(plan_region(plan, kernel.code, launch, trace, index));

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cuda/ptx/indexing/levels.h"
-#include "cuda/trace/geometry.h"
 
 namespace warplens::ptx {
 namespace {
@@ -41,7 +40,48 @@ bool goes_with_threads(const Symbol* trip, const std::vector<Step>& steps) {
          });
 }
 
+// How many of the unit's steps make one of the other; 0 unless that is a constant, and whole.
+int64_t steps_to(const Step& other, const Step& unit) {
+  const bool is_whole = other.factors == unit.factors && unit.bytes > 0 && other.bytes % unit.bytes == 0;
+  return is_whole ? std::max<int64_t>(other.bytes / unit.bytes, 0) : 0;
+}
+
+// 0 unless a constant ends the loop.
+int64_t rounds_of(const Symbol* trip, const Indexing& indexing) {
+  for (const Indexing::Bound& bound : indexing.bounds) {
+    const std::vector<Step> steps = steps_in(bound.value, indexing);
+    if (steps.size() == 1 && steps[0].of == trip && steps[0].factors.empty() && steps[0].bytes > 0 &&
+        bound.end.constant() > 0)
+      return ceil_div(*bound.end.constant(), steps[0].bytes);
+  }
+  return 0;
+}
+
 }  // namespace
+
+std::optional<Dim3> block_of_turns(const Indexing& indexing) {
+  constexpr int64_t kLargestTile = 1 << 16;
+  Dim3 tile{0, 0, 0}, turn{0, 0, 0};
+  for (const Indexing::Access& access : indexing.accesses) {
+    const std::vector<Step> steps = steps_in(access.offset, indexing);
+    for (const Step& thread : steps) {
+      if (!thread.is_of(Kind::kThread)) continue;
+      const auto axis = static_cast<int>(thread.of->index);
+      const auto block = std::ranges::find_if(
+          steps, [&](const Step& step) { return step.is_of(Kind::kBlock) && step.of->index == thread.of->index; });
+      const int64_t side = block == steps.end() ? 0 : steps_to(*block, thread);
+      if (side == 0 || side > kLargestTile) continue;
+      tile[axis] = side;
+      for (const Step& loop : steps) {
+        const int64_t share = loop.is_of(Kind::kTrip) ? steps_to(loop, thread) : 0;
+        if (share > 1 && side % share == 0 && side / share == rounds_of(loop.of, indexing)) turn[axis] = share;
+      }
+    }
+  }
+  if (turn == Dim3{0, 0, 0}) return std::nullopt;
+  for (int axis = 0; axis < 3; ++axis) turn[axis] = turn[axis] != 0 ? turn[axis] : tile[axis];
+  return turn;
+}
 
 std::set<Polynomial> steps_of(const Indexing& indexing, uint32_t region, uint32_t element_bytes) {
   std::set<Polynomial> found;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cuda/ptx/indexing/indexing.h"
+#include "cuda/trace/geometry.h"
 
 namespace warplens::ptx {
 
@@ -24,6 +25,10 @@ bool is_spread(const Indexing& indexing, uint32_t region);
 // The 2 * blockDim.x of in[blockIdx.x * 2 * blockDim.x + threadIdx.x], or a constant in its place. Nothing unless all
 // buffers with such an index agree.
 std::optional<Polynomial> flat_tile(const Indexing& indexing, const Code& code);
+
+// Of in[blockIdx.y * 32 + threadIdx.y + j] with j = 0, 8, 16, 24: the 8 threads along y that take the tile in turns,
+// and the whole tile along each other axis. Nothing unless there are such turns. An axis that shows no tile has 0.
+std::optional<Dim3> block_of_turns(const Indexing& indexing);
 
 // As w is in in[i + j] * w[j]: loops alone go over it, and one of them steps through another buffer as threads do.
 bool is_window(const Indexing& indexing, uint32_t region);

@@ -1,5 +1,8 @@
 #include "cuda/source/host/launches.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "cuda/source/builder.h"
 #include "cuda/source/neighbors.h"
 #include "cuda/trace/launch.h"
@@ -63,6 +66,22 @@ Program joined(const Program& own, const Program& caller) {
   return both;
 }
 
+bool has_size_of(const Term& term, std::string_view type) {
+  return term && ((term->kind == Node::Kind::kSizeOf && term->type == type) || has_size_of(term->left, type) ||
+                  has_size_of(term->right, type));
+}
+
+// Where a launch leaves its template's type to be deduced, the allocations tell k<float> from k<double>.
+bool has_other_precision(const Call& call, const std::string& kernel) {
+  const auto allocates = [&](std::string_view type) {
+    return std::ranges::any_of(call.arguments | std::views::join,
+                               [&](const auto& passed) { return has_size_of(passed.second.bytes, type); });
+  };
+  const bool is_double = kernel.ends_with("<double>");
+  return call.template_arguments.empty() && (is_double || kernel.ends_with("<float>")) &&
+         allocates(is_double ? "float" : "double") && !allocates(is_double ? "double" : "float");
+}
+
 }  // namespace
 
 Launches::Launches(const Program& program, const Input& input) : program_(program), calls_(read_calls(program)) {
@@ -95,8 +114,9 @@ std::vector<Call> Launches::read_joined(const Device& device) const {
 
 const Call* Launches::usual_call(const std::string& kernel) const {
   const std::vector<Call>& calls = calls_.empty() ? joined_calls_ : calls_;
-  const auto found = std::ranges::find_if(
-      calls, [&](const Call& call) { return call.is_usual == calls[0].is_usual && is_call_of(call, kernel); });
+  const auto found = std::ranges::find_if(calls, [&](const Call& call) {
+    return call.is_usual == calls[0].is_usual && is_call_of(call, kernel) && !has_other_precision(call, kernel);
+  });
   return found == calls.end() ? nullptr : &*found;
 }
 

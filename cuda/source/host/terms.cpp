@@ -286,7 +286,7 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
   }
   if (second && names_rounded_division(name)) return divided_up(as_integer(first), as_integer(second));
   if (is_one_of(name, {"floor", "floorf"}))
-    return first->value < 0 ? result(floorl) : converted(as_integer(first), "double");
+    return first->value.value_or(0) < 0 ? result(floorl) : converted(as_integer(first), "double");
   if (is_one_of(name, {"log2", "log2f"})) return result(log2l);
   if (is_one_of(name, {"round", "roundf"})) return result(roundl);
   if (name == "abs") return first->value ? chosen(first->value >= 0 ? first : apply("-", whole(0), first)) : unknown();

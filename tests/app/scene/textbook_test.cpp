@@ -49,6 +49,96 @@ TEST(Exercises, AReturnBeforeTheBarrierShows) {
   EXPECT_THAT(traced.insight.found, finding("barrier-divergence"));
 }
 
+TEST(Exercises, AnIndexThatIsOffByOneGetsAHintThoughTheSizeIsGuessed) {
+  const auto hints = [](const std::string& body) { return solved(body, "(n + 255) / 256").insight.hints; };
+  EXPECT_THAT(hints("if (i <= n) out[i] = in[i];"), finding("unchecked-end"));
+  EXPECT_THAT(hints("if (i < n) out[i] = in[i + 1] - in[i];").at(0).message, HasSubstr("If in has only n elements"));
+  EXPECT_THAT(hints("if (i < n) out[i] = in[i];"), Not(finding("unchecked-end")));
+  EXPECT_THAT(hints("if (i < n) out[i + 1] = in[i + 1];"), Not(finding("unchecked-end")));
+  const Traced image =
+      opened("__global__ void k(float* a, int w, int h) {" + kPixel + "if (x < w && y <= h) a[y * w + x] = 1; }");
+  EXPECT_THAT(image.insight.hints.at(0).message, HasSubstr("If a has only h × w elements"));
+}
+
+TEST(Textbook, ATileThatIsTakenInTurnsHasABlockAsHighAsOneTurn) {
+  const Traced traced = opened(R"(__global__ void k(float* out, const float* in) {
+    __shared__ float tile[32][33];
+    const int side = gridDim.x * 32, left = blockIdx.x * 32, top = blockIdx.y * 32;
+    for (int turn = 0; turn < 4; ++turn)
+      tile[threadIdx.y + 8 * turn][threadIdx.x] = in[(top + threadIdx.y + 8 * turn) * side + left + threadIdx.x];
+    __syncthreads();
+    for (int row = threadIdx.y; row < 32; row += 8) out[(left + row) * side + top + threadIdx.x] = tile[threadIdx.x][row];
+  })");
+  EXPECT_EQ(traced.setup.block, (Dim3{32, 8, 1}));
+  expect_exact_cover(traced);
+}
+
+TEST(Textbook, ALayerHasABlockForEachOfItsMaps) {
+  const Traced traced =
+      opened(R"(__global__ void k(float* y, const float* x, int B, int M, int C, int H, int W, int K) {
+    const int across = (W + 15) / 16, n = blockIdx.x, m = blockIdx.y;
+    const int h = blockIdx.z / across * 16 + threadIdx.y, w = blockIdx.z % across * 16 + threadIdx.x;
+    if (h >= H || w >= W) return;
+    for (int c = 0; c < C; ++c) y[((n * M + m) * H + h) * W + w] += K * x[((n * C + c) * H + h) * W + w];
+  })");
+  EXPECT_EQ(traced.run().geometry().grid.y, number(traced, "M"));
+  expect_exact_cover(traced);
+}
+
+TEST(Textbook, ATileThatThreadsShareOutLeavesNoneWithNothing) {
+  const Traced traced = opened(R"(__global__ void k(int* out, int tile_size) {
+    const int share = tile_size / blockDim.x;
+    for (int i = 0; i < share; ++i) out[threadIdx.x * share + i] = 1;
+  })");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, number(traced, "tile_size"));
+}
+
+TEST(Textbook, AStencilsBorderIsCalledOne) {
+  const auto hint = [](const std::string& guard) {
+    return opened(fmt::format("__global__ void k(float* a) {{ {} if ({}) a[y * 32 + x] = 1; }}", kPixel, guard),
+                  {.grid = "2,2", .block = "16,16", .buffers = {"a=32x32"}})
+        .insight.hints.at(0)
+        .message;
+  };
+  EXPECT_THAT(hint("x > 1 && x < 30 && y > 1 && y < 30"), HasSubstr("a border of 2 on each side"));
+  EXPECT_THAT(hint("x > 1 && y > 1"), Not(HasSubstr("border")));
+}
+
+TEST(Textbook, AFractalIsMadeSmallerThoughItsCornerIsQuick) {
+  const Traced traced = opened("__global__ void k(int* a, int w, int h, int most) {" + kPixel + R"(
+      const float cr = 3.f * x / w - 2, ci = 2.f * y / h - 1;
+      float r = 0, i = 0;
+      int round = 0;
+      for (; round < most && r * r + i * i < 4; ++round) { const float next = r * r - i * i + cr; i = 2 * r * i + ci; r = next; }
+      a[y * w + x] = round; }
+    int main() {
+      const int w = 2048, h = 1024;
+      int* a; cudaMalloc(&a, w * h * sizeof(int));
+      k<<<dim3(w / 16, h / 16), dim3(16, 16)>>>(a, w, h, 2000); })");
+  EXPECT_LT(number(traced, "w"), 2048);
+  expect_exact_cover(traced);
+}
+
+TEST(Textbook, OfTwoPrecisionsTheOneThatIsLaunchedOpens) {
+  for (const bool is_double : {false, true}) {
+    const Traced traced = opened(fmt::format(R"(template <class T> __global__ void k(T* a) {{ a[threadIdx.x] = 1; }}
+      template <class T> void test() {{ T* a; cudaMalloc(&a, 64 * sizeof(T)); k<<<1, 64>>>(a); }}
+      int main() {{ bool wide = {}; if (wide) test<double>(); else test<float>(); }})",
+                                             is_double));
+    EXPECT_EQ(traced.setup.kernel, is_double ? "k<double>" : "k<float>");
+  }
+}
+
+TEST(Textbook, TheReportNamesTheKernelsThatItHasNotRun) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", "__global__ void one(int* a) { *a = 1; } __global__ void two(int* a) { *a = 2; }");
+  const auto report = [&](const std::string& more) {
+    return run_program(fmt::format("report '{}' --engine cpu {}", folder / "a.cu", more)).out;
+  };
+  EXPECT_THAT(report(""), HasSubstr("other kernels were not run: two."));
+  EXPECT_THAT(report("--kernel two"), Not(HasSubstr("other kernels")));
+}
+
 TEST(Textbook, ASearchOfAGraphVisitsVerticesWithinItsEdges) {
   const Traced traced = opened(R"(__global__ void k(unsigned* starts, unsigned* to, unsigned* level, int numVertices,
                                                     unsigned currLevel) {
@@ -114,6 +204,50 @@ TEST(Textbook, ARowThatAWarpWalksIsLongerThanTheWarp) {
     for (int i = threadIdx.x % 32; row < N && i < C; i += 32) atomicAdd(sums + row, in[row * C + i]);
   })");
   EXPECT_GT(number(traced, "C"), 32);
+}
+
+TEST(Textbook, AWarpOfCooperativeGroupsHasARowOfItsOwn) {
+  expect_exact_cover(opened(R"(#include <cooperative_groups.h>
+    namespace cg = cooperative_groups;
+    __global__ void k(float* out, const float* in, int N, int C) {
+      cg::thread_block_tile<32> warp = cg::tiled_partition<32>(cg::this_thread_block());
+      const int row = blockIdx.x * warp.meta_group_size() + warp.meta_group_rank();
+      if (row >= N) return;
+      for (int c = warp.thread_rank(); c < C; c += 32) out[row * C + c] = in[row * C + c];
+    })"));
+}
+
+TEST(Exercises, ASizeThatIsWorkedOutWithFloorFollowsTheOthers) {
+  const Traced traced = opened(R"(__global__ void k(const float* in, float* out, int n, int window, int count) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < count) out[i] = in[i] + in[i + window - 1]; }
+    void solve(const float* in, float* out, int n, int window) {
+      const int count = floor(n - window + 1);
+      k<<<(n + 255) / 256, 256>>>(in, out, n, window, count); })");
+  EXPECT_EQ(number(traced, "count"), number(traced, "n") - number(traced, "window") + 1);
+}
+
+TEST(Exercises, SizesThatAreReadLeaveRoomForTheirProduct) {
+  const Traced traced = opened(R"(__global__ void k(char* a, int count, int size) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < count) a[i * size * size] = 1; }
+    int main(int, char** words) {
+      const int count = atoi(words[1]), size = atoi(words[2]);
+      char* a; cudaMalloc(&a, count * size * size);
+      k<<<(count + 63) / 64, 64>>>(a, count, size); })");
+  EXPECT_EQ(traced.run().trace.buffers[0].survey.writes.touched, number(traced, "count"));
+  EXPECT_LE(number(traced, "count") * number(traced, "size") * number(traced, "size"), 1 << 20);
+}
+
+TEST(Exercises, AGridWithSwappedAxesStillShowsInASmallerLaunch) {
+  const Traced traced = opened("__global__ void k(float* a, float* b, float* c, int M, int N, int K) {" + kPixel + R"(
+      if (y < M && x < N) for (int i = 0; i < K; ++i) c[y * N + x] += a[y * K + i] * b[i * N + x]; }
+    int main() {
+      const int M = 1024, N = 2048, K = 512;
+      float *a, *b, *c; cudaMalloc(&a, M * K * 4); cudaMalloc(&b, K * N * 4); cudaMalloc(&c, M * N * 4);
+      k<<<dim3((M + 15) / 16, (N + 15) / 16), dim3(16, 16)>>>(a, b, c, M, N, K); })");
+  EXPECT_EQ(number(traced, "N"), 2 * number(traced, "M"));
+  EXPECT_EQ(traced.run().trace.buffers[2].survey.untouched, number(traced, "M") * number(traced, "M"));
 }
 
 }  // namespace

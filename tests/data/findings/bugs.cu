@@ -325,3 +325,20 @@ __global__ void two_ways(float* data, int group, int steps) {
   }
   data[threadIdx.x] = value;
 }
+
+//! next_level --grid 1 --block 32 --buffer level=33:iota --arg current=2
+//!   warning race 1 at level[v] == current - 1 says Every write sets the same mark
+//!   any hint
+__global__ void next_level(int* level, int current) {
+  const int v = threadIdx.x;
+  if (level[v] == current - 1) level[v + 1] = current;
+}
+
+//! two_marks --grid 1 --block 32 --buffer alive=33:1
+//!   error race * at alive[v + 1] == 1
+//!   any race
+//!   any hint
+__global__ void two_marks(int* alive) {
+  const int v = threadIdx.x;
+  alive[v] = alive[v + 1] == 1 ? v % 2 : 1;
+}
