@@ -18,6 +18,7 @@
 #include "cuda/source/cells.h"
 #include "cuda/source/compiler.h"
 #include "cuda/source/damage.h"
+#include "cuda/source/damaged_tokens.h"
 #include "cuda/source/encoding.h"
 #include "cuda/source/headers.h"
 #include "cuda/source/tokens.h"
@@ -86,6 +87,14 @@ uint32_t first_architecture(const std::vector<source::Input>& sources, const har
   return card.architecture >= 80 && std::ranges::any_of(sources, gains) ? 80 : 75;
 }
 
+void note_lost_dim3(std::string_view text, const fs::path& file, Words& notices) {
+  const source::Tokens tokens = source::tokenize(text);
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (const std::string cure = source::lost_dim3_at(tokens, at); !cure.empty())
+      notices.push_back(fmt::format("{}:{}: {}", file.filename().string(), tokens[at].place.line, cure));
+  }
+}
+
 class Builder {
  public:
   Builder(ProgramRequest& request, const hardware::Card& card, const fs::path& scratch, const std::atomic<bool>& cancel)
@@ -105,6 +114,8 @@ class Builder {
       if (!mend(log)) fail(log);
     }
     std::ranges::copy(stand_ins_.notices, std::back_inserter(built_.notices));
+    for (size_t index = 0; index < texts_.size(); ++index)
+      note_lost_dim3(texts_[index], sources_[index].path, built_.notices);
     return std::move(built_);
   }
 

@@ -110,7 +110,13 @@ std::optional<bool> last_block_overruns(Setup setup, const Program& program, con
 
 bool fits_trial(Setup setup, const Program& program, const Axes& axes, const Probe& probe) {
   make_trial(setup, program, axes);
-  return variables_of(setup).at("threads") <= kMostTrialThreads && is_sound(probe.trace_roomily(setup));
+  const Variables variables = variables_of(setup);
+  if (variables.at("threads") > kMostTrialThreads) return false;
+  // Accesses that miss are slow, and one block is enough to show them.
+  Setup last = setup;
+  last.only_blocks = "blocks-1";
+  if (!axes.may_wait && variables.at("blocks") > 1 && !is_sound(probe.trace_roomily(last))) return false;
+  return is_sound(probe.trace_roomily(setup));
 }
 
 double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,

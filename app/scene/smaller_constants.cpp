@@ -69,10 +69,10 @@ struct Search {
     return setup;
   }
 
-  // The corner of a fractal is done at once, so a smaller launch is also tried in its middle.
+  // The corner of a fractal is done at once, so a smaller launch is also tried in its middle, as a 2D grid always is.
   Cost measured(const Subject& subject) const {
     Axes axes = subject.axes;
-    axes.usage.later_blocks_loop_longer |= &subject != &whole;
+    axes.usage.later_blocks_loop_longer |= &subject != &whole && subject.host.grid[1] == "1";
     return cost_of(taken_from(subject, subject.host), subject.program, axes, subject.probe, budget.largest.elements);
   }
 

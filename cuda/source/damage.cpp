@@ -291,6 +291,7 @@ std::vector<Diagnostic> unseen_damage(const Program& program) {
   std::vector<Diagnostic> found;
   for (size_t at = 0; at < program.text.tokens.size() && found.size() < kMostCures; ++at) {
     std::string damage = host_damage_at(program.text.tokens, at);
+    if (damage.empty()) damage = lost_dim3_at(program.text.tokens, at);
     if (damage.empty() || (!found.empty() && found.back().line == program.text.tokens[at].place.line)) continue;
     found.emplace_back(at_token(program, at, std::move(damage))).is_error = false;
   }

@@ -90,7 +90,33 @@ bool is_left_open(TokenSpan tokens, size_t at) {
   return declares || is_one_of(tokens[at + 1].text, {"__shared__", ";", "}", "if", "for", "while", "return"});
 }
 
+// Whether a whole item of a list starts here that is two or three values in parentheses.
+bool is_bare_tuple(TokenSpan tokens, size_t at) {
+  if (text_at(tokens, at) != "(") return false;
+  const size_t end = closing(tokens, at);
+  if (!is_one_of(text_at(tokens, end + 1), {",", ";", ">>>"}) || contains(tokens.subspan(at, end - at), "<"))
+    return false;
+  const size_t values = list_at(tokens, at).size();
+  return values == 2 || values == 3;
+}
+
+// Where the block of the launch at `at` starts, if it has one.
+size_t block_of_launch(TokenSpan tokens, size_t at) {
+  for (++at; at < tokens.size() && !is_one_of(tokens[at].text, {",", ";", ">>>", "<<<"}); ++at) {
+    if (is_one_of(tokens[at].text, {"(", "{"})) at = closing(tokens, at);
+  }
+  return text_at(tokens, at) == "," ? at + 1 : tokens.size();
+}
+
 }  // namespace
+
+std::string lost_dim3_at(TokenSpan tokens, size_t at) {
+  const bool in_variable = tokens[at] == "dim3" && text_at(tokens, at + 2) == "=" && is_bare_tuple(tokens, at + 3);
+  const bool in_launch =
+      tokens[at] == "<<<" && (is_bare_tuple(tokens, at + 1) || is_bare_tuple(tokens, block_of_launch(tokens, at)));
+  if (!in_variable && !in_launch) return "";
+  return "(x, y) is C's comma operator, which keeps the last value alone, so this has one dimension. Write dim3(x, y).";
+}
 
 bool is_numbered(TokenSpan tokens, size_t at) {
   if (!tokens[at].starts_line || tokens[at].kind != Token::Kind::kNumber || text_at(tokens, at + 1) == ",")

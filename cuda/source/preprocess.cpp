@@ -113,9 +113,14 @@ class Preprocessor {
         read_header(definer, definer, {}, 0);
       if (companions) read_companions(*companions);
       join_launch_brackets(result_.tokens);
-      wrap_bare_statements(result_.tokens);
+      for (const Tokens& guess : wrap_bare_statements(result_.tokens)) {
+        result_.notes.push_back({input_.path, guess[0].place.line, false,
+                                 fmt::format("{0} is not defined, and is guessed to be {1}. Give it with -D {0}=...",
+                                             guess.front().text, guess.back().text)});
+      }
       constants_.variables(result_.tokens);
       result_.constants = constants_.found();
+      drop_unused_constants();
     } catch (const PreprocessError& error) {
       result_.tokens.clear();
       report(error.place, error.message);
@@ -126,6 +131,17 @@ class Preprocessor {
  private:
   void predefine(std::string_view name, int64_t value) {
     define(result_.macros, tokenize(fmt::format("{} {}", name, value)));
+  }
+
+  // A library's header may define thousands.
+  void drop_unused_constants() {
+    std::set<uint16_t> used;
+    for (const Token& token : result_.tokens) used.insert(token.constant);
+    std::erase_if(result_.constants, [&](const auto& constant) {
+      const auto macro = result_.macros.find(constant.first);
+      return macro != result_.macros.end() && !macro->second.body.empty() && macro->second.body[0].place.file != 0 &&
+             !used.contains(constant_id(constant.first));
+    });
   }
 
   void read_companions(const std::vector<std::string>& listed) {

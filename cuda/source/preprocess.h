@@ -23,6 +23,7 @@ struct Preprocessed {
   std::vector<std::string> other_includes;  // the names that are not the user's files
   std::vector<Diagnostic> missing_headers;  // those of them that stood in quotes
   std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> notes;
   Macros macros;                // as at the end
   Constants constants;          // as the file has them, also where Input::constants has replaced them
   bool is_in_includer = false;  // the input is a header, and this is the text of a file that includes it

@@ -112,7 +112,7 @@ std::string kernel_head(TokenSpan tokens, size_t first, std::set<std::string> de
   for (const Free& name : free_names(body, std::move(declared))) {
     const char* type = name.is_whole ? "int" : "float";
     if (name.is_size) {
-      constants += fmt::format("constexpr int {} = {};\n", name.name, contains(body, "y") ? 16 : 128);
+      constants += fmt::format("constexpr int {} = {};  // a guess\n", name.name, contains(body, "y") ? 16 : 128);
     } else if (name.subscripts > 1) {
       parameters.push_back(fmt::format("{} {}[]{}", type, name.name,
                                        fmt::join(std::vector<std::string>(name.subscripts - 1, "[64]"), "")));
@@ -168,9 +168,9 @@ std::string as_source_file(std::string_view pasted) {
   return fmt::format("{}{}{}{}}}\n", before, before.empty() ? "" : "\n", kernel_head(code, *first, macros), body);
 }
 
-void wrap_bare_statements(Tokens& tokens) {
+std::vector<Tokens> wrap_bare_statements(Tokens& tokens) {
   const std::optional<size_t> first = first_statement(tokens);
-  if (!first) return;
+  if (!first) return {};
   Tokens head = tokenize(kernel_head(tokens, *first, {}));
   for (Token& token : head) {
     token.place = tokens[*first].place;
@@ -178,6 +178,11 @@ void wrap_bare_statements(Tokens& tokens) {
   }
   tokens.push_back({.text = "}", .place = tokens.back().place, .from_macro = true});
   tokens.insert(tokens.begin() + *first, head.begin(), head.end());
+  std::vector<Tokens> guesses;
+  for (auto sign = head.begin(); sign != head.end(); ++sign) {
+    if (*sign == "=") guesses.emplace_back(sign - 1, sign + 2);
+  }
+  return guesses;
 }
 
 }  // namespace warplens::source

@@ -16,7 +16,7 @@ std::string new_kernel_text();
 // undeclared; any other text only has its encoding and its spaces made plain.
 std::string as_source_file(std::string_view pasted);
 
-// The same for a preprocessed file, whose lines stay where they are.
-void wrap_bare_statements(Tokens& tokens);
+// The same for a preprocessed file, whose lines stay where they are. Returns the sizes that it has guessed, as N = 128.
+std::vector<Tokens> wrap_bare_statements(Tokens& tokens);
 
 }  // namespace warplens::source

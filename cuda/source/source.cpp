@@ -241,6 +241,7 @@ struct Unit::State {
       result.warnings.push_back(
           {spared[0].file, spared[0].line, false, "not every kernel compiles: " + spared[0].message});
     std::ranges::transform(macros, std::back_inserter(result.warnings), &GuessedMacro::warning);
+    std::ranges::copy(built.program->text.notes, std::back_inserter(result.warnings));
     std::ranges::copy(unseen_damage(*built.program), std::back_inserter(result.warnings));
     for (const File& file : built.program->text.files) {
       result.user_files.push_back(file.compiler_name);

@@ -210,5 +210,12 @@ TEST(HostMistakes, AVectorThatIsTooShortAndAHeapThatIsNotGivenAreNamed) {
   EXPECT_THAT(run.error, HasSubstr("asks for a heap of 256 MiB"));
 }
 
+TEST(HostMistakes, ParenthesesInPlaceOfDim3AreNamed) {
+  const Finished run =
+      run_text("__global__ void k() {}\nint main() { dim3 block = (4, 8); k<<<1, block>>>(); return block.x; }");
+  EXPECT_EQ(run.status, 8);
+  EXPECT_THAT(run.error, HasSubstr("a.cu:2: (x, y) is C's comma operator"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -78,6 +78,15 @@ TEST(SmallerConstants, AMacroWithoutBracketsIsLeftAsItIs) {
               ElementsAre(Key("m")));
 }
 
+TEST(SmallerConstants, ALibrarysUnusedMacrosDoNotHideTheSize) {
+  const TemporaryFolder folder;
+  std::string header = "#define N 16384\n";
+  for (int code = 0x8000; code < 0x8020; ++code) header += fmt::format("#define CODE_{0} {0}\n", code);
+  app::write_file(folder / "codes.h", header);
+  app::write_file(folder / "k.cu", Copy{.size = "#include \"codes.h\""}.text());
+  EXPECT_LT(side_of(trace({.input = folder / "k.cu", .engine = "cpu"})), 16384);
+}
+
 TEST(SmallerConstants, AScalarOfTheSameNameIsMadeSmallerInstead) {
   const Traced traced = opened(R"(
     __global__ void fill(float* a, int N) {

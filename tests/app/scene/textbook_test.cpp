@@ -119,6 +119,20 @@ TEST(Textbook, AFractalIsMadeSmallerThoughItsCornerIsQuick) {
   expect_exact_cover(traced);
 }
 
+TEST(Textbook, AFractalOfOneThreadABlockStaysWhole) {
+  const Traced traced = opened(R"(#define SIDE 1000
+    struct Point { float r, i; };
+    __device__ Point next(Point z) { return {z.r * z.r - z.i * z.i - 0.4f, 2 * z.r * z.i + 0.1f}; }
+    __device__ float norm(Point z) { return z.r * z.r + z.i * z.i; }
+    __global__ void k(char* inside) {
+      Point z{3.f * blockIdx.x / SIDE - 1.5f, 3.f * blockIdx.y / SIDE - 1.5f};
+      for (int round = 0; round < 300 && norm(z) < 4; ++round) z = next(z);
+      inside[blockIdx.y * gridDim.x + blockIdx.x] = norm(z) < 4; }
+    int main() { char* a; cudaMalloc(&a, SIDE * SIDE); k<<<dim3(SIDE, SIDE), 1>>>(a); })");
+  EXPECT_EQ(traced.run().geometry().grid.x, traced.setup.file_launch->constants.at("SIDE"));
+  expect_exact_cover(traced);
+}
+
 TEST(Textbook, OfTwoPrecisionsTheOneThatIsLaunchedOpens) {
   for (const bool is_double : {false, true}) {
     const Traced traced = opened(fmt::format(R"(template <class T> __global__ void k(T* a) {{ a[threadIdx.x] = 1; }}

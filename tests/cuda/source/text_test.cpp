@@ -176,6 +176,22 @@ TEST(Damage, InHostCodeNeverBlocksAKernel) {
       ElementsAre());
 }
 
+TEST(Damage, ParenthesesInPlaceOfDim3AreNamed) {
+  const auto warnings = [](const std::string& host) {
+    return compiled("__global__ void k() {}\nint main() { " + host + " }").warnings;
+  };
+  for (const char* host : {"dim3 block = (16, 16);", "k<<<(n / 2, 4, 1), 32>>>();", "k<<<dim3(4, 4), (8, 8)>>>();"})
+    EXPECT_THAT(warnings(host), ElementsAre(is_at("test.cu", 2, "Write dim3(x, y)"))) << host;
+  for (const char* host : {"dim3 block = {16, 16}, grid = (n + 1) / 2;", "k<<<(min(n, 4)), (up<4, 2>(n))>>>();"})
+    EXPECT_THAT(warnings(host), ElementsAre()) << host;
+}
+
+TEST(Snippets, TheSizeOfTheirArrayIsShownAsAGuess) {
+  Unit unit(input_of("__shared__ int tile[SIZE];\ntile[threadIdx.x] = 1; out[0] = tile[0];"));
+  EXPECT_THAT(unit.compile("snippet", Build::kWritten).warnings,
+              ElementsAre(is_at("test.cu", 1, "SIZE is not defined, and is guessed to be 128")));
+}
+
 TEST(Snippets, BareStatementsBecomeAKernelOfTheirFreeNames) {
   const std::string statements =
       "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < n) y[i] = alpha * x[index[i]];\n";
@@ -191,7 +207,9 @@ TEST(Snippets, KeepTheirMacrosAndHelpersOutside) {
   const std::string wrapped = as_source_file(
       "#define HALF 0.5f\n__device__ float twice(float v) { return 2 * v; }\n__shared__ float tile[SIZE];\n"
       "for (int s = 0, t = threadIdx.x; s < 2; ++s) tile[t] = HALF * twice(m[s][t]);\natomicAdd(sum, tile[0]);");
-  EXPECT_THAT(wrapped, HasSubstr("constexpr int SIZE = 128;\n\n__global__ void snippet(float m[][64], float* sum) {"));
+  EXPECT_THAT(
+      wrapped,
+      HasSubstr("constexpr int SIZE = 128;  // a guess\n\n__global__ void snippet(float m[][64], float* sum) {"));
   EXPECT_THAT(kernel_names(wrapped), ElementsAre("snippet"));
   EXPECT_THAT(kernel_names(new_kernel_text()), testing::SizeIs(1));
 }
