@@ -82,7 +82,9 @@ std::string first_lines(std::string_view log) {
 // memcpy_async compiles for any, but is a plain copy before sm_80. And a program that asks for sm_80 is meant for it.
 uint32_t first_architecture(const std::vector<source::Input>& sources, const hardware::Card& card) {
   const auto gains = [](const source::Input& source) {
-    return has_any(source.text, {"memcpy_async", "__CUDA_ARCH__ >= 800", "__CUDA_ARCH__ < 800"});
+    std::string text = source.text;
+    std::erase(text, ' ');
+    return has_any(text, {"memcpy_async", "__CUDA_ARCH__>=800", "__CUDA_ARCH__<800"});
   };
   return card.architecture >= 80 && std::ranges::any_of(sources, gains) ? 80 : 75;
 }
@@ -90,6 +92,9 @@ uint32_t first_architecture(const std::vector<source::Input>& sources, const har
 void note_lost_dim3(std::string_view text, const fs::path& file, Words& notices) {
   const source::Tokens tokens = source::tokenize(text);
   for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] == "#" && source::text_at(tokens, at + 1) == "if" && source::text_at(tokens, at + 2) == "0") {
+      while (at + 1 < tokens.size() && tokens[at] != "endif") ++at;
+    }
     if (const std::string cure = source::lost_dim3_at(tokens, at); !cure.empty())
       notices.push_back(fmt::format("{}:{}: {}", file.filename().string(), tokens[at].place.line, cure));
   }
@@ -131,7 +136,12 @@ class Builder {
     }
     const bool lacks_device_code = has_any(log, {"Unresolved extern", "Cannot take address of function"});
     if (sources_.size() > 1 && lacks_device_code && !std::exchange(is_joined_, true)) return true;
-    if (units().size() < sources_.size() && add_private_names(log)) return true;
+    // A macro also renames a member of that name.
+    if (has_own_name(log) && !std::exchange(cannot_rename_, true)) {
+      std::ranges::fill(private_names_, std::set<std::string>());
+      return true;
+    }
+    if (units().size() < sources_.size() && !cannot_rename_ && add_private_names(log)) return true;
     // Files that cannot be joined are built as plain nvcc builds them.
     if (is_sharing() && has_any(log, {"has already been", "redefinition"})) return cannot_share_ = true;
     if (redefines_variable(texts_, log) && !std::exchange(shares_variables_, true)) return true;
@@ -396,6 +406,7 @@ class Builder {
   BuiltProgram built_;
   Words texts_;
   std::vector<std::set<std::string>> private_names_;  // by source
+  bool cannot_rename_ = false;
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them

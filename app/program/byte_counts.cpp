@@ -26,8 +26,10 @@ void ByteCounts::see(const wire::Step& step, const Allocation& allocation) {
   if (step.span > 0) use.odd_value = is_meant_as_byte(step.value) || step.bytes < sizeof(int) ? 0 : step.value;
   if (step.kind != kCopyToHost) return;
   ++use.copies_back;
-  if (step.address == allocation.address && step.bytes == use.elements && step.host_room >= allocation.bytes)
-    ++use.short_copies;
+  if (step.address != allocation.address || step.host_room < allocation.bytes) return;
+  if (step.bytes == use.elements) ++use.short_copies;
+  // Unless that is one element.
+  if (step.bytes == sizeof(void*) && allocation.bytes < use.elements * sizeof(void*)) ++use.pointer_copies;
 }
 
 void ByteCounts::see(const Binding& binding, const analysis::Run& run) {
@@ -54,7 +56,13 @@ void ByteCounts::see(const Binding& binding, const analysis::Run& run) {
 
 void ByteCounts::finish() {
   for (const Use& use : uses_ | std::views::values) {
-    if (use.elements == 0 || use.copies_back == 0 || use.short_copies < use.copies_back) continue;
+    if (use.elements == 0 || use.copies_back == 0) continue;
+    if (use.pointer_copies == use.copies_back) {
+      journal_.notice(
+          fmt::format("A kernel wrote {} of {}, and only 8 bytes were copied back. Is that the sizeof of a pointer?",
+                      analysis::counted(use.elements, "element"), use.name));
+    }
+    if (use.short_copies < use.copies_back) continue;
     journal_.notice(
         fmt::format("A kernel wrote {} of {}, and only {} were copied back. Is a sizeof missing? "
                     "cudaMemcpy counts bytes.",

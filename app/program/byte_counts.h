@@ -24,6 +24,7 @@ class ByteCounts {
     uint64_t elements = 0;   // if that wrote them all, and each has several bytes
     uint64_t copies_back = 0;
     uint64_t short_copies = 0;
+    uint64_t pointer_copies = 0;
   };
 
   Journal& journal_;

@@ -18,6 +18,7 @@ struct Allocation {
   uint64_t rows = 0;       // in a slice
   std::vector<ByteRange> unwritten;
   std::string shortfall;           // what the grid of the last launch that wrote it lacked to write it all, if anything
+  uint64_t missed = 0;             // the elements that it left out, though it was given their number
   std::optional<uint32_t> logged;  // in ProgramLog::allocations
 };
 

@@ -253,11 +253,14 @@ class Device {
   // Many programs copy more than they have filled, so only a grid that falls short is worth a word.
   void check_written(const Allocation& allocation, ByteRange copied) {
     const uint64_t bytes = allocation.shortfall.empty() ? 0 : unwritten_bytes(allocation, copied);
-    if (bytes == 0 || !allocation.logged) return;
+    const bool takes_missed = allocation.missed > 0 && copied.first == 0 && copied.end == allocation.bytes;
+    if ((bytes == 0 && !takes_missed) || !allocation.logged) return;
     const std::string& name = record_.log.allocations[*allocation.logged].name;
-    journal_.notice(fmt::format("A copy to the host takes {} of {} that nothing has written. {}",
-                                analysis::counted(bytes, "byte"), name, allocation.shortfall),
-                    "unwritten " + name);
+    journal_.notice(
+        fmt::format("A copy to the host takes {} of {} that {}. {}",
+                    bytes > 0 ? analysis::counted(bytes, "byte") : analysis::counted(allocation.missed, "element"),
+                    name, bytes > 0 ? "nothing has written" : "the last launch did not reach", allocation.shortfall),
+        "unwritten " + name);
   }
 
   void tell_mistake(std::string_view text) {

@@ -146,7 +146,10 @@ std::string Launcher::tell_findings(const analysis::Insight& insight, const Bind
     if (has_wild_pointer) journal_.notice(fmt::format("{}: {}", lead, sentence), entry + sentence);
   }
   std::string first;
-  for (const analysis::Finding& finding : insight.found) {
+  std::vector<analysis::Finding> told = insight.found;
+  std::ranges::copy_if(insight.hints, std::back_inserter(told),
+                       [](const auto& hint) { return hint.kind == "odd-halving"; });
+  for (const analysis::Finding& finding : told) {
     const std::string place =
         fmt::format("{}:{}", analysis::file_name(run.code(), finding.location), finding.location.line);
     journal_.notice(
@@ -203,6 +206,8 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
     const BufferSurvey& survey = run.trace.buffers[region].survey;
     if (!run.trace.layout.has_maps || survey.writes.accesses == 0) continue;
     allocation->shortfall = survey.untouched > 0 ? analysis::grid_advice(run, region) : "";
+    const bool misses = !allocation->shortfall.empty() && analysis::misses_given_size(run, region);
+    allocation->missed = misses ? survey.untouched : 0;
     reaches_host |= allocation->address - memory.base >= wire::host_zone();
   }
   ProgramStep step{.kind = ProgramStep::Kind::kLaunch,

@@ -29,6 +29,8 @@ std::set<std::string> private_names_in(std::string_view log, const std::string& 
   return names;
 }
 
+bool has_own_name(std::string_view log) { return has_any(log, {"_of_file_"}); }
+
 std::string with_own_names(std::string_view text, const std::set<std::string>& names, size_t number) {
   std::string before, after;
   for (const std::string& name : names) {

@@ -109,6 +109,7 @@ Array parse_csv(std::string_view file, const std::string& name, uint64_t wanted)
   // The columns of an array that pandas saves are named by numbers.
   if (text.starts_with(",0\n") || text.starts_with(",0\r") || text.starts_with(",0,1")) take_line(rows), ++line;
   for (std::string_view rest = rows; !rest.empty() && is_heading(take_line(rest)); ++line) rows = rest;
+  const bool has_heading = line > 1;
   if (rows.ends_with('\x1A')) rows.remove_suffix(1);
   const char separator = separator_of(rows);
   bool uses_commas = false;
@@ -140,7 +141,7 @@ Array parse_csv(std::string_view file, const std::string& name, uint64_t wanted)
   const bool has_unnamed_column = text.starts_with(',') || text.starts_with("\"\",");
   if (has_unnamed_column && array.shape[1] > 1 && element_count(array.shape) - array.shape[0] == wanted)
     drop_row_numbers(array);
-  if (!has_unnamed_column && wanted > 0 && element_count(array.shape) == wanted + array.shape[1])
+  if (!has_heading && array.shape[1] > 1 && wanted > 0 && element_count(array.shape) == wanted + array.shape[1])
     drop_column_numbers(array);
   if (array.shape[0] == 1 || array.shape[1] == 1) array.shape = {element_count(array.shape)};
   return array;

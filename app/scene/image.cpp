@@ -83,9 +83,9 @@ Array parse_png(std::string_view file, const std::string& name, size_t channels,
   const bool is_wide = takes_16_bits && png_get_bit_depth(png, reader.info) == 16;
   const uint64_t height = png_get_image_height(png, reader.info), width = png_get_image_width(png, reader.info);
   Array array = blank(height, width, 4, name, is_wide ? Scalar::kU16 : Scalar::kU8);
-  std::vector<png_bytep> rows;
+  std::vector<png_bytep> rows(height);
   for (uint64_t row = 0; row < height; ++row)
-    rows.push_back(reinterpret_cast<png_bytep>(&array.bytes[array.bytes.size() / height * row]));
+    rows[row] = reinterpret_cast<png_bytep>(&array.bytes[array.bytes.size() / height * row]);
   reader.attempt([&] {
     png_set_expand(png);
     (is_wide ? png_set_swap : png_set_scale_16)(png);

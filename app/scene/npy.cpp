@@ -67,6 +67,7 @@ std::optional<Element> element_of(std::string_view described) {
   if (!described.starts_with('[')) return plain_element(described);
   std::optional<Element> whole;
   described = described.substr(0, described.find(")]"));
+  if (described.find("', (") != std::string_view::npos) return std::nullopt;  // a member that is an array
   for (size_t name_end = 0; (name_end = described.find("', '")) != std::string_view::npos;) {
     described.remove_prefix(name_end + std::string_view("', ").size());
     const std::optional<Element> member = plain_element(described);

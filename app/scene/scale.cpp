@@ -97,8 +97,10 @@ struct Shrinker {
       };
       Costed next = costed(at_sizes(full_sizes, sizes));
       // A grid whose axes are swapped does not reach all of the largest size.
-      if (!has_gained(next.cost) && is_too_large(best) && halve_all(sizes = reached, full.setup))
-        next = costed(at_sizes(full_sizes, sizes));
+      if (!has_gained(next.cost) && is_too_large(best)) {
+        sizes = reached;
+        if (halve_all(sizes, full.setup)) next = costed(at_sizes(full_sizes, sizes));
+      }
       if (!has_gained(next.cost)) break;
       reached = sizes;
       if (best.cost.elements <= largest.elements) larger.push_back(best);

@@ -11,7 +11,10 @@ std::vector<Finding> hazard_findings(const Run& run);
 std::vector<Finding> short_warp_findings(const Run& run);
 std::vector<Finding> unset_findings(const Run& run);
 std::vector<Finding> mismatch_findings(const Run& run);
-std::vector<Finding> unchecked_ends(const Run& run);  // hints
+
+// Likewise for hints.
+std::vector<Finding> unchecked_ends(const Run& run);
+std::vector<Finding> odd_halving(const Run& run);
 
 // The name of the first that has it; else empty.
 std::string scalar_of_value(const Run& run, uint64_t value);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "cuda/analysis/describe.h"
+#include "cuda/analysis/index_advice.h"
 #include "cuda/analysis/words.h"
 #include "cuda/ptx/passes.h"
 #include "cuda/trace/printing.h"
@@ -18,20 +18,9 @@ namespace {
 
 constexpr uint64_t kNearNull = uint64_t{kFirstSharedWindow} << kSharedWindowBits;
 
-// Whether it has as many bytes as it should have elements: one of the scalars, or a product of two.
-bool lacks_sizeof(const Run& run, const RegionLayout& layout) {
-  std::set<uint64_t> sizes{1};
-  for (const auto& [name, text] : run.scalars) sizes.insert(std::min<uint64_t>(number_at(text), UINT32_MAX));
-  return layout.element_bytes > 1 && std::ranges::any_of(sizes, [&](uint64_t one) {
-           return std::ranges::any_of(sizes, [&](uint64_t other) {
-             return one * other > layout.elements && one * other / layout.element_bytes == layout.elements;
-           });
-         });
-}
-
-std::string_view bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
+std::string bounds_advice(const Run& run, const Fault& fault, uint32_t index) {
   const Region& region = run.code().regions[index];
-  if (is_cub_storage(region)) return kCubBlockAdvice;
+  if (is_cub_storage(region)) return std::string(kCubBlockAdvice);
   if (region.space == Space::kShared && region.shape.empty()) {
     return run.geometry().shared_bytes == 0
                ? "An extern __shared__ array has the bytes that the launch gives it: <<<grid, block, bytes>>>."
@@ -41,14 +30,11 @@ std::string_view bounds_advice(const Run& run, const Fault& fault, uint32_t inde
       fault.address >= run.trace.layout.regions[index].address) {
     return "The block has more threads than the array has elements: check the index and the block's size.";
   }
-  const RegionLayout& layout = run.trace.layout.regions[index];
-  const bool is_far_too_small = region.is_argument && !run.is_guessed(region.name) && fault.address >= layout.address &&
-                                fault.count >= layout.elements;
-  if (is_far_too_small && lacks_sizeof(run, layout))
-    return "Check the index, or guard it. Or is a sizeof missing? cudaMalloc counts bytes.";
-  if (is_far_too_small && layout.bytes == sizeof(void*) && layout.elements > 1)
-    return "Check the index, or guard it. Or was it allocated with the sizeof of a pointer?";
-  return "Check the index, or guard it.";
+  if (region.space == Space::kShared && place_of(fault.thread, run.geometry()).block > 0 &&
+      run.trace.layout.regions[index].element_of(fault.address) == fault.thread)
+    return "Each block has its own shared array: index it with threadIdx, and not with the place in the grid.";
+  const std::string other = region.is_argument ? allocation_advice(run, fault, index) : "";
+  return "Check the index, or guard it." + (other.empty() ? "" : ' ' + other);
 }
 
 Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {

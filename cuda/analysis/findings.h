@@ -37,6 +37,9 @@ std::vector<Finding> hints(const Run& run, const Tally& counts);
 // Where the grid is why some of a buffer is untouched, what it lacks; else empty.
 std::string grid_advice(const Run& run, uint32_t region);
 
+// Whether that is sure to be a mistake, since the kernel's scalars give the buffer's size.
+bool misses_given_size(const Run& run, uint32_t region);
+
 bool has_errors(const std::vector<Finding>& found);
 
 // "Only blocks 0..7 of 68 are traced." Empty if all are.

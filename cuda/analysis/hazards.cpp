@@ -6,6 +6,7 @@
 
 #include "cuda/analysis/arrays.h"
 #include "cuda/analysis/describe.h"
+#include "cuda/analysis/index_advice.h"
 #include "cuda/analysis/words.h"
 #include "cuda/trace/fragments.h"
 
@@ -13,6 +14,8 @@ namespace warplens::analysis {
 namespace {
 
 using enum Hazard::Kind;
+
+constexpr uint64_t kMostFlags = 8;  // elements; more are a result
 
 std::string_view verb(SiteKind did) {
   return did == SiteKind::kLoad ? "reads" : (did == SiteKind::kStore ? "writes" : "atomically updates");
@@ -38,10 +41,17 @@ bool is_async_copy(const Run& run, const Party& party) {
 std::string_view race_advice(const Run& run, const Hazard& race) {
   const ThreadPlace one = place_of(race.first.thread, run.geometry()),
                     two = place_of(race.second.thread, run.geometry());
+  const bool is_in_buffer = race.region < run.code().buffer_count;
+  if (const std::string_view cure = is_in_buffer ? overlap_advice(run, race) : ""; !cure.empty()) return cure;
+  if (race.kind == kSameValueRace && is_in_buffer && race.count > kMostFlags) {
+    return "Both write the same value, which is harmless if it is meant. If each should have an element of its own, "
+           "check the index and the length of a row.";
+  }
   if (race.kind == kSameValueRace) return "Both write the same value, so the result holds; one thread could do it.";
   if (race.kind == kMarkRace) {
     return "Every write sets the same mark, and the read only tests for a value. That is harmless if the old value and "
-           "the mark both lead to a right result, as in a breadth-first search. If not, write to a second buffer.";
+           "the mark both lead to a right result, as in a breadth-first search. If not, write to a second buffer, or "
+           "let one thread win with atomicCAS.";
   }
   if (race.kind == kVolatileRace) {
     return one.block == two.block && one.warp() == two.warp()
@@ -137,12 +147,26 @@ std::string_view short_copy_advice(const Run& run, const Hazard& read) {
              : "";
 }
 
+// It is only read, and one of its type is only written.
+bool may_be_swapped(const Run& run, uint32_t region) {
+  return run.trace.buffers[region].survey.writes.accesses == 0 &&
+         std::ranges::any_of(run.buffers(), [&](uint32_t other) {
+           const BufferSurvey& survey = run.trace.buffers[other].survey;
+           return survey.reads.accesses == 0 && survey.writes.accesses > 0 &&
+                  run.code().regions[other].type == run.code().regions[region].type;
+         });
+}
+
 std::string_view unwritten_advice(const Run& run, const Hazard& read) {
   const Region& region = run.code().regions[read.region];
   if (is_cub_storage(region)) return kCubBlockAdvice;
   if (region.space == Space::kGlobal) {
     const std::string_view advice = short_copy_advice(run, read);
-    return advice.empty() ? "cudaMalloc does not clear it: copy into it, or cudaMemset it, first." : advice;
+    if (!advice.empty()) return advice;
+    return may_be_swapped(run, read.region)
+               ? "cudaMalloc does not clear it: copy into it, or cudaMemset it, first. Or are the launch's pointers in "
+                 "the wrong order?"
+               : "cudaMalloc does not clear it: copy into it, or cudaMemset it, first.";
   }
   return region.space == Space::kShared
              ? "A GPU does not clear it: write every element that is read, with 0 where there is no data."

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "cuda/analysis/describe.h"
+#include "cuda/analysis/index_advice.h"
 #include "cuda/analysis/words.h"
 #include "cuda/trace/recording.h"
 #include "cuda/trace/text.h"
@@ -36,16 +37,6 @@ bool has_plain_store(const Run& run, uint32_t region) {
 
 std::string span_text(std::string_view thing, uint64_t first, uint64_t last) {
   return first == last ? fmt::format("{} {}", thing, first) : fmt::format("{}s {}..{}", thing, first, last);
-}
-
-// Where the grid is too short along an axis, how many blocks it takes.
-std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size) {
-  const uint64_t block = geometry.block[axis], needed = ceil_div(size, block);
-  const std::string along = dimensions_used(geometry) == 1 ? "" : fmt::format(" along {}", "xyz"[axis]);
-  if (geometry.grid[axis] == size / block && needed > size / block)
-    return fmt::format("{} / {} was rounded down, and {} blocks are needed{}.", size, block, needed, along);
-  return fmt::format("The grid has {}{}, and {} blocks are needed.", counted(block * geometry.grid[axis], "thread"),
-                     along, needed);
 }
 
 // Whether all that is left out lies between the end of each row and its pitch, in elements or in bytes. A row ends at
@@ -159,6 +150,11 @@ void add_unwritten(std::vector<Finding>& found, const Run& run) {
 void add_idle_blocks(std::vector<Finding>& found, const Run& run) {
   const uint64_t idle = run.trace.blocks.idle_blocks, blocks = run.geometry().grid.volume();
   if (idle == 0 || run.buffers().empty() || !run.trace.faults.empty() || !run.trace.output.empty()) return;
+  if (run.is_guessed("grid") && run.is_guessed("block") && idle < blocks) return;
+  std::string_view advice = flat_launch_advice(run);
+  if (advice.empty())
+    advice = idle == blocks ? "Check the guard and the arguments."
+                            : "Size the grid from the number of elements, rounded up.";
   const std::vector<BlockRecord> records = run.block_records(0, std::min(blocks, kBlocksSearched));
   const auto first = std::ranges::find(records, 0U, &BlockRecord::has_work);
   const uint64_t block = first == records.end() ? 0 : first - records.begin();
@@ -171,8 +167,7 @@ void add_idle_blocks(std::vector<Finding>& found, const Run& run) {
                                           first == records.end() || idle == blocks
                                               ? ""
                                               : ", the first block " + index_text(block, run.geometry().grid),
-                                          idle == blocks ? "Check the guard and the arguments."
-                                                         : "Size the grid from the number of elements, rounded up.")});
+                                          advice)});
 }
 
 // As written, a float4 may be moved one number at a time. Where the kernel moves all of them, the optimizer makes one
@@ -277,6 +272,7 @@ std::string grid_advice(const Run& run, uint32_t region) {
   const uint64_t elements = run.trace.layout.regions[region].elements;
   const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
                  high = uint64_t{geometry.grid.y} * geometry.block.y;
+  if (std::string advice = corner_advice(run, region); !advice.empty() && zero_offset(run).empty()) return advice;
   if (ends_with_grid(run, region)) {
     // The kernel may be meant for a part, as one of several streams is.
     const bool is_part =
@@ -298,6 +294,14 @@ std::string grid_advice(const Run& run, uint32_t region) {
   return "";
 }
 
+bool misses_given_size(const Run& run, uint32_t region) {
+  const bool has_count = ends_with_grid(run, region) &&
+                         !scalar_of_value(run, run.trace.layout.regions[region].elements).empty() &&
+                         scalar_of_value(run, run.threads()).empty() &&
+                         run.trace.buffers[region].survey.untouched < run.geometry().block.x;
+  return zero_offset(run).empty() && (has_count || !corner_advice(run, region).empty());
+}
+
 std::vector<Finding> hints(const Run& run, const Tally& counts) {
   std::vector<Finding> found;
   if (run.trace.ending != Ending::kFinished) return found;
@@ -306,6 +310,7 @@ std::vector<Finding> hints(const Run& run, const Tally& counts) {
     add_idle_blocks(found, run);
     std::ranges::move(unchecked_ends(run), std::back_inserter(found));
   }
+  std::ranges::move(odd_halving(run), std::back_inserter(found));
   add_slow_accesses(found, run, Space::kGlobal);
   add_slow_accesses(found, run, Space::kShared);
   add_divergence(found, run, counts);

@@ -1,11 +1,14 @@
-// A buffer whose size is guessed grows to fit the kernel, which would hide an index that is off by one.
+// A buffer whose size is guessed grows to fit the kernel, which would hide a missing guard or an index that is off.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "cuda/analysis/describe.h"
+#include "cuda/analysis/index_advice.h"
 #include "cuda/analysis/words.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::analysis {
 namespace {
@@ -39,6 +42,41 @@ bool uses_first(const Run& run, uint32_t region) {
   });
 }
 
+// As `in` does in out[n - i] = in[i].
+bool has_peer_from_zero(const Run& run, const Shape& shape) {
+  return shape.size() == 1 && std::ranges::any_of(run.buffers(), [&](uint32_t other) {
+           return run.shape_of(other) == Shape{shape[0] - 1} && uses_first(run, other);
+         });
+}
+
+// Of out[x * width + y]: a matrix is spread over rows of the other side's length. Its sides, or else nothing.
+std::string size_in_wrong_rows(const Run& run, uint32_t region) {
+  const Shape shape = run.shape_of(region);
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  if (shape.size() != 2 || shape[0] != shape[1] || survey.untouched == 0 || survey.gap.first_column <= kSmallestSize ||
+      survey.writes.touched != shape[0] * survey.gap.first_column)
+    return "";
+  const auto is_side = [&](const auto& scalar) { return number_at(scalar.second) == shape[0]; };
+  const std::string other = scalar_of_value(run, survey.gap.first_column);
+  if (other.empty() || std::ranges::count_if(run.scalars, is_side) != 1) return "";
+  return fmt::format("{} × {}", scalar_of_value(run, shape[0]), other);
+}
+
+// One that ends in the grid's last block, and that only the kernel's head names; else empty.
+std::string unused_count(const Run& run) {
+  std::string words = kernel_text(run);
+  std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  const uint64_t threads = run.threads();
+  for (const auto& [name, text] : run.scalars) {
+    const std::string word = fmt::format(" {} ", name);
+    const uint64_t count = number_at(text);
+    if (count > kSmallestSize && count <= threads && threads - count < run.geometry().block.volume() &&
+        has_any(words, {word}) && words.find(word) == words.rfind(word))
+      return name;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::vector<Finding> unchecked_ends(const Run& run) {
@@ -47,11 +85,22 @@ std::vector<Finding> unchecked_ends(const Run& run) {
     const Region& buffer = run.code().regions[region];
     if (!buffer.is_argument || !run.is_guessed(buffer.name) || may_hold_offsets(run, region)) continue;
     const Shape shape = run.shape_of(region);
-    const std::string size = likely_size(run, shape);
     const BufferSurvey& survey = run.trace.buffers[region].survey;
     const uint64_t end = std::max(survey.reads.end, survey.writes.end);
-    if (size.empty() || end + element_count(shape) / shape[0] <= element_count(shape) || !uses_first(run, region))
-      continue;
+    if (end + element_count(shape) / std::max<uint64_t>(shape[0], 1) <= element_count(shape) || end == 0) continue;
+    if (const std::string count = survey.writes.touched == run.threads() ? unused_count(run) : ""; !count.empty()) {
+      return {{.kind = "unchecked-end",
+               .location = run.program->first,
+               .count = 1,
+               .message = fmt::format("The kernel never uses {0}. Unless that is a multiple of the block, the last "
+                                      "threads write past the end of {1}: guard them, as in if (i < {0}).",
+                                      count, buffer.name),
+               .array = buffer.name,
+               .element = end - 1}};
+    }
+    std::string size = uses_first(run, region) || has_peer_from_zero(run, shape) ? likely_size(run, shape) : "";
+    if (size.empty()) size = size_in_wrong_rows(run, region);
+    if (size.empty()) continue;
     found.push_back(
         {.kind = "unchecked-end",
          .location = run.program->first,

@@ -15,7 +15,7 @@ using Lines = std::vector<std::string_view>;
 
 constexpr std::string_view kFence = "```";
 constexpr std::string_view kCopyright = "版权声明";  // as CSDN adds it to whatever is copied
-constexpr int kFooterLines = 2;
+constexpr std::string_view kLink = "原文链接";
 constexpr int kMostRounds = 8;
 
 // By their index. Those in a comment or a string are none.
@@ -91,11 +91,11 @@ void drop_labels_and_footer(Lines& lines) {
   const auto rule = std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with("———"); });
   const auto is_filled = [](std::string_view line) { return !trimmed(line).empty(); };
   const auto next = rule == lines.end() ? rule : std::find_if(rule + 1, lines.end(), is_filled);
-  // In a comment, code may follow.
-  const auto ends_comment = [](std::string_view line) { return has_any(line, {"*/"}); };
-  if (next != lines.end() && trimmed(*next).starts_with(kCopyright) && std::none_of(next, lines.end(), ends_comment) &&
-      std::ranges::count_if(next, lines.end(), is_filled) <= kFooterLines)
-    std::fill(rule, lines.end(), std::string_view());
+  if (next == lines.end() || !trimmed(*next).starts_with(kCopyright)) return;
+  const auto link = std::find_if(next + 1, lines.end(), is_filled);
+  const auto end = link != lines.end() && trimmed(*link).starts_with(kLink) ? link + 1 : next + 1;
+  if (std::none_of(rule, end, [](std::string_view line) { return has_any(line, {"*/"}); }))
+    std::fill(rule, end, std::string_view());
 }
 
 std::string joined(const Lines& lines) {

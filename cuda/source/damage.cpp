@@ -134,9 +134,11 @@ std::optional<Diagnostic> markup_in(const Program& program, std::string_view byt
   const std::string& path = program.text.files[0].path;
   if (text.starts_with(R"({\rtf)"))
     return Diagnostic{path, 1, true, "this is rich text (RTF). Save it again as plain text."};
-  const size_t escaped = text.find(R"(\_\_global)");
-  if (escaped == std::string::npos) return std::nullopt;
-  return Diagnostic{path, static_cast<uint32_t>(1 + std::ranges::count(text.substr(0, escaped), '\n')), true,
+  const Tokens tokens = has_any(text, {R"(\_\_global)"}) ? tokenize(text) : Tokens();
+  const auto escaped = std::ranges::adjacent_find(
+      tokens, [](const Token& one, const Token& next) { return one == "\\" && next == "_global"; });
+  if (escaped == tokens.end()) return std::nullopt;
+  return Diagnostic{path, escaped->place.line, true,
                     R"(Markdown has put a \ before signs such as _, * and [. Remove each, or copy the code again.)"};
 }
 

@@ -248,6 +248,7 @@ bool is_one_constant(const ArrayInfo& array) {
 // Where there are too many: the pinned one and the results first, and last those that the kernel never reaches.
 std::set<const ArrayInfo*> arrays_with_room(const Subject& subject) {
   std::vector<const ArrayInfo*> arrays;
+  arrays.reserve(subject.insight.arrays.size());
   for (const ArrayInfo& array : subject.insight.arrays) arrays.push_back(&array);
   std::ranges::stable_sort(arrays, {}, [&](const ArrayInfo* array) {
     if (array == pinned_array(subject)) return 0;

@@ -114,7 +114,11 @@ void draw_caption(Pen& pen, Rect& page, std::string_view text) {
 void draw_errors(Pen& pen, Rect& area, const Subject& subject) {
   std::vector<analysis::Finding> found = subject.insight.found;
   std::ranges::stable_partition(found, [&](const analysis::Finding& one) { return one.array == subject.view.array; });
-  found.resize(std::min(found.size(), kMostFindings));
+  if (found.size() > kMostFindings) {
+    found[kMostFindings - 1].message +=
+        fmt::format(" ({})", analysis::counted(found.size() - kMostFindings, "more finding"));
+    found.resize(kMostFindings);
+  }
   for (const analysis::Finding& finding : found) {
     pen.paragraph(area, fmt::format("Line {}: {}", finding.location.line, finding.message),
                   colored(pen.body(), color_of(finding, pen.theme)));

@@ -69,6 +69,15 @@ TEST(MapView, TheSlicesOfATensorAreNamedByTheirIndices) {
   EXPECT_THAT(texts_for("out=6x8x8"), Contains("z = 5"));
 }
 
+TEST(MapView, OfTooManyArraysTheResultIsShown) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "k.cu",
+                  R"(__global__ void k(int* a, int* b, int* c, int* d, int* e, int* f, int* g, int* h, int* out) {
+    out[threadIdx.x] = *a + *b + *c + *d + *e + *f + *g + *h; })");
+  EXPECT_THAT(Notes(trace({.input = folder / "k.cu", .grid = "1", .block = "32"}), {}).texts,
+              IsSupersetOf({"out", "1 more array"}));
+}
+
 TEST(MapView, RacingElementsThatTouchHaveOneOutline) {
   const TemporaryFolder folder;
   app::write_file(folder / "k.cu",

@@ -24,9 +24,12 @@ void __wrap_free(void* block) { __real_free(__cudaForgetBlock(block, "free")); }
 void* __real__Znam(Size);
 void* __wrap__Znam(Size bytes) { return __cudaNoteBlock(__real__Znam(bytes), bytes); }
 
-// For the elements of a vector. Smaller blocks are mostly nodes and strings.
+// For the elements of a vector. Smaller blocks are mostly nodes, and odd ones strings, which the library may free
+// unseen.
 void* __real__Znwm(Size);
-void* __wrap__Znwm(Size bytes) { return __cudaNoteBlock(__real__Znwm(bytes), bytes < 128 ? 0 : bytes); }
+void* __wrap__Znwm(Size bytes) {
+  return __cudaNoteBlock(__real__Znwm(bytes), bytes < 128 || bytes % 2 != 0 ? 0 : bytes);
+}
 
 void __real__ZdaPv(void*);
 void __wrap__ZdaPv(void* block) { __real__ZdaPv(__cudaForgetBlock(block, "delete[]")); }

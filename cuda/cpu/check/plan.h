@@ -29,7 +29,7 @@ struct SiteRule {
   bool observes = false;                 // the thread learns what an atomic or volatile write left
   bool confirms_a_look = false;          // an atomic that is as safe after a stale read as without it
   bool leaves_thread = false;            // it has reached shared or global memory
-  bool is_mark = false;                  // the only store to its buffers, of a number that all threads share
+  bool is_mark = false;                  // the only store to its buffers, of a parameter; only tests read them
   bool is_test = false;                  // a load that only == and != look at
   bool is_async = false;                 // the store of a cp.async
 };

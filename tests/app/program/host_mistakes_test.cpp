@@ -107,8 +107,7 @@ TEST(HostMistakes, OnTheHostsSideOfACopyAreNamedWithTheirLines) {
       next<<<1, n>>>(table);
     })");
   for (const char* told :
-       {"cudaMemcpy (a.cu:9) reads 400 bytes of the host's memory, where malloc, new or a vector has 100. Is a sizeof "
-        "missing",
+       {"cudaMemcpy (a.cu:9) reads 400 bytes of the host's memory, where malloc, new or a vector has 100. Is a sizeof",
         "(a.cu:10) reads 400 bytes of the host's memory, where malloc, new or a vector has 396. Check both",
         "(a.cu:11) reads 400", "(a.cu:12) writes 400 bytes at the address of a pointer", "Leave out the & (a.cu:13)",
         "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol (a.cu:14)", "A launch (a.cu:15) passes a __device__"})

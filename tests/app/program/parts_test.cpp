@@ -107,6 +107,12 @@ TEST_F(Parts, FilesThatAreJoinedKeepTheirPrivateNamesApart) {
   EXPECT_EQ(finished.status, 32) << finished.error;
 }
 
+TEST_F(Parts, ARedefinitionWithinOneJoinedFileIsStillAnError) {
+  write("b.cu", "const int kStep = 2;\nconst int kStep = 3;\n__device__ int other() { return kStep; }");
+  write("a.cu", "__device__ int other(); __global__ void k(int* a) { *a = other(); } int main() {}");
+  EXPECT_THAT(run("a.cu").error, HasSubstr("\"kStep\" has already been defined"));
+}
+
 TEST_F(Parts, CodeThatAsksForAmpereGetsItOnACardThatHasIt) {
   write("a.cu", R"(__managed__ int result;
     __global__ void k() {

@@ -99,6 +99,7 @@ TEST(GivenData, RowNumbersOfPandasAreLeftOutWhereTheShapeLacksThem) {
   EXPECT_EQ(printed("\"\",\"x\"\n\"1\",7\n\"2\",8\n", "2"), "7 8");
   EXPECT_EQ(printed("0,1\n7,8\n9,9\n", "2x2"), "7 8");
   EXPECT_EQ(printed("0,1\n7,8\n", "2x2"), "0 1");
+  EXPECT_ANY_THROW(printed("a,b\n0,1\n7,8\n9,9\n", "2x2"));
   EXPECT_THROW(printed("step,value\n0,7\n1,8\n", "2"), Error);
   EXPECT_THROW(printed(",value\n5,7\n6,8\n", "2"), Error);
 }

@@ -117,6 +117,11 @@ TEST(Damage, ThatHidesTheKernelIsNamedToo) {
               ElementsAre(is_at("test.cu", 2, "numbers of a listing")));
 }
 
+TEST(Damage, MarkdownInACommentIsNone) {
+  EXPECT_THAT(errors_of(input_of("// a \\_\\_global\\_\\_ function\n__global__ void k(int* a) { *a = lost; }")),
+              ElementsAre(is_at("test.cu", 2, "lost")));
+}
+
 TEST(Damage, RichTextIsNamed) {
   EXPECT_THAT(errors_of(input_of(R"({\rtf1\ansi __global__ void k() \{\}})")), Contains(is_at("test.cu", 1, "RTF")));
 }
@@ -259,6 +264,7 @@ TEST(Cells, CodeThatOnlyLooksLikeACommandStays) {
 TEST(Cells, AChatsLabelsAndABlogsFooterAreNoCode) {
   EXPECT_EQ(code_of_cell("cpp\nCopy code\nint c;\n"), "\n\nint c;\n");
   EXPECT_EQ(code_of_cell("int a;\n————————\n版权声明：……\n原文链接：……\n"), "int a;\n\n\n\n");
+  EXPECT_EQ(code_of_cell("————————\n版权声明：……\nint a;\n"), "\n\nint a;\n");
   for (const char* code : {"int\nc\n;\n", "/*\n————————\n版权声明：…… */\nint a;\n"})
     EXPECT_EQ(code_of_cell(code), code);
 }
