@@ -13,6 +13,7 @@
 #include "app/program/old_names.h"
 #include "app/program/parts.h"
 #include "app/program/private_names.h"
+#include "app/program/warnings.h"
 #include "app/scene/files.h"
 #include "app/worker/process.h"
 #include "cuda/source/cells.h"
@@ -121,6 +122,7 @@ class Builder {
     std::ranges::copy(stand_ins_.notices, std::back_inserter(built_.notices));
     for (size_t index = 0; index < texts_.size(); ++index)
       note_lost_dim3(texts_[index], sources_[index].path, built_.notices);
+    std::ranges::move(likely_bugs(warnings_, sources_), std::back_inserter(built_.notices));
     return std::move(built_);
   }
 
@@ -304,8 +306,9 @@ class Builder {
     Logs logs;
     for (Child& child : children) {
       logs.all.push_back(read_file(log_of(logs.all.size())));
-      if (child.status() != 0 && logs.failure.empty())
-        logs.failure = logs.all.back().empty() ? "The compiler ended without a word." : logs.all.back();
+      if (child.status() == 0 || !logs.failure.empty()) continue;
+      logs.failure = without_warnings(logs.all.back());
+      if (logs.failure.empty()) logs.failure = "The compiler ended without a word.";
     }
     return logs;
   }
@@ -324,7 +327,7 @@ class Builder {
       if (compiled_.contains(*wanted.insert(write_unit(unit)).first)) continue;
       const auto add = [&](const Words& more) {
         Words& words = commands.emplace_back(
-            Words{built_.toolkit.nvcc, "-ccbin", built_.toolkit.host_compiler.filename(), "-w", "-Xcompiler",
+            Words{built_.toolkit.nvcc, "-ccbin", built_.toolkit.host_compiler.filename(), "-Xcompiler",
                   '@' + unit.stem + ".flags", fmt::format("-std=c++{}", standard_), "--expt-relaxed-constexpr",
                   "--extended-lambda", fmt::format("-arch=compute_{}", architecture_), "--keep", unit.file()});
         words.insert(words.end(), more.begin(), more.end());
@@ -332,11 +335,17 @@ class Builder {
       };
       add({"-c", "-G", fmt::format("-code=compute_{}", architecture_)});
       if (unit.extension != ".cu") continue;
-      add({"--ptx", "-lineinfo", "--keep-dir=optimized", "-o", "optimized/" + unit.stem + ".ptx"});
+      add({"--ptx", "-w", "-lineinfo", "--keep-dir=optimized", "-o", "optimized/" + unit.stem + ".ptx"});
     }
-    const std::string log = run(commands).failure;
-    compiled_ = log.empty() ? wanted : std::set<std::string>();
-    return log.empty() ? assemble(all) : log;
+    const Logs logs = run(commands);
+    if (!logs.failure.empty()) {
+      compiled_.clear();
+      warnings_.clear();
+      return logs.failure;
+    }
+    compiled_ = wanted;
+    for (const std::string& log : logs.all) warnings_ += log;
+    return assemble(all);
   }
 
   // For the registers, and for the errors that only the assembler finds.
@@ -410,6 +419,7 @@ class Builder {
   StandIns stand_ins_;
   std::set<std::string> found_folders_;
   std::set<std::string> compiled_;  // as write_unit gives them
+  std::string warnings_;            // of those
   uint32_t architecture_ = first_architecture(sources_, card_);
   int standard_ = 17;
   bool uses_openmp_ = false;

@@ -209,6 +209,19 @@ TEST(HostMistakes, AVectorThatIsTooShortAndAHeapThatIsNotGivenAreNamed) {
   EXPECT_THAT(run.error, HasSubstr("asks for a heap of 256 MiB"));
 }
 
+TEST(HostMistakes, NvccsWarningsOfLikelyBugsArePassedOn) {
+  const std::string text = R"(#include <cstdio>
+    __device__ int total;
+    __global__ void k(float x) { int unused; printf("%d", x); }
+    int main() { total = 1; })";
+  EXPECT_THAT(run_text(text).error,
+              AllOf(HasSubstr("a.cu:3: nvcc warns: argument is incompatible with corresponding format string"),
+                    HasSubstr("a.cu:4: nvcc warns: a __device__ variable \"total\" cannot be directly written"),
+                    Not(HasSubstr("unused"))));
+  EXPECT_THAT(run_text(text + "\nint late = missing;").error,
+              AllOf(HasSubstr("\"missing\" is undefined"), Not(HasSubstr("warn")), Not(HasSubstr("total"))));
+}
+
 TEST(HostMistakes, ParenthesesInPlaceOfDim3AreNamed) {
   const Finished run =
       run_text("__global__ void k() {}\nint main() { dim3 block = (4, 8); k<<<1, block>>>(); return block.x; }");
