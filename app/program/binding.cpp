@@ -105,18 +105,22 @@ class Binder {
 
   void bind_variable(uint32_t slot) {
     const Region& region = code_.regions[slot];
-    std::map<std::string, Home>& homes = kernel_.module.homes;
-    if (region.symbol == kHeapSymbol && !homes.contains(region.symbol)) {
-      if (memory_.heap == nullptr) {
-        memory_.heap = &memory_.add_variable(element_count(region.shape) * region.type.bytes);
-        std::ranges::copy(region.initial, memory_.heap->contents);
-      }
-      homes[region.symbol] = {memory_.heap};
-    }
-    const auto home = homes.find(region.symbol);
-    if (home == homes.end()) return;
-    own(slot, *home->second.allocation, home->second.type, 0);
-    if (home->second.allocation == memory_.heap) buffers_[slot].holds_pointers = true;
+    if (region.symbol.starts_with(kHeapSymbol)) return bind_heap_part(slot, region);
+    const auto home = kernel_.module.homes.find(region.symbol);
+    if (home != kernel_.module.homes.end()) own(slot, *home->second.allocation, home->second.type, 0);
+  }
+
+  // All of a program's launches share the heap and its accounts, and those hold no pointers.
+  void bind_heap_part(uint32_t slot, const Region& region) {
+    Allocation*& part = memory_.heap[region.symbol];
+    if (part == nullptr) part = &memory_.add_variable(element_count(region.shape) * region.type.bytes);
+    own(slot, *part, 0, 0);
+    buffers_[slot].scans_words = buffers_[slot].holds_pointers = is_heap(*part);
+  }
+
+  bool is_heap(const Allocation& allocation) const {
+    const auto found = memory_.heap.find(kHeapSymbol);
+    return found != memory_.heap.end() && found->second == &allocation;
   }
 
   uint64_t pointee_of(const Argument& argument) {
@@ -182,10 +186,10 @@ class Binder {
     if (const auto found = slots_.find(&allocation); found != slots_.end()) return found->second;
     const auto slot = static_cast<uint32_t>(buffers_.size());
     buffers_.emplace_back();
-    own(slot, allocation, &allocation == memory_.heap ? 0 : type, pointer);
+    own(slot, allocation, is_heap(allocation) ? 0 : type, pointer);
     const source::Elements& elements = buffers_[slot].type->elements;
-    std::string name = &allocation == memory_.heap ? "heap" : wanted_name();
-    buffers_[slot].holds_pointers |= &allocation == memory_.heap;
+    std::string name = is_heap(allocation) ? "heap" : wanted_name();
+    buffers_[slot].holds_pointers |= is_heap(allocation);
     if (name.empty() || name.size() > kLongestName || taken_.contains(name))
       name = fmt::format("{}#{}", elements.type.name, slot - code_.buffer_count + 1);
     taken_.insert(name);
@@ -344,7 +348,7 @@ void write_back(const Binding& binding, const analysis::Run& run) {
     const bool is_written = run.trace.layout.has_maps
                                 ? run.trace.buffers[region].survey.writes.accesses > 0
                                 : !analysis::lines_touching(run, region, Direction::kWrite).empty();
-    if (bound.allocation == nullptr || (!is_written && run.code().regions[region].symbol != kHeapSymbol)) continue;
+    if (bound.allocation == nullptr || !is_written) continue;
     const std::vector<uint8_t>& before = *binding.launch.buffers[region].fill.bytes;
     uint8_t* const contents = bound.allocation->contents;
     run.arena->read(regions[region].values, contents, before.size());

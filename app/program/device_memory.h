@@ -47,9 +47,9 @@ class DeviceMemory {
   // Whether an allocation is there, or once may have been.
   bool is_in_file(uint64_t address) const { return address - base < wire::memory_bytes(); }
 
-  uint64_t base = 0;                     // where the program has mapped the file
-  std::map<uint64_t, Texture> textures;  // by handle, with the program's addresses
-  Allocation* heap = nullptr;            // of malloc and new in kernels, once one uses it
+  uint64_t base = 0;                        // where the program has mapped the file
+  std::map<uint64_t, Texture> textures;     // by handle, with the program's addresses
+  std::map<std::string, Allocation*> heap;  // of malloc and new in kernels: its variables by symbol, once one is used
 
  private:
   Allocation* search(uint64_t address);

@@ -12,6 +12,7 @@
 #include "app/scene/resolve.h"
 #include "app/worker/process.h"
 #include "app/worker/recorded_file.h"
+#include "cuda/ptx/passes.h"
 
 namespace warplens::app {
 namespace {
@@ -119,7 +120,8 @@ void LaunchKeeper::offer(uint64_t launch, const ProgramKernel& kernel, const Bin
       BufferChoice& choice = setup.buffers[region.name];
       choice.shape = as_expressions(shape);
       if (choice.fill.empty()) choice.fill = buffer.fill.bytes->empty() ? "zeros" : save_bytes(*buffer.fill.bytes);
-    } else if (!region.holds_addresses && binding.buffers[index].holds_pointers) {
+    } else if (region.symbol.starts_with(ptx::kHeapSymbol) ||
+               (!region.holds_addresses && binding.buffers[index].holds_pointers)) {
       recorded.regions.back().hidden = *buffer.fill.bytes;
       bytes_ += buffer.fill.bytes->size();
     }

@@ -57,9 +57,10 @@ Finding describe_access(const Run& run, const Fault& fault, uint32_t index) {
                   "{} through a pointer to the host's memory, {}. The launch passes that as {}, and on most systems a "
                   "kernel cannot reach it. Pass memory from cudaMalloc, and copy the data there.",
                   accesses, first, fmt::join(on_host, ", "));
-    if (fault.address < kNearNull && std::ranges::count(run.code().regions, ptx::kHeapSymbol, &Region::symbol) > 0) {
-      finding.message += fmt::format(" Here malloc and new give null after {} MiB in all, even if that has been freed.",
-                                     kHeapBytes >> 20);
+    if (fault.address < kNearNull &&
+        std::ranges::count(run.code().regions, ptx::kHeapCounterSymbol, &Region::symbol) > 0) {
+      finding.message +=
+          fmt::format(" malloc and new give null when the heap is full. Here it has {} MiB.", kHeapBytes >> 20);
     }
     return finding;
   }

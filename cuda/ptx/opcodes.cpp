@@ -36,7 +36,8 @@ std::optional<Effect> effect_of(const Instruction& instruction) {
 bool sets_first_operand(const Instruction& instruction) {
   if (instruction.operands.empty()) return false;
   if (instruction.opcode == "bar" || instruction.opcode == "barrier") return instruction.has("red");
-  constexpr std::string_view kWithoutResult[] = {"st", "red", "nanosleep", "fail", "local", "bra", "brx", "label"};
+  constexpr std::string_view kWithoutResult[] = {"st",    "red", "nanosleep", "fail", "free",
+                                                 "local", "bra", "brx",       "label"};
   return std::ranges::find(kWithoutResult, instruction.opcode) == std::end(kWithoutResult);
 }
 

@@ -42,8 +42,10 @@ void number_sites(Kernel& kernel);
 // Finds loops, and for each branch where its lanes rejoin.
 void find_joins(Kernel& kernel);
 
-// The variable that malloc and new take from.
+// The variable that malloc and new take from. The names of those that keep its accounts start alike.
 inline constexpr const char* kHeapSymbol = "__warplens_heap";
+inline constexpr const char* kHeapCounterSymbol = "__warplens_heap_used";   // of a kernel that allocates
+inline constexpr const char* kHeapReusedSymbol = "__warplens_heap_reused";  // written where freed memory may be given
 
 // The variable in which cooperative groups keep the barrier of a grid.
 inline constexpr const char* kGridSymbol = "__warplens_grid";

@@ -221,8 +221,8 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
     lasting<Settings>().limits[limit] = value;
     if (limit != cudaLimitMallocHeapSize || value <= warplens::kHeapBytes) return;
     notice("The program asks for a heap of " + std::to_string(value >> 20) +
-           " MiB. Here malloc and new in kernels give null after " + std::to_string(warplens::kHeapBytes >> 20) +
-           " MiB in all, even if that has been freed.");
+           " MiB. Here malloc and new in kernels give null once " + std::to_string(warplens::kHeapBytes >> 20) +
+           " MiB are in use.");
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "cuda/cpu/check/marks.h"
 #include "cuda/ptx/opcodes.h"
+#include "cuda/ptx/passes.h"
 #include "cuda/ptx/usage.h"
 
 namespace warplens::cpu {
@@ -44,13 +45,24 @@ bool names_every_caller(const ptx::Operand& mask, const std::vector<ptx::Registe
          (setter.opcode == "mov" && names_every_caller(setter.operands[1], usage, depth + 1));
 }
 
+// CUDA promises no order from free, which has the one fence of ours that reaches past a block.
+bool is_promised_fence(const ptx::Instruction& instruction) {
+  return (instruction.opcode == "membar" || instruction.opcode == "fence") &&
+         (instruction.origin != Origin::kRuntime || scope_of(instruction) == Scope::kBlock);
+}
+
+bool has_reused_heap(const Code& code, const Trace& trace) {
+  const auto flag = std::ranges::find(code.regions, ptx::kHeapReusedSymbol, &Region::symbol);
+  return flag != code.regions.end() && trace.buffers[flag - code.regions.begin()].survey.writes.accesses > 0;
+}
+
 void plan_sites(CheckPlan& plan, const ptx::Kernel& kernel, const Trace& trace) {
   const std::vector<ptx::RegisterUsage> usage = ptx::register_usage(kernel);
   plan.sites.resize(kernel.code.sites.size());
   for (size_t index = 0; index < kernel.segments.size(); ++index) {
     plan.may_wait = plan.may_wait || kernel.segments[index].loop_may_wait;
     for (const ptx::Instruction& instruction : kernel.segments[index].code) {
-      plan.has_fences = plan.has_fences || instruction.opcode == "membar" || instruction.opcode == "fence";
+      plan.has_fences = plan.has_fences || is_promised_fence(instruction);
       if (ptx::effect_of(instruction) == ptx::Effect::kWarpSync &&
           !names_every_caller(instruction.operands.back(), usage))
         plan.has_partial_masks = true;
@@ -72,6 +84,7 @@ RegionPlan plan_region(const CheckPlan& plan, const Code& code, const Launch& la
                        uint32_t index) {
   if (code.regions[index].symbol.starts_with("__warplens_") && code.regions[index].space == Space::kShared)
     return {};  // the driver's
+  if (code.regions[index].symbol == ptx::kHeapSymbol && has_reused_heap(code, trace)) return {};
   const Space space = code.regions[index].space;
   RegionPlan region;
   bool is_reached = false, is_read = false, is_all_atomic = true;

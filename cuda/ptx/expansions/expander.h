@@ -80,6 +80,7 @@ Expansions texture_expansions();
 Expansions surface_expansions();
 Expansions matrix_expansions();
 Expansions memory_expansions();
+Expansions heap_expansions();
 Expansions barrier_expansions();
 Expansions video_expansions();
 Expansions special_expansions();

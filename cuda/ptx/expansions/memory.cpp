@@ -1,4 +1,4 @@
-// Asynchronous copies, the heap, atomics on vectors, and hints.
+// Asynchronous copies, atomics on vectors, and hints.
 
 #include <algorithm>
 
@@ -67,22 +67,6 @@ void copy(Expander& out) {
   out.emit("st." + form, {address(to), vector_of(words)});
 }
 
-// Hands out the heap from its start. Nothing is handed out twice, so the heap is larger than the hardware's 8 MiB.
-void allocate(Expander& out) {
-  constexpr uint32_t kAlignment = 16;
-  const Operand heap =
-      out.variable({.name = kHeapSymbol, .space = Space::kGlobal, .bytes = kHeapBytes, .alignment = kAlignment});
-  const Operand used =
-      out.variable({.name = "__warplens_heap_used", .space = Space::kGlobal, .bytes = 8, .alignment = 8});
-  const Operand& asked = out.operand(1);
-  const Operand bytes = out.compute("and.b64", out.compute("add.s64", asked, kAlignment - 1), -int64_t{kAlignment});
-  const Operand may_fit = out.compute("setp.le.u64", asked, kHeapBytes);
-  const Operand start = out.compute("atom.add.u64", address(used), out.select(may_fit, bytes, integer(0)));
-  const Operand has_room = out.compute("setp.le.u64", out.compute("add.s64", start, bytes), kHeapBytes);
-  out.set(out.operand(0),
-          out.select(out.compute("and.pred", may_fit, has_room), out.compute("add.s64", heap, start), integer(0)));
-}
-
 // The hardware too updates each number of a vector by itself.
 void split_atomic(Expander& out) {
   const size_t position = address_position(*out.instruction);
@@ -110,7 +94,6 @@ Expansions memory_expansions() {
   return {
       {"cp", {arrive_after_copies, Origin::kRuntime, ends_with_arrival}},
       {"cp", {copy, Origin::kAsyncCopy}},
-      {"malloc", {allocate, Origin::kRuntime}},
       {"atom", {split_atomic, Origin::kPlain, is_vector}},
       {"red", {split_atomic, Origin::kPlain, is_vector}},
       // These have no effect but on time.

@@ -20,9 +20,11 @@ void call_library(Writer& out, const std::string& name, const Call& call, Parame
     out.emit("printf", {result(4), argument(0), argument(1)});
   } else if (name == "malloc") {
     out.emit("malloc", {result(8), argument(0)});
+  } else if (name == "free") {
+    out.emit("free", {argument(0)});
   } else if (constexpr std::string_view kRuntime = "__cudaCDP2"; name.starts_with(kRuntime)) {
     out.unsupported(fmt::format("calling cuda{} in a kernel", name.substr(kRuntime.size())));
-  } else if (name != "free") {
+  } else {
     out.unsupported(fmt::format("calling {}, which has no code in this file,", demangle(name)));
   }
 }

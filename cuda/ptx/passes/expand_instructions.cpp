@@ -10,7 +10,7 @@ const Expansion* expansion_of(const Instruction& instruction) {
   static const Expansions kAll = [] {
     Expansions all;
     for (const auto family : {texture_expansions, surface_expansions, matrix_expansions, memory_expansions,
-                              barrier_expansions, video_expansions, special_expansions}) {
+                              heap_expansions, barrier_expansions, video_expansions, special_expansions}) {
       all.merge(family());
     }
     return all;

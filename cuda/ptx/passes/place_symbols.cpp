@@ -43,9 +43,9 @@ Region variable_region(const Variable& variable, const Signature& signature) {
     declared = known->shape;
   } else if (region.space == Space::kLocal) {
     region.name = "local memory";
-  } else if (variable.name == kHeapSymbol || variable.name == "__warplens_launches") {
-    region.name = variable.name == kHeapSymbol ? "the heap" : "the queue of launches";
-    region.type = {"64 bytes", 64};  // an element costs 24 bytes of records
+  } else if (variable.name.starts_with(kHeapSymbol) || variable.name == "__warplens_launches") {
+    region.name = variable.name.starts_with(kHeapSymbol) ? "the heap" : "the queue of launches";
+    if (variable.bytes % 64 == 0) region.type = {"64 bytes", 64};  // an element costs 24 bytes of records
   }
   const uint64_t elements = variable.bytes / region.type.bytes;
   if (variable.bytes > 0 || region.space != Space::kShared) {

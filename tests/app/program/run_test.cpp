@@ -360,6 +360,25 @@ TEST(Run, KeepsTheRulesOfCooperativeLaunchesStreamsAndResets) {
   EXPECT_EQ(finished.out, "cudaSuccess\ncudaErrorCooperativeLaunchTooLarge\n1 1 1 1 1024 0") << finished.error;
 }
 
+TEST(Run, TheHeapLastsFromLaunchToLaunch) {
+  const Finished run = run_text(R"(#include <cstdio>
+    __device__ int* blocks[2];
+    __global__ void make(int which, int value) { *(blocks[which] = new int[1 << 20]) = value; }
+    __global__ void drop(int which) { delete[] blocks[which]; }
+    __global__ void show() { printf("%d %d;", *blocks[0], *blocks[1]); }
+    int main() {
+      make<<<1, 1>>>(0, 100);
+      for (int round = 0; round < 10; ++round) {
+        make<<<1, 1>>>(1, round);
+        if (round % 9 == 0) show<<<1, 1>>>();
+        drop<<<1, 1>>>(1);
+      }
+      return cudaDeviceSynchronize();
+    })");
+  EXPECT_EQ(run.out, "100 0;100 9;");
+  EXPECT_EQ(run.error, "");
+}
+
 TEST(Run, TakesSeveralFilesAndOddNames) {
   const TemporaryFolder folder;
   const std::string odd = folder / "向量 $(false) `x` \"q\"";

@@ -154,10 +154,10 @@ TEST(Requests, OfTheHeapsOwnCounterAreNotBlamed) {
 
 TEST(Words, TheHeapsLimitIsNamedAsWarplenssOwn) {
   const Traced traced = trace_text(R"(__global__ void k(int* out) {
-    for (int round = 0; round < 40; ++round) { int* block = (int*)malloc(1 << 20); *out = *block = round; free(block); }
+    for (int round = 0; round < 40; ++round) { int* block = (int*)malloc(1 << 20); *out = *block = round; }
   })",
                                    "1", "out=1");
-  EXPECT_THAT(traced.insight.found.at(0).message, HasSubstr("null after 32 MiB in all, even if that has been freed"));
+  EXPECT_THAT(traced.insight.found.at(0).message, HasSubstr("null when the heap is full. Here it has 32 MiB"));
 }
 
 TEST(Words, OneAssignmentOfAStructIsNotSeveralWrites) {
