@@ -113,7 +113,10 @@ class Binder {
   // All of a program's launches share the heap and its accounts, and those hold no pointers.
   void bind_heap_part(uint32_t slot, const Region& region) {
     Allocation*& part = memory_.heap[region.symbol];
-    if (part == nullptr) part = &memory_.add_variable(element_count(region.shape) * region.type.bytes);
+    if (part == nullptr) {
+      part = &memory_.add_variable(element_count(region.shape) * region.type.bytes);
+      if (is_heap(*part)) part->bytes = 0;  // see grow_heap
+    }
     own(slot, *part, 0, 0);
     buffers_[slot].scans_words = buffers_[slot].holds_pointers = is_heap(*part);
   }
@@ -326,6 +329,18 @@ void note_writes(Allocation& allocation, const analysis::Run& run, uint32_t regi
   mark_written(allocation, written);
 }
 
+// The heap counts as only what has been handed out, so that no launch copies, scans or maps the rest.
+void grow_heap(const Binding& binding, const analysis::Run& run) {
+  const std::vector<Region>& regions = run.code().regions;
+  const auto index_of = [&](const char* symbol) {
+    return static_cast<size_t>(std::ranges::find(regions, symbol, &Region::symbol) - regions.begin());
+  };
+  const size_t counter = index_of(ptx::kHeapCounterSymbol);
+  if (counter == regions.size()) return;
+  const uint64_t offered = run.arena->read_array<uint64_t>(run.trace.layout.regions[counter].values, 1)[0];
+  binding.buffers.at(index_of(kHeapSymbol)).allocation->bytes = std::min(offered, kHeapBytes);
+}
+
 }  // namespace
 
 Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory) {
@@ -343,6 +358,7 @@ uint64_t program_address(const Binding& binding, const analysis::Run& run, uint6
 void write_back(const Binding& binding, const analysis::Run& run) {
   const std::vector<RegionLayout>& regions = run.trace.layout.regions;
   std::vector<bool> is_copied(binding.buffers.size());
+  grow_heap(binding, run);
   for (uint32_t region = 0; region < binding.buffers.size(); ++region) {
     const Bound& bound = binding.buffers[region];
     const bool is_written = run.trace.layout.has_maps
@@ -351,13 +367,14 @@ void write_back(const Binding& binding, const analysis::Run& run) {
     if (bound.allocation == nullptr || !is_written) continue;
     const std::vector<uint8_t>& before = *binding.launch.buffers[region].fill.bytes;
     uint8_t* const contents = bound.allocation->contents;
-    run.arena->read(regions[region].values, contents, before.size());
+    const uint64_t bytes = std::min(regions[region].bytes, bound.allocation->bytes);
+    run.arena->read(regions[region].values, contents, bytes);
     is_copied[region] = true;
     if (is_written && !bound.allocation->unwritten.empty()) note_writes(*bound.allocation, run, region);
     if (!bound.holds_pointers) continue;
     for_each_pointer(bound, [&](uint64_t at, uint64_t, const PointerField*) {
       const auto value = load_as<uint64_t>(contents + at);
-      if (at + kWord <= before.size() && value != load_as<uint64_t>(&before[at]))
+      if (at + kWord <= bytes && value != (at + kWord <= before.size() ? load_as<uint64_t>(&before[at]) : 0))
         store_as(contents + at, program_address(binding, run, value));
     });
   }

@@ -15,6 +15,7 @@
 #include "cuda/gpu/timing.h"
 #include "cuda/hardware/limits.h"
 #include "cuda/ptx/endless_loops.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -205,7 +206,10 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
       std::ranges::none_of(answer.kernels, is_chosen))
     setup.kernel.clear();
   if (setup.kernel.empty()) {
-    if (answer.kernels.empty()) refuse("{} has no __global__ function.", setup.input.path);
+    if (answer.kernels.empty()) {
+      refuse("{} has no __global__ function.{}", setup.input.path,
+             has_any(setup.input.text, {"<thrust/", "<cub/"}) ? " Run the program to see its library's kernels." : "");
+    }
     const source::Kernel& first = first_choice(answer.kernels, setup.input.path);
     setup.kernel = first.name;
     if (answer.kernels.size() > 1 || first.guessed_template_arguments) setup.guessed.insert("kernel");

@@ -150,6 +150,7 @@ void add_unwritten(std::vector<Finding>& found, const Run& run) {
 void add_idle_blocks(std::vector<Finding>& found, const Run& run) {
   const uint64_t idle = run.trace.blocks.idle_blocks, blocks = run.geometry().grid.volume();
   if (idle == 0 || run.buffers().empty() || !run.trace.faults.empty() || !run.trace.output.empty()) return;
+  if (run.program->launches_kernels) return;
   if (run.is_guessed("grid") && run.is_guessed("block") && idle < blocks) return;
   std::string_view advice = flat_launch_advice(run);
   if (advice.empty())
@@ -188,7 +189,10 @@ uint64_t parts_of_access(const Run& run, const Site& site, const Traffic& traffi
 }
 
 std::string_view bank_advice(const Region& array, SiteKind kind) {
-  if (array.shape.size() > 1 && kind != SiteKind::kAtomic) return "Pad the rows by one element, or change the stride.";
+  if (array.shape.size() > 1 && kind != SiteKind::kAtomic) {
+    return array.shape.back() % 2 == 0 ? "Pad the rows by one element, or change the stride."
+                                       : "The rows are padded: try another length, or a block as wide as a warp.";
+  }
   return kind == SiteKind::kAtomic ? "Where the data picks the elements, some of that cannot be avoided."
                                    : "Change the stride, or leave a spare element after each row, or after every 32.";
 }

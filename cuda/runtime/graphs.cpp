@@ -1,6 +1,7 @@
 // Graphs. Launching one does its nodes one after another, in an order that their dependencies allow.
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -32,6 +33,25 @@ Graphs& graphs() { return lasting<Graphs>(); }
 Graph& graph_at(cudaGraph_t graph) {
   require(graphs().graphs.contains(graph), "there is no such graph");
   return graphs().graphs.at(graph);
+}
+
+const char* label_of(const Node& node) {
+  switch (node.type) {
+    case cudaGraphNodeTypeKernel:
+      return node.kernel.function != nullptr ? symbol_of(node.kernel) : "LIBRARY";
+    case cudaGraphNodeTypeMemcpy:
+      return "MEMCPY";
+    case cudaGraphNodeTypeMemset:
+      return "MEMSET";
+    case cudaGraphNodeTypeHost:
+      return "HOST";
+    case cudaGraphNodeTypeGraph:
+      return "GRAPH";
+    case cudaGraphNodeTypeEmpty:
+      return "EMPTY";
+    default:
+      return "OTHER";
+  }
 }
 
 Executable& executable_at(cudaGraphExec_t executable) {
@@ -247,6 +267,20 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
     tell(ends, to, *count);
     *count = from == nullptr ? starts.size() : std::min(*count, starts.size());
     if (from != nullptr && kinds != nullptr) std::fill_n(kinds, *count, cudaGraphEdgeData{});
+  });
+}
+
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned /*flags*/) {
+  return call(__func__, [&] {
+    const Graph& nodes = graph_at(graph);
+    require(path != nullptr, "the path is null");
+    std::ofstream file(path);
+    file << "digraph dot {\n";
+    for (size_t index = 0; index < nodes.size(); ++index) {
+      file << "  " << index << " [label=\"" << label_of(nodes[index]) << "\"];\n";
+      for (const size_t earlier : nodes[index].after) file << "  " << earlier << " -> " << index << ";\n";
+    }
+    require(static_cast<bool>(file << "}\n" << std::flush), "the file cannot be written");
   });
 }
 

@@ -134,6 +134,8 @@ KernelCall kernel_call(const void* function, dim3 grid, dim3 block, size_t share
   return made;
 }
 
+const char* symbol_of(const KernelCall& wanted) { return registry().kernels.at(wanted.function).symbol; }
+
 void check_sizes(const KernelCall& wanted) {
   const wire::Launched told = ask(wire::Kind::kCheck, launch_of(wanted, 0)).as<wire::Launched>();
   require(told.result == wire::Launched::Result::kDone, "", code_of(told.result));

@@ -17,6 +17,8 @@ struct KernelCall {
 
 KernelCall kernel_call(const void* function, dim3 grid, dim3 block, size_t shared_bytes, void** arguments);
 
+const char* symbol_of(const KernelCall& wanted);
+
 // Throws if the card would refuse its sizes.
 void check_sizes(const KernelCall& wanted);
 

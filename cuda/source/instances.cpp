@@ -96,19 +96,40 @@ Tokens guess(const Parameter& parameter, std::string_view type, int size) {
   return tokenize(has_any(name, {"block", "thread"}) ? "256" : "32");
 }
 
+// Those of the classes that are no templates themselves.
+std::vector<Declaration> member_templates(const Program& program) {
+  const TokenSpan tokens = program.text.tokens;
+  std::vector<Declaration> found;
+  for (const Declaration& owner : program.outline.declarations) {
+    const TokenSpan text = tokens_in(tokens, owner.range);
+    const size_t open = owner.range.begin + (std::ranges::find(text, "{", &Token::text) - text.begin());
+    if (!is_one_of(text_at(text, 0), {"struct", "class"}) || open == owner.range.end || !contains(text, "template"))
+      continue;
+    for (Declaration& member : members_in(tokens, {open + 1, std::min(closing(tokens, open), owner.range.end)})) {
+      if (!member.is_template || !member.has_body || member.parameter_list == 0) continue;
+      member.range.begin = owner.range.begin;  // so that the class's constants are in reach
+      member.scope = owner.scope;
+      found.push_back(std::move(member));
+    }
+  }
+  return found;
+}
+
 // Finds where a file names a template, and works out what the arguments there stand for.
 class Finder {
  public:
-  explicit Finder(const Program& program) : program_(program), tokens_(program.text.tokens) {}
+  explicit Finder(const Program& program)
+      : program_(program), tokens_(program.text.tokens), members_(member_templates(program)) {}
 
   // Each list is in terms that mean something outside the function where it was written.
   std::vector<Arguments> uses_of(const Declaration& target, int depth) {
     std::vector<Arguments> uses;
     const std::vector<Parameter> parameters = template_parameters(tokens_, target);
-    for (const Declaration& user : program_.outline.declarations) {
-      if (&user == &target) continue;
-      for (size_t i = user.range.begin; i < user.range.end && uses.size() < kMaxWork; ++i) {
+    for (const Declaration& outer : program_.outline.declarations) {
+      for (size_t i = outer.range.begin; i < outer.range.end && uses.size() < kMaxWork; ++i) {
         if (tokens_[i].text != tokens_[target.name].text) continue;
+        const Declaration& user = user_at(i, outer);
+        if (&user == &target) continue;
         const bool has_list = text_at(tokens_, i + 1) == "<";
         const size_t after = has_list ? closing(tokens_, i + 1) + 1 : i + 1;
         const bool is_prototype = i == user.name && user.is_template && !user.is_specialization;
@@ -125,6 +146,12 @@ class Finder {
 
  private:
   static constexpr size_t kMaxWork = 1000;
+
+  const Declaration& user_at(size_t at, const Declaration& outer) const {
+    const auto member = std::ranges::find_if(
+        members_, [&](const Declaration& one) { return one.template_list < at && at < one.range.end; });
+    return member != members_.end() ? *member : outer;
+  }
 
   void add_deduced(const Declaration& target, const std::vector<Parameter>& parameters, const Declaration& user,
                    size_t call, Arguments& arguments) const {
@@ -249,6 +276,7 @@ class Finder {
 
   const Program& program_;
   TokenSpan tokens_;
+  std::vector<Declaration> members_;
   std::map<const Declaration*, std::vector<Arguments>> uses_;
 };
 

@@ -342,6 +342,16 @@ void add_enumerators(TokenSpan tokens, size_t open, std::vector<std::string>& na
 
 Outline outline_of(TokenSpan tokens) { return Outliner(tokens).run(); }
 
+std::vector<Declaration> members_in(TokenSpan tokens, Range body) {
+  std::vector<Declaration> members = outline_of(tokens_in(tokens, body)).declarations;
+  for (Declaration& member : members) {
+    for (size_t* index : {&member.range.begin, &member.range.end, &member.template_list, &member.name})
+      *index += body.begin;
+    if (member.parameter_list != 0) member.parameter_list += body.begin;
+  }
+  return members;
+}
+
 bool is_type_parameter(TokenSpan tokens, const Declaration& function, TokenSpan parameter) {
   if (is_one_of(text_at(parameter, 0), {"class", "typename"})) return !contains(parameter, "::");
   if (parameter.empty() || function.parameter_list == 0) return false;

@@ -48,6 +48,9 @@ struct Outline {
 
 Outline outline_of(TokenSpan tokens);
 
+// The declarations in a class's body, with their places among all of `tokens`.
+std::vector<Declaration> members_in(TokenSpan tokens, Range body);
+
 // The names that a variable declaration or a typedef declares.
 std::vector<std::string> declared_names(TokenSpan declaration);
 

@@ -240,6 +240,12 @@ struct Unit::State {
     if (!spared.empty())
       result.warnings.push_back(
           {spared[0].file, spared[0].line, false, "not every kernel compiles: " + spared[0].message});
+    if (const host::Call* launch = launches.usual_call(name);
+        launch != nullptr && launch->follows_device_pointers && !launches.has_caller()) {
+      result.warnings.push_back({builder.program().text.files.at(launch->place.file).path, launch->place.line, false,
+                                 "this launch is given pointers that an earlier kernel sets. Run the program to see "
+                                 "it with those."});
+    }
     std::ranges::transform(macros, std::back_inserter(result.warnings), &GuessedMacro::warning);
     std::ranges::copy(built.program->text.notes, std::back_inserter(result.warnings));
     std::ranges::copy(unseen_damage(*built.program), std::back_inserter(result.warnings));

@@ -26,11 +26,11 @@ std::optional<std::string> text_of(const Token& token) {
   return text;
 }
 
-// Of a range that ends at a pointer, or after a count. v.end() is neither, and gives an unknown length.
-Term bytes_until(const Value& first, const Operand& end) {
-  Term count = end.value.memory == nullptr ? number_of(end) : end.value.number;
-  if (end.value.memory != nullptr) count = apply("-", count ? count : whole(0), first.number ? first.number : whole(0));
-  return apply("*", count, size_of(element_type(first)));
+// Of a range that ends at a pointer, or after a count.
+Term count_until(const Value& first, const Operand& end) {
+  if (end.value.memory == nullptr) return number_of(end);
+  const Term last = end.value.number ? end.value.number : whole(0);
+  return first.number ? apply("-", last, first.number) : last;
 }
 
 }  // namespace
@@ -73,13 +73,17 @@ Value Reader::pointer_to(const Operands& characters, const std::string& type) {
 // A string's methods are not followed, so it has its text only if the file does nothing but read it or set a character.
 std::optional<Value> Reader::string_of(const std::string& name, Range initializer) {
   const size_t declared = initializer.begin - 1;
-  const std::optional<Operands> text = characters(accept(initializer, "=") ? initializer : take_brackets(initializer));
-  if (!text) return std::nullopt;
+  const bool is_called = peek(initializer) == "(";
+  const Range inside = accept(initializer, "=") ? initializer : take_brackets(initializer);
+  const std::optional<Operands> text = characters(inside);
+  const bool is_repeated = is_called && items_of(inside).size() == 2 && tokens_[inside.end - 1].text.starts_with('\'');
+  if (!text && !is_repeated) return std::nullopt;
   for (size_t at = declared + 1; at < tokens_.size(); ++at) {
     if (tokens_[at] != name || tokens_[at - 1] == "<<" || text_at(tokens_, at + 1) == "[") continue;
     if (text_at(tokens_, at + 1) != "." || !is_one_of(text_at(tokens_, at + 2), {"size", "length", "c_str", "data"}))
       return std::nullopt;
   }
+  if (is_repeated) return start_of(vector_of("char", operands(inside), false));
   Value made = pointer_to(*text, "char");
   made.memory->count = text_length(made);
   return made;
@@ -105,6 +109,9 @@ Value Reader::vector_of(const std::string& element, const Operands& parts, bool 
   const bool is_counted = !is_braced && !parts.empty() && parts[0].value.memory == nullptr;
   Term count = is_braced ? whole(static_cast<int64_t>(parts.size())) : (is_counted ? number_of(parts[0]) : unknown());
   if (copied != nullptr && copied->count) count = copied->count;
+  if (!is_braced && parts.size() == 2 && parts[0].value.memory != nullptr &&
+      parts[0].value.memory == parts[1].value.memory)
+    count = count_until(parts[0].value, parts[1]);
   const Value made{
       .memory = store_.allocate(apply("*", count, size_of(element))), .type = element + '*', .is_vector = true};
   Memory& memory = *made.memory;
@@ -134,6 +141,36 @@ void Reader::change_vector(const Operand& vector, std::string_view method, const
   const bool is_filled = is_counted && is_new && arguments.size() == 2 && arguments[1].value.memory == nullptr;
   memory.overwrite({is_filled ? number_text(stored_as(number_of(arguments[1]), element_type(changed))) : ""});
   memory.is_empty = method == "clear";
+}
+
+// Before a counted loop: the vectors that each of its rounds is sure to append to, and to use in no other way.
+std::vector<Reader::Growth> Reader::growths_in(Range body, Range condition, const Term& rounds) {
+  if (!rounds || rounds->varies || rounds->value.value_or(1) <= 0) return {};
+  const TokenSpan text = tokens_in(tokens_, body), asked = tokens_in(tokens_, condition);
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_changed = is_assignment(text_at(text, at + 1)) || is_one_of(text_at(text, at + 1), {"++", "--"}) ||
+                            is_one_of(text_at(text, at - 1), {"++", "--", "&", ">>"});
+    if (is_one_of(text[at].text, {"break", "continue", "return", "goto"}) ||
+        (is_changed && text[at].is_word() && contains(asked, text[at].text)))
+      return {};
+  }
+  std::map<std::string, int64_t> appends;
+  for (Range rest = peek(body) == "{" ? take_brackets(body) : body; rest.begin < rest.end;) {
+    const Range one = take_statement(rest);
+    if (peek(one, 1) == "." && is_one_of(peek(one, 2), {"push_back", "emplace_back"}))
+      ++appends[std::string(peek(one))];
+  }
+  std::vector<Growth> growths;
+  for (const auto& [name, each] : appends) {
+    const Value* vector = find(name);
+    if (vector == nullptr || !vector->is_vector || store_.unsure > vector->memory->unsure || contains(asked, name) ||
+        std::ranges::count(text, name, &Token::text) != each)
+      continue;
+    const Memory& memory = *vector->memory;
+    const Term added = each == 1 ? rounds : apply("*", rounds, whole(each));
+    growths.push_back({*vector, memory.is_empty ? added : apply("+", memory.count, added)});
+  }
+  return growths;
 }
 
 // A length that is not known is taken to reach the end.
@@ -209,7 +246,7 @@ std::optional<Value> Reader::algorithm_call(const std::string& name, const Opera
     return Value{};
   }
   if (arguments.size() != (name == "sequence" ? 2 : 3)) return std::nullopt;
-  const Term bytes = bytes_until(array, arguments[1]);
+  const Term bytes = apply("*", count_until(array, arguments[1]), size_of(element_type(array)));
   const Operand& last = arguments.back();
   if (is_one_of(name, {"fill", "fill_n"}) && last.value.memory == nullptr) {
     change_on_host(array, [&] { fill(array, bytes, number_of(last)); });

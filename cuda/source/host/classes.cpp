@@ -88,12 +88,8 @@ Reader::Class* Reader::read_class(Range& range) {
   Class& made = classes_[shared_names_.contains(name) ? fmt::format("{} at {}", name, body.begin) : name];
   if (made.body.begin == body.begin) return &made;
   made = {.name = name, .body = body, .bases = bases};
-  for (Declaration member : outline_of(tokens_in(tokens_, body)).declarations) {
-    const bool is_function = member.parameter_list != 0;
-    for (size_t* index :
-         {&member.range.begin, &member.range.end, &member.template_list, &member.name, &member.parameter_list})
-      *index += body.begin;
-    if (is_function) {
+  for (Declaration& member : members_in(tokens_, body)) {
+    if (member.parameter_list != 0) {
       add_method(made, methods_.emplace_back(std::move(member)));
     } else if (!member.is_template) {
       add_field(made, member.range);

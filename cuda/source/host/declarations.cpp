@@ -41,6 +41,8 @@ std::optional<Reader::Type> Reader::take_type(Range& range) {
       std::optional<Type> element = take_type(*list);
       if (element) take_pointers(*list, *element);
       type.element = element.value_or(Type{}).name;
+      if (type.name == "array" && class_of(type.name) == nullptr && accept(*list, ","))
+        type.length = number_of(expression(*list));
       if (is_container(type.name) && peek(*list) == ",") type.name = "own_vector";  // its allocator may be any
     }
   }
@@ -154,7 +156,10 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   }
   Term count;
   std::vector<Term> sides;
-  const std::string element = type.name;
+  const bool is_std_array =
+      type.name == "array" && type.length && !type.is_reference && !is_typedef && peek(range) != "[";
+  const std::string element = is_std_array ? type.element : type.name;
+  if (is_std_array) count = type.length, type.name = element + '*';
   for (Range& rest = peek(bracketed) == "[" ? bracketed : range; peek(rest) == "["; type.name += '*') {
     const Term size = number_of(expression(take_brackets(rest)));
     if (count) sides.push_back(size);
@@ -201,8 +206,11 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   memory.sides = sides;
   memory.stars = std::ranges::count(element, '*');
   memory.began_as_zeros = frames_.size() == 1;
+  if (is_std_array) memory.count = count;
   if (is_braced) memory.overwrite({"0"});
-  if (is_braced && !parts.empty()) set_elements(*cell, parts);
+  const bool has_two_braces = is_std_array && parts.size() == 1 && parts[0].is_list;
+  if (is_braced && !parts.empty()) set_elements(*cell, has_two_braces ? parts[0].parts : parts);
+  if (is_std_array && !is_braced && !parts.empty()) memory.overwrite({});
 }
 
 Value Reader::constructed(const Type& type, const Operands& parts, bool is_braced) {

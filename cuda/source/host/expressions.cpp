@@ -145,6 +145,10 @@ Operand Reader::combine(std::string_view symbol, const Operand& left, const Oper
         apply(symbol, left.value.number ? left.value.number : whole(0), in_elements(left.value, number_of(right)));
     return {{.number = offset, .memory = left.value.memory, .type = left.value.type}};
   }
+  if (left.value.memory != nullptr && right.value.memory != nullptr && !is_one_of(symbol, {"&&", "||", "and", "or"})) {
+    const bool are_apart = left.value.memory != right.value.memory && is_one_of(symbol, {"==", "!="});
+    return number(are_apart ? whole(symbol == "!=" ? 1 : 0) : unknown());
+  }
   if (right.value.memory != nullptr && symbol == "+") return combine(symbol, right, left);
   return number(apply(symbol == "and" ? "&&" : (symbol == "or" ? "||" : symbol), number_of(left), number_of(right)));
 }
@@ -281,7 +285,9 @@ Operand Reader::member(Range& range, Operand object, bool is_pointer) {
   if (is_pointer) object = store_.element(object.value, whole(0));
   if (peek(range) == "(") {
     const Operands arguments = operands(take_brackets(range));
-    if (object.value.is_vector && is_one_of(name.function, {"at", "front", "back"})) {
+    const bool is_counted = object.value.is_vector ||
+                            (object.value.is_array && object.value.memory != nullptr && object.value.memory->count);
+    if (is_counted && is_one_of(name.function, {"at", "front", "back"})) {
       const Term end = name.function == "back" ? apply("-", object.value.memory->count, whole(1)) : whole(0);
       return store_.element(object.value, arguments.empty() ? end : number_of(arguments[0]));
     }

@@ -230,7 +230,7 @@ void Reader::bind(Range parameter, const Operand* argument) {
   take_pointers(declared, *type);
   const std::string name(peek(declared) == "(" ? peek(declared, 2) : peek(declared));
   if (peek(declared, 1) == "[") type->name += '*';
-  if (type->name.ends_with("vector")) type->name = type->element + '*';
+  if (type->name.ends_with("vector") || type->length) type->name = type->element + '*';
   if (type->is_reference && argument != nullptr && !is_constant) store_.lend(*argument);
   if (type->is_reference && argument != nullptr && argument->cell != nullptr) {
     frames_.back().scopes.back()[name] = argument->cell;
@@ -335,22 +335,31 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
   }
 }
 
+Reader::Operands Reader::members_behind(const Operand& pointer, std::initializer_list<const char*> names) {
+  Value* object = pointer.value.target != nullptr ? pointer.value.target : store_.make_cell("");
+  Operands members;
+  for (const char* name : names) {
+    Value* cell = store_.member(*object, name);
+    members.push_back({*cell, cell});
+  }
+  return members;
+}
+
 // cudaLaunchKernelEx(&configuration, kernel, its arguments...).
 void Reader::launch_by_configuration(const Operands& arguments, size_t at) {
   if (arguments.size() < 2) return;
-  Value* configuration = arguments[0].value.target != nullptr ? arguments[0].value.target : store_.make_cell("");
-  Operands geometry;
-  for (const char* name : {"gridDim", "blockDim", "dynamicSmemBytes"}) {
-    Value* cell = store_.member(*configuration, name);
-    geometry.push_back({*cell, cell});
-  }
+  const Operands geometry = members_behind(arguments[0], {"gridDim", "blockDim", "dynamicSmemBytes"});
   launch(arguments[1].value, geometry, {arguments.begin() + 2, arguments.end()}, at);
 }
 
-// cudaLaunchKernel(kernel, grid, block, pointers to its arguments, shared bytes, stream).
-void Reader::launch_by_call(const Operands& arguments, size_t at) {
+// cudaLaunchKernel(kernel, grid, block, pointers to its arguments, shared bytes, stream), or a graph's node with those.
+void Reader::launch_by_call(Operands arguments, size_t at) {
   if (tokens_[at] == "cudaLaunchKernelEx") return launch_by_configuration(arguments, at);
   if (arguments.size() < 4) return;
+  if (tokens_[at] == "cudaGraphAddKernelNode") {
+    arguments = members_behind(arguments.back(), {"func", "gridDim", "blockDim", "kernelParams", "sharedMemBytes"});
+    if (!arguments.back().value.number) arguments.pop_back();  // it is left as zeroed
+  }
   Operands geometry{arguments[1], arguments[2]}, passed;
   if (arguments.size() > 4) geometry.push_back(arguments[4]);
   const Value& list = arguments[3].value;

@@ -102,7 +102,14 @@ std::optional<Value> Reader::standard_call(const Value& function, const Operands
     return made_on_heap({given.substr(0, given.size() - 2)}, number_of(arguments[0]), &zeros);
   }
   if (arguments.empty()) return std::nullopt;
-  if (is_one_of(name, {"unique_ptr", "shared_ptr"})) return arguments[0].value;
+  if (is_one_of(name, {"min", "max"}) && arguments.size() == 1 && !arguments[0].parts.empty()) {
+    Term picked;
+    for (const Operand& part : arguments[0].parts)
+      picked = picked ? apply_function(name, picked, number_of(part)) : number_of(part);
+    return Value{.number = picked};
+  }
+  // The last is an alias of one.
+  if (is_one_of(name, {"unique_ptr", "shared_ptr"}) || name.ends_with('*')) return arguments[0].value;
   if (name == "get" && arguments[0].value.members.contains(given)) return *arguments[0].value.members.at(given);
   if (name != "tie") return std::nullopt;
   for (const Operand& argument : arguments) store_.write(argument, {.number = unknown()});
@@ -230,6 +237,10 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
 Value Reader::method_call(const Operand& object, std::string_view name, const Operands& arguments) {
   Memory* memory = object.value.memory;
   if (memory != nullptr && is_one_of(name, {"data", "get", "begin", "c_str"})) return start_of(object.value);
+  if (memory != nullptr && memory->count && name == "end")
+    return {.number = memory->count, .memory = memory, .type = object.value.type};
+  if (memory != nullptr && name == "fill" && arguments.size() == 1)
+    change_on_host(object.value, [&] { fill(object.value, memory->bytes, number_of(arguments[0])); });
   if (name == "reset" && object.value.type.ends_with('*') && !arguments.empty()) {
     store_.write(object, value_of(arguments[0]));
     return {};

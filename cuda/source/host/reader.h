@@ -11,7 +11,8 @@
 namespace warplens::source::host {
 
 inline bool starts_launch(std::string_view token) {
-  return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchKernelEx", "cudaLaunchCooperativeKernel"});
+  return is_one_of(token, {"<<<", "cudaLaunchKernel", "cudaLaunchKernelEx", "cudaLaunchCooperativeKernel",
+                           "cudaGraphAddKernelNode"});
 }
 
 inline bool is_assignment(std::string_view token) {
@@ -74,6 +75,12 @@ class Reader {
     std::string element;  // of a container
     bool is_reference = false;
     std::vector<std::string> arguments;  // of one of the file's class templates
+    Term length;                         // of a std::array
+  };
+
+  struct Growth {
+    Value vector;
+    Term count;  // after a loop
   };
 
   struct Overload {
@@ -113,10 +120,11 @@ class Reader {
   Flow choice(Range range);
   Flow selection(Range range);
   void note_branch(const Term& condition, Range branches);
-  long double rounds_of(Range condition, Range step);
+  Term rounds_of(Range condition, Range step);
   Flow loop(Range condition, Range step, Range body, bool runs_once);
   void abandon_loop(Range body, Store::Mark mark);
   Flow counted_loop(Range range);
+  bool visits_each(Range variable, const Value& array, Range body);
   void loop_over(Range variable, const Operand& container, Range body);
   bool only_assigns(Range body, std::string_view name);
   void any_of(const std::vector<std::function<Flow()>>& branches);
@@ -147,6 +155,7 @@ class Reader {
   Term text_length(const Value& text);
   Value vector_of(const std::string& element, const Operands& parts, bool is_braced);
   void change_vector(const Operand& vector, std::string_view method, const Operands& arguments);
+  std::vector<Growth> growths_in(Range body, Range condition, const Term& rounds);
   void put(const Value& to, const Term& bytes, const Contents& contents, const std::function<Value(int64_t)>& element);
   void fill(const Value& to, const Term& bytes, const Term& number);
   void fill_by_rounds(const Value& to, const Term& bytes, const Term& number);  // which is worked out for each element
@@ -216,8 +225,9 @@ class Reader {
   Operands with_defaults(const std::string& kernel, const Operands& arguments);
   void forget_managed();
   void launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at);
-  void launch_by_call(const Operands& arguments, size_t at);
+  void launch_by_call(Operands arguments, size_t at);
   void launch_by_configuration(const Operands& arguments, size_t at);
+  Operands members_behind(const Operand& pointer, std::initializer_list<const char*> names);
 
   // library.cpp
   std::optional<Value> library_call(const Value& function, const Operands& arguments);

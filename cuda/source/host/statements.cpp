@@ -106,7 +106,11 @@ Value Reader::returned(Range code) {
     if (contains(head, "&") && !contains(head, "const")) store_.give_away(result);
     return result.value;
   }
-  const std::string last(text_at(head, head.size() - 1));
+  const auto is_class = [&](size_t at) { return class_of(head[at].text) != nullptr && text_at(head, at + 1) == "<"; };
+  std::string last(text_at(head, head.size() - 1));
+  for (size_t at = 0; last == ">" && at < head.size(); ++at) {
+    if (is_class(at) && closing(head, at + 1) + 1 == head.size()) last = head[at].text;
+  }
   const bool is_tuple = contains(head, "tuple") || contains(head, "pair");
   return constructed({is_tuple ? "tuple" : (class_of(last) != nullptr ? last : "dim3")}, operands(take_brackets(code)),
                      true);
@@ -217,16 +221,19 @@ void Reader::abandon_loop(Range body, Store::Mark mark) {
   store_.forget_since(mark);
 }
 
-// Of a loop that counts up by ones, before its first round. Any other is known to make just one.
-long double Reader::rounds_of(Range condition, Range step) {
+// Of a loop that counts up by ones, before its first round. Null for any other.
+Term Reader::rounds_of(Range condition, Range step) {
   const std::string name(peek(condition)), spelled = spell(tokens_in(tokens_, take_until(step, ",")));
   const Value* counter = is_word(condition) ? find(name) : nullptr;
   const std::string_view symbol = peek(condition, 1);
   const bool counts = spelled == name + "++" || spelled == "++" + name || spelled == name + "+=1" ||
                       spelled == fmt::format("{0}={0}+1", name);
-  if (counter == nullptr || !counter->number || !counts || !is_one_of(symbol, {"<", "<=", "!="})) return 1;
-  const Term span = apply("-", number_of(expression(Range{condition.begin + 2, condition.end})), counter->number);
-  return span->value.value_or(INFINITY) + (symbol == "<=" ? 1 : 0);
+  if (counter == nullptr || !counter->number || !counts || !is_one_of(symbol, {"<", "<=", "!="})) return nullptr;
+  Term end = number_of(expression(Range{condition.begin + 2, condition.end}));
+  const std::optional<long double> start = counter->number->value;
+  if (!start || *start > INT32_MAX || *start < INT32_MIN) return unknown();
+  const int64_t skipped = static_cast<int64_t>(*start) - (symbol == "<=" ? 1 : 0);
+  return skipped == 0 ? end : apply("-", end, whole(skipped));
 }
 
 Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_once) {
@@ -242,7 +249,9 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   size_t listed = store_.listed, last_listing = steps;
   Flow flow = Flow::kNext;
   bool is_certain = true, has_ended = false;
-  store_.open_loops.push_back({rounds_of(condition, step)});
+  const Term rounds = rounds_of(condition, step);
+  const std::vector<Growth> growths = growths_in(body, condition, rounds);
+  store_.open_loops.push_back({rounds ? rounds->value.value_or(INFINITY) : 1});
   ++store_.loops;
   for (int round = 0; !has_ended; ++round) {
     const std::optional<bool> goes_on = runs_once && round == 0 ? true : holds();
@@ -262,6 +271,7 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   may_have_jumped_ = had_jumped;
   if (!has_ended || !is_certain) {
     abandon_loop(body, mark);
+    for (const auto& [vector, count] : growths) vector.memory->set_count(count, element_type(vector));
   } else if (store_.loops == 0) {
     store_.tally_since(mark);
   }
@@ -275,13 +285,32 @@ bool Reader::only_assigns(Range body, std::string_view name) {
   return !contains(tokens_in(tokens_, take_until(body, ";")), name) && body.begin == body.end;
 }
 
+// As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes), over a short array of pointers or objects.
+bool Reader::visits_each(Range variable, const Value& array, Range body) {
+  constexpr int64_t kMostVisited = 16;
+  const auto jumps = [](const Token& token) { return is_one_of(token.text, {"break", "continue", "return"}); };
+  const TokenSpan text = tokens_in(tokens_, body);
+  const std::string type = element_type(array);
+  if (array.memory == nullptr || !array.memory->sides.empty() || (!type.ends_with('*') && class_of(type) == nullptr) ||
+      !contains(tokens_in(tokens_, variable), "&") || !contains(text, "cudaMalloc") || std::ranges::any_of(text, jumps))
+    return false;
+  const Term bytes = unwrapped(array.memory->bytes);
+  const Term count = array.memory->count ? array.memory->count : (bytes->symbol == '*' ? bytes->left : unknown());
+  if (!count->value || count->value > kMostVisited) return false;
+  for (int64_t at = 0; at < *count->value; ++at) {
+    frames_.back().scopes.back()[tokens_[variable.end - 1].text] = store_.element(array, whole(at)).cell;
+    statement(body);
+  }
+  return true;
+}
+
 void Reader::loop_over(Range variable, const Operand& container, Range body) {
+  if (visits_each(variable, container.value, body)) return;
   const Store::Mark mark = store_.mark();
   const Operand first = container.parts.empty() ? store_.element(container.value, whole(0)) : container.parts[0];
   for (const Operand& part : container.parts) store_.spoil(part.value);
   const std::string& name = tokens_[variable.end - 1].text;
   const bool is_reference = contains(tokens_in(tokens_, variable), "&");
-  // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes).
   if (is_reference && first.cell != nullptr && first.value.type.ends_with('*')) {
     frames_.back().scopes.back()[name] = first.cell;
   } else {

@@ -360,6 +360,25 @@ TEST(Run, KeepsTheRulesOfCooperativeLaunchesStreamsAndResets) {
   EXPECT_EQ(finished.out, "cudaSuccess\ncudaErrorCooperativeLaunchTooLarge\n1 1 1 1 1024 0") << finished.error;
 }
 
+TEST(Run, AGraphIsDrawnWithItsEdges) {
+  const TemporaryFolder folder;
+  const Finished run = run_text(R"(extern "C" __global__ void step(int*) {}
+    int main(int, char** words) {
+      int* d;
+      cudaStream_t stream;
+      cudaGraph_t graph;
+      cudaMalloc(&d, 4), cudaStreamCreate(&stream), cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+      cudaMemsetAsync(d, 0, 4, stream);
+      step<<<1, 1, 0, stream>>>(d);
+      cudaStreamEndCapture(stream, &graph);
+      return cudaGraphDebugDotPrint(graph, words[1], 0);
+    })",
+                                fmt::format("-- '{}'", folder / "g.dot"));
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(app::read_file(folder / "g.dot"),
+              AllOf(HasSubstr("0 [label=\"MEMSET\"]"), HasSubstr("1 [label=\"step\"]"), HasSubstr("0 -> 1")));
+}
+
 TEST(Run, TheHeapLastsFromLaunchToLaunch) {
   const Finished run = run_text(R"(#include <cstdio>
     __device__ int* blocks[2];

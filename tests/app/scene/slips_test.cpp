@@ -122,5 +122,21 @@ TEST(Slips, OnlyTheLevelOfASearchIsAHarmlessMark) {
   }
 }
 
+TEST(Slips, AdviceFitsWhatTheFileHasDoneAlready) {
+  const Traced padded = opened(R"(__global__ void k(float* a) {
+      __shared__ float t[16][17];
+      t[threadIdx.y][threadIdx.x] = 1;
+      __syncthreads();
+      a[threadIdx.y * 16 + threadIdx.x] = t[threadIdx.x][threadIdx.y];
+    }
+    int main() { float* d; cudaMalloc(&d, 1024); k<<<1, dim3(16, 16)>>>(d); })");
+  EXPECT_THAT(padded.insight.hints.at(0).message, ::testing::HasSubstr("The rows are padded"));
+  const Traced parent = opened(R"(__global__ void child(float* p) { p[threadIdx.x] = 1; }
+    __global__ void parent(float* p) { child<<<1, 32>>>(p); }
+    int main() { float* p; cudaMalloc(&p, 128); parent<<<1, 1>>>(p); })",
+                               {.kernel = "parent"});
+  EXPECT_THAT(parent.insight.hints, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace warplens::testing

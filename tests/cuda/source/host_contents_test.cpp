@@ -192,7 +192,7 @@ TEST(HostContents, SizesMayFollowFromThem) {
             "3");
   for (const char* loop : {"for (int i = 0; i < 9; i++) if (rand()) v.push_back(i);", "v.push_back(1); load(v);",
                            "for (int i = 0; i < rand(); i++) v.push_back(i);", "if (rand()) v.push_back(1);",
-                           "for (int i = 0; i < 99999; i++) v.push_back(i);", "load(v); v.push_back(1);"})
+                           "for (int i = 0; i < 99999; i += 2) v.push_back(i);", "load(v); v.push_back(1);"})
     EXPECT_THAT(n_after(std::string("std::vector<int> v;") + loop + "n = v.size();"), IsEmpty()) << loop;
 }
 

@@ -259,5 +259,22 @@ TEST(HostLaunch, ADeviceVariableIsReadAsItWasDeclared) {
   EXPECT_EQ(n_with("change<<<1, 1>>>();"), "");
 }
 
+TEST(HostLaunch, AGraphsKernelNodeIsALaunch) {
+  const HostLaunch launch = launch_in(R"(int main() {
+    float* d;
+    int n = 700, m = 3;
+    void* arguments[] = {&d, &n, &m};
+    cudaKernelNodeParams node = {0};
+    node.func = (void*)k;
+    node.gridDim = dim3(11, 2);
+    node.blockDim = dim3(64);
+    node.kernelParams = (void**)arguments;
+    cudaGraphAddKernelNode(&made, graph, nullptr, 0, &node);
+  })");
+  EXPECT_THAT(launch.grid, ElementsAre("11", "2", "1"));
+  EXPECT_THAT(launch.block, ElementsAre("64", "1", "1"));
+  EXPECT_THAT(launch.arguments, ElementsAre(Pair("m", "3"), Pair("n", "700")));
+}
+
 }  // namespace
 }  // namespace warplens::source

@@ -160,5 +160,50 @@ TEST(HostObjects, ClassesThatHoldOrInheritThemselvesAreSurvived) {
   EXPECT_EQ(n_after("struct A {}; struct A : A { A a, b, c, d, e; A() : A() {} }; n = 9;"), "9");
 }
 
+TEST(HostObjects, ContainersKnowTheirSizes) {
+  for (const char* statements :
+       {"std::array<float, 700> h; n = h.size();", "std::string s(700, 'A'); n = s.length();",
+        "std::vector<float> a(900), b(a.begin() + 100, a.begin() + 800); n = b.size();",
+        "std::vector<float> a(700); thrust::device_vector<float> b(a.begin(), a.end()); n = b.size();",
+        "std::vector<float> h; for (int i = 0; i < 700; ++i) h.push_back(rand()); n = h.size();",
+        "std::vector<int> h(100); for (int i = 1; i <= 300; i++) { h.push_back(rand()); h.push_back(0); } n = "
+        "h.size();",
+        "std::array<int, 3> a = {{1, 700, 3}}; n = a.at(1);", "std::array<int, 3> a{1, 2, 3}; a.fill(700); n = a[2];",
+        "std::array<float, 175> h; n = sizeof(h);", "n = std::min({800, 700, 900});"})
+    EXPECT_EQ(n_after(statements), "700") << statements;
+}
+
+TEST(HostObjects, ALoopThatMayAppendMoreOrLessGivesNoSize) {
+  for (const char* body : {"if (i % 3) h.push_back(rand());", "{ h.push_back(rand()); if (i > 900) break; }",
+                           "{ h.push_back(rand()); ++i; }", "{ h.push_back(rand()); if (i > 900) h.pop_back(); }",
+                           "{ h.push_back(rand()); if (i == 900) last -= 5; }"}) {
+    EXPECT_EQ(n_after(fmt::format(
+                  "std::vector<int> h; int last = 5000; for (int i = 0; i < last; ++i) {} n = h.size();", body)),
+              "")
+        << body;
+  }
+}
+
+TEST(HostObjects, PointersAreComparedByWhereTheyLead) {
+  EXPECT_EQ(n_after("float a[4], b[4]; if (a == b) n = 9;"), "7");
+  EXPECT_EQ(n_after("float a[4]; for (float* p = a; p < a + 4; ++p) ++n;"), "");
+}
+
+TEST(HostObjects, AllocationsAreFollowedThroughArraysAliasesAndViews) {
+  for (const char* code :
+       {"int main() { float* d[3]; for (auto& p : d) cudaMalloc(&p, 2800); k<<<1, 1>>>(d[2], 1, 1); }",
+        R"(struct Lane { float* d; };
+              int main() { std::array<Lane, 3> all; for (auto& one : all) cudaMalloc(&one.d, 2800); k<<<1, 1>>>(all[1].d, 1, 1); })",
+        R"(template <class T> using Owned = std::unique_ptr<T[], Free>;
+              template <class T> Owned<T> make(int n) { T* p; cudaMalloc(&p, n * 4); return Owned<T>(p); }
+              int main() { auto d = make<float>(700); k<<<1, 1>>>(d.get(), 1, 1); })",
+        R"(template <class T> struct View { T* p; int n; };
+              View<float> make() { float* p; cudaMalloc(&p, 2800); return {p, 1}; }
+              int main() { k<<<1, 1>>>(make().p, 1, 1); })"}) {
+    HostLaunch launch = launch_in(code);
+    EXPECT_THAT(launch.buffers["a"].factors, testing::ElementsAre("700")) << code;
+  }
+}
+
 }  // namespace
 }  // namespace warplens::source

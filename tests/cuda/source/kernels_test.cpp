@@ -95,6 +95,17 @@ TEST(Templates, AreFollowedThroughHostTemplates) {
               ElementsAre("fill<int,32>", "fill<double,4>"));
 }
 
+TEST(Templates, AreFollowedThroughMemberTemplates) {
+  EXPECT_THAT(kernel_names(R"(template <class T, int kBlock> __global__ void k(T* a) { *a = kBlock; }
+    struct Runner {
+      static constexpr int kThreads = 64;
+      template <class T> static void go(T* a) { k<T, kThreads><<<1, 1>>>(a); }
+      template <int kSize> void with(short* a) { k<short, kSize><<<1, 1>>>(a); }
+    };
+    int main() { double* d; Runner::go(d); Runner().with<8>(nullptr); })"),
+              ElementsAre("k<double,64>", "k<short,8>"));
+}
+
 TEST(Templates, TakeTypesFromALaunchsArguments) {
   EXPECT_THAT(kernel_names(R"(
     template <typename T> __global__ void zero(int n, T* p) { p[n] = 0; }
