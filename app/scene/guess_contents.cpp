@@ -43,7 +43,10 @@ RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, 
   const Variables variables = variables_of(setup);
   // A search reads only those of its frontier, which may lack the last few.
   const int64_t slack = holds_offsets(own, usage) ? 16 : 0;
+  const std::string guarded = usage.vectors.contains(own) ? usage.vectors.at(own) : "";
   const auto rows = std::ranges::find_if(names, [&](const std::string& name) {
+    // A frontier of one vertex would match any scalar of 1.
+    if (is_certain && try_evaluate(guarded, variables) > variables.at(name)) return false;
     const int64_t unread = variables.at(name) + 1 - static_cast<int64_t>(survey.reads.end);
     return unread >= 0 && unread <= std::min(slack, variables.at(name) / 16);
   });
@@ -56,7 +59,6 @@ RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, 
   if (!is_certain && !has_any(lowercase(own), {"rowptr", "row_ptr", "colptr", "col_ptr"})) return {};
   if (has_shape && buffer->second.shape.size() == 1)
     return {entries != names.end() ? *entries : fmt::format("4*({}-1)", buffer->second.shape[0])};
-  const std::string guarded = usage.vectors.contains(own) ? usage.vectors.at(own) : "";
   const auto read_rows = static_cast<int64_t>(survey.reads.end - 1);
   const std::string count = try_evaluate(guarded, variables) >= read_rows ? guarded : std::to_string(read_rows);
   return {product_of({"4", count}), has_shape ? "" : count + "+1"};

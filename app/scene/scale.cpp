@@ -159,8 +159,11 @@ void shrink_costly_guesses(Setup& setup, const Program& program, const Axes& axe
   const Budget on_cpu = budget_of(program, EngineKind::kCpu, Scale::kAuto);
   const Cost budget{on_cpu.largest.elements, on_cpu.small.instructions};
   Variables sizes = variables_of({.arguments = setup.arguments});
+  // One thread has no tiles to fill.
+  const bool is_serial = setup.grid == Dim3{} && setup.block == Dim3{};
   std::erase_if(sizes, [&](const auto& entry) {
-    return !setup.guessed.contains(entry.first) || role_of(entry.first) > Role::kPitch || entry.second <= kSmallestSize;
+    return !setup.guessed.contains(entry.first) || role_of(entry.first) > Role::kPitch ||
+           entry.second <= (is_serial ? kWarpSize : kSmallestSize);
   });
   if (sizes.empty() || !has_site(program, SiteKind::kLoop)) return;
   const auto divided = [&](int64_t divisor) {

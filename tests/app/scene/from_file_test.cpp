@@ -647,6 +647,36 @@ TEST(FromFile, ASearchGetsAFrontier) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());
 }
 
+TEST(FromFile, TheSourceOfASearchHasNeighbors) {
+  const Traced traced = opened(R"(
+    __global__ void k(const int* starts, const int* targets, int* levels, int n, int level) {
+      int v = blockIdx.x * blockDim.x + threadIdx.x;
+      if (v >= n || levels[v] != level - 1) return;
+      for (int e = starts[v]; e < starts[v + 1]; ++e) levels[targets[e]] = level;
+    }
+    void search(int* starts, int* targets) {
+      std::vector<int> levels(1000, -1);
+      int* d;
+      levels[0] = 0;
+      cudaMalloc(&d, 4000), cudaMemcpy(d, levels.data(), 4000, cudaMemcpyHostToDevice);
+      k<<<4, 256>>>(starts, targets, d, 1000, 1);
+    })");
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(1001));
+  EXPECT_GT(traced.run().trace.buffers[2].survey.writes.accesses, 0);
+}
+
+TEST(FromFile, OneThreadWithCubicWorkGetsASmallMatrix) {
+  const Traced traced = opened(R"(
+    __global__ void k(int* d, int n) {
+      for (int via = 0; via < n; ++via)
+        for (int i = 0; i < n; ++i)
+          for (int j = 0; j < n; ++j) d[i * n + j] = min(d[i * n + j], d[i * n + via] + d[via * n + j]);
+    }
+    void launch(int* d, int n) { k<<<1, 1>>>(d, n); })");
+  EXPECT_LT(std::stoi(traced.setup.arguments.at("n")), 100);
+  expect_exact_cover(traced);
+}
+
 TEST(FromFile, OneThreadGetsMoreThanOneElement) {
   const Traced traced = opened(R"(
     __global__ void k(float* a, int n) { for (int i = 0; i < n; ++i) a[i] = 1; }
