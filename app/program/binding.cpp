@@ -64,10 +64,11 @@ std::string stray_member_text(const std::string& holder, const std::string& memb
 // Buffers are numbered as they are found: the parameters', the variables, and then those that pointers in data reach.
 class Binder {
  public:
-  Binder(ProgramKernel& kernel, DeviceMemory& memory)
+  Binder(ProgramKernel& kernel, DeviceMemory& memory, std::span<const BufferSetup> earlier)
       : kernel_(kernel),
         types_(kernel.module.types),
         memory_(memory),
+        earlier_(earlier),
         code_(kernel.declared()->kernel->code),
         arguments_(kernel.recorded.written.signature.arguments) {}
 
@@ -258,6 +259,12 @@ class Binder {
       follow_texture(load_as<uint64_t>(bound.allocation->contents + at), [&] { return holder + ".texture"; });
   }
 
+  SharedBytes copy_of(std::span<const uint8_t> bytes) const {
+    const auto same = std::ranges::find_if(
+        earlier_, [&](const BufferSetup& one) { return std::ranges::equal(*one.fill.bytes, bytes); });
+    return same != earlier_.end() ? same->fill.bytes : SharedBytes({bytes.begin(), bytes.end()});
+  }
+
   Binding finish() {
     Binding binding{.built = kernel_.variant(arguments_, wiring_.textures.size()),
                     .stray = std::move(stray_),
@@ -292,7 +299,7 @@ class Binder {
         continue;
       }
       const uint64_t bytes = std::min(element_count(buffer.shape) * region.type.bytes, allocation->bytes);
-      buffer.fill.bytes.to_change().assign(allocation->contents, allocation->contents + bytes);
+      buffer.fill.bytes = copy_of({allocation->contents, bytes});
       buffer.unwritten = allocation->unwritten;
     }
     wire_launch(binding.launch, binding.wiring, code);
@@ -302,6 +309,7 @@ class Binder {
   ProgramKernel& kernel_;
   PointerTypes& types_;
   DeviceMemory& memory_;
+  std::span<const BufferSetup> earlier_;
   const Code& code_;  // as declared
   std::vector<Argument> arguments_;
   std::vector<uint8_t> parameters_;
@@ -343,8 +351,9 @@ void grow_heap(const Binding& binding, const analysis::Run& run) {
 
 }  // namespace
 
-Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory) {
-  return Binder(kernel, memory).bind(parameters);
+Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory,
+             std::span<const BufferSetup> earlier) {
+  return Binder(kernel, memory, earlier).bind(parameters);
 }
 
 uint64_t program_address(const Binding& binding, const analysis::Run& run, uint64_t address) {

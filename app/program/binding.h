@@ -26,7 +26,9 @@ struct Binding {
 };
 
 // `parameters` lie one after another, unaligned. The launch lacks its geometry. Throws Error.
-Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory);
+// Bytes that `earlier` has too are shared with it, which saves a timing loop most of its copying.
+Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory,
+             std::span<const BufferSetup> earlier);
 
 // The program's own address for one that the launch has formed. Any that leads to no allocation is left as it is.
 uint64_t program_address(const Binding& binding, const analysis::Run& run, uint64_t address);

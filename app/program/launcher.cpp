@@ -175,7 +175,7 @@ wire::Launched::Result Launcher::check_sizes(const ProgramKernel& kernel, const 
 LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted, std::string_view parameters,
                                DeviceMemory& memory, std::optional<uint64_t> parent) {
   if (const auto result = check_sizes(kernel, wanted); result != wire::Launched::Result::kDone) return {result};
-  Binding binding = bind(kernel, parameters, memory);
+  Binding binding = bind(kernel, parameters, memory, last_ ? last_->launch.buffers : std::span<const BufferSetup>());
   if (parent) {
     for (std::string& sentence : binding.stray) sentence += " Or it leads to its parent's shared or local memory.";
   }

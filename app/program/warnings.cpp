@@ -19,7 +19,6 @@ constexpr uint64_t kLikelyBugs[] = {
     187,                // = for ==
     549,                // a variable that is never set
     940,                // no return
-    20011, 20014,       // a host function called from __host__ __device__ code
     20091, 20092,       // a device variable read or written by the host
 };
 
