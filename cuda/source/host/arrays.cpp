@@ -148,7 +148,8 @@ std::vector<Reader::Growth> Reader::growths_in(Range body, Range condition, cons
   if (!rounds || rounds->varies || rounds->value.value_or(1) <= 0) return {};
   const TokenSpan text = tokens_in(tokens_, body), asked = tokens_in(tokens_, condition);
   for (size_t at = 0; at < text.size(); ++at) {
-    const bool is_changed = is_assignment(text_at(text, at + 1)) || is_one_of(text_at(text, at + 1), {"++", "--"}) ||
+    const bool is_changed = is_assignment(text_at(text, at + 1)) || text_at(text, at + 2).ends_with("_back") ||
+                            is_one_of(text_at(text, at + 1), {"++", "--"}) ||
                             is_one_of(text_at(text, at - 1), {"++", "--", "&", ">>"});
     if (is_one_of(text[at].text, {"break", "continue", "return", "goto"}) ||
         (is_changed && text[at].is_word() && contains(asked, text[at].text)))
@@ -166,6 +167,8 @@ std::vector<Reader::Growth> Reader::growths_in(Range body, Range condition, cons
     if (vector == nullptr || !vector->is_vector || store_.unsure > vector->memory->unsure || contains(asked, name) ||
         std::ranges::count(text, name, &Token::text) != each)
       continue;
+    const auto is_function = [&](const Token& token) { return functions_.contains(token.text); };
+    if (globals_.contains(name) && std::ranges::any_of(text, is_function)) continue;
     const Memory& memory = *vector->memory;
     const Term added = each == 1 ? rounds : apply("*", rounds, whole(each));
     growths.push_back({*vector, memory.is_empty ? added : apply("+", memory.count, added)});

@@ -17,6 +17,8 @@ bool is_blank(const Value& value) {
 
 void Reader::find_classes() {
   classes_["cudaExtent"] = {.name = "cudaExtent", .names = {"width", "height", "depth"}};
+  classes_["cudaKernelNodeParams"] = {.name = "cudaKernelNodeParams",
+                                      .names = {"func", "gridDim", "blockDim", "sharedMemBytes", "kernelParams"}};
   std::map<std::string, std::string> texts;
   for (const Declaration& declaration : program_.outline.declarations) {
     const TokenSpan text = tokens_in(tokens_, after_template_head(declaration));

@@ -84,6 +84,7 @@ void Reader::definition(Range& range, bool is_typedef) {
     range.begin = range.end;
     return;
   }
+  const std::string name(peek(rest, is_one_of(peek(rest, 1), {"class", "struct"}) ? 2 : 1));
   while (is_one_of(peek(rest), {":", "::"}) || is_word(rest)) ++rest.begin;
   if (peek(rest) != "{") return;
   const Range body = take_brackets(rest);
@@ -93,7 +94,8 @@ void Reader::definition(Range& range, bool is_typedef) {
     const std::string enumerator(peek(item));
     take_until(item, "=");
     if (item.begin < item.end) next = number_of(expression(item));
-    store_.assign(declare(enumerator, "int"), {.number = next}, false);
+    store_.assign(qualified_[fmt::format("{}::{}", name, enumerator)] = declare(enumerator, "int"), {.number = next},
+                  false);
     next =
         next->value < INT32_MAX && next->value > INT32_MIN ? whole(static_cast<int64_t>(*next->value) + 1) : unknown();
   }
@@ -134,8 +136,9 @@ bool Reader::declaration(Range range) {
   if (!is_bracketed && (!is_word(first) || !is_one_of(peek(first, 1), {"", "=", "(", "[", "{", ","}))) return false;
   for (const Range item : items_of(range)) declarator(item, *type, is_typedef);
   // An earlier call of the function may have changed it.
+  const bool is_later = is_kept && (!statics_.insert(range.begin).second || store_.loops > 0);
   if (Value* kept = find(peek(first));
-      is_kept && kept != nullptr && (class_of(kept->type) != nullptr || (store_.loops > 0 && kept->memory == nullptr)))
+      is_kept && kept != nullptr && (class_of(kept->type) != nullptr || (is_later && kept->memory == nullptr)))
     store_.forget(kept);
   return true;
 }
@@ -206,7 +209,7 @@ void Reader::declarator(Range range, Type type, bool is_typedef) {
   memory.sides = sides;
   memory.stars = std::ranges::count(element, '*');
   memory.began_as_zeros = frames_.size() == 1;
-  if (is_std_array) memory.count = count;
+  if (is_std_array) memory.count = count, memory.owner = cell, cell->is_vector = true;
   if (is_braced) memory.overwrite({"0"});
   const bool has_two_braces = is_std_array && parts.size() == 1 && parts[0].is_list;
   if (is_braced && !parts.empty()) set_elements(*cell, has_two_braces ? parts[0].parts : parts);

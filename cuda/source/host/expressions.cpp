@@ -30,6 +30,18 @@ char extreme_picked(TokenSpan condition, TokenSpan yes, TokenSpan no) {
   return 0;
 }
 
+// As int (*name)[8], int (&name)[8] or a parameter int name[][8] do, whose sides are not kept.
+bool leads_to_arrays(TokenSpan function, const std::string& name) {
+  const size_t parameters_end = closing(function, 1);
+  for (size_t at = 2; at + 2 < function.size(); ++at) {
+    if (function[at] != name) continue;
+    if (function[at - 2] == "(" && function[at + 1] == ")" && function[at + 2] == "[") return true;
+    if (at < parameters_end && function[at + 1] == "[" && text_at(function, closing(function, at + 1) + 1) == "[")
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Operand Reader::expression(Range range) {
@@ -146,7 +158,8 @@ Operand Reader::combine(std::string_view symbol, const Operand& left, const Oper
     return {{.number = offset, .memory = left.value.memory, .type = left.value.type}};
   }
   if (left.value.memory != nullptr && right.value.memory != nullptr && !is_one_of(symbol, {"&&", "||", "and", "or"})) {
-    const bool are_apart = left.value.memory != right.value.memory && is_one_of(symbol, {"==", "!="});
+    const bool are_apart =
+        left.value.memory != right.value.memory && !left.value.is_vector && is_one_of(symbol, {"==", "!="});
     return number(are_apart ? whole(symbol == "!=" ? 1 : 0) : unknown());
   }
   if (right.value.memory != nullptr && symbol == "+") return combine(symbol, right, left);
@@ -178,6 +191,7 @@ Operand Reader::unary(Range& range) {
   if (first == "*") return store_.element(operand.value, whole(0));
   if (first == "&") {
     const bool is_row = operand.cell == nullptr && operand.value.memory != nullptr;
+    if (operand.value.is_array) operand.value.is_vector = false;
     if (operand.value.is_array || is_row || !operand.value.function.empty()) return operand;
     const bool is_data = operand.element_of != nullptr && !operand.value.type.ends_with('*');
     if (is_data) return {{.number = operand.index, .memory = operand.element_of, .type = operand.value.type + '*'}};
@@ -230,8 +244,16 @@ Operand Reader::measured(Range& range) {
     range = rest;
     return number(inside.begin == inside.end ? size_of(type->name) : unknown());
   }
+  const size_t start = range.begin;
   const Value value = unary(range).value;
-  return number(value.is_array && value.memory != nullptr ? value.memory->bytes : size_of(value.type));
+  if (value.is_array && value.memory != nullptr) return number(value.memory->bytes);
+  const Declaration* function = frames_.back().function;
+  const auto has_rows = [&](const Token& name) {
+    return name.is_word() && function != nullptr &&
+           leads_to_arrays(tokens_in(tokens_, {function->name, start}), name.text);
+  };
+  const bool is_open = value.is_vector || std::ranges::any_of(tokens_in(tokens_, {start, range.begin}), has_rows);
+  return number(is_open ? unknown() : size_of(value.type));
 }
 
 Operand Reader::postfix(Range& range, Operand operand) {
@@ -239,8 +261,10 @@ Operand Reader::postfix(Range& range, Operand operand) {
     const Step step(*this);
     const std::string_view next = peek(range);
     if (next == "[") {
-      if (operand.value.memory == nullptr && !operand.value.type.ends_with('*') && operand.value.target == nullptr)
+      if (operand.value.memory == nullptr && !operand.value.type.ends_with('*') && operand.value.target == nullptr) {
         store_.spoil(operand.value);
+        if (operand.element_of != nullptr) operand.element_of->overwrite({});  // its rows were taken for numbers
+      }
       operand = store_.element(operand.value, number_of(expression(take_brackets(range))));
     } else if (next == "(" && starts_launch(operand.value.function)) {
       const size_t at = range.begin - 1;
@@ -285,13 +309,13 @@ Operand Reader::member(Range& range, Operand object, bool is_pointer) {
   if (is_pointer) object = store_.element(object.value, whole(0));
   if (peek(range) == "(") {
     const Operands arguments = operands(take_brackets(range));
-    const bool is_counted = object.value.is_vector ||
-                            (object.value.is_array && object.value.memory != nullptr && object.value.memory->count);
-    if (is_counted && is_one_of(name.function, {"at", "front", "back"})) {
+    if (object.value.is_vector && is_one_of(name.function, {"at", "front", "back"})) {
       const Term end = name.function == "back" ? apply("-", object.value.memory->count, whole(1)) : whole(0);
       return store_.element(object.value, arguments.empty() ? end : number_of(arguments[0]));
     }
     const Class* owner = class_of(object.value.type);
+    if (owner == nullptr && object.element_of != nullptr && object.value.memory == nullptr)
+      object.element_of->overwrite({});
     if (owner == nullptr) return {method_call(object, name.function, arguments)};
     if (object.element_of != nullptr) object.element_of->lose_pattern();
     Value* self = object.cell != nullptr ? object.cell : &(*store_.make_cell("") = object.value);
@@ -402,6 +426,8 @@ Operand Reader::named(Range& range) {
     if (shared_names_.contains(outer.function) && peek(range) != "(") return {};
     const auto global = function.type == "::" ? globals_.find(function.function) : globals_.end();
     Value* cell = is_qualified ? (global != globals_.end() ? global->second : nullptr) : find(function.function);
+    if (const auto own = qualified_.find(outer.function + "::" + function.function); own != qualified_.end())
+      cell = own->second;
     if (cell != nullptr && (cell->is_type || peek(range) != "::")) {
       if (!cell->is_type) return {*cell, cell};
       function = {.function = cell->type, .template_arguments = cell->template_arguments};

@@ -71,6 +71,8 @@ bool only_warms_up(const Call& call, const Call& later) {
 void Reader::start_at(const Declaration& function, bool knows_arguments, std::optional<Range> template_list) {
   store_ = {};
   globals_.clear();
+  qualified_.clear();
+  statics_.clear();
   device_fills_.clear();
   host_numbers_.clear();
   lambdas_.clear();
@@ -83,6 +85,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     const auto [first, last] = functions_.equal_range(name);
     return std::any_of(first, last, [](const auto& entry) { return entry.second->has_body; });
   };
+  std::map<std::string, std::map<std::string, Value*>> namesakes;  // by name, then by scope
   for (const Declaration& global : program_.outline.declarations) {
     const Step step(*this);
     Range range = after_template_head(global);
@@ -94,6 +97,11 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
       continue;
     if (global.parameter_list != 0 && is_defined(tokens_[global.name].text)) continue;
     declaration(take_until(range, ";"));
+    for (const std::string& name : global.names) {
+      if (!globals_.contains(name)) continue;
+      namesakes[name][global.scope] = globals_.at(name);
+      if (!global.scope.empty()) qualified_[innermost(global.scope) + name] = globals_.at(name);
+    }
     if (contains(tokens_in(tokens_, global.range), "__managed__")) {
       for (const std::string& name : global.names) share_with_device(find(name));
       managed_.insert(global.names.begin(), global.names.end());
@@ -103,6 +111,10 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
     for (const std::string& name : global.names) {
       if (Value* cell = find(name); cell != nullptr && !cell->is_array) store_.forget(cell);
     }
+  }
+  // Which of several a plain name means may depend on using-directives.
+  for (const auto& [name, cells] : namesakes) {
+    if (cells.size() > 1) globals_[name] = cells.contains("") ? cells.at("") : store_.make_cell("");
   }
 
   Operands arguments;
@@ -356,7 +368,8 @@ void Reader::launch_by_configuration(const Operands& arguments, size_t at) {
 void Reader::launch_by_call(Operands arguments, size_t at) {
   if (tokens_[at] == "cudaLaunchKernelEx") return launch_by_configuration(arguments, at);
   if (arguments.size() < 4) return;
-  if (tokens_[at] == "cudaGraphAddKernelNode") {
+  const bool is_node = tokens_[at] == "cudaGraphAddKernelNode";
+  if (is_node) {
     arguments = members_behind(arguments.back(), {"func", "gridDim", "blockDim", "kernelParams", "sharedMemBytes"});
     if (!arguments.back().value.number) arguments.pop_back();  // it is left as zeroed
   }
@@ -366,6 +379,7 @@ void Reader::launch_by_call(Operands arguments, size_t at) {
   for (int64_t i = 0; list.memory != nullptr && list.memory->cells.contains(i); ++i) {
     Value* cell = list.memory->cells.at(i)->target;
     passed.push_back(cell != nullptr ? Operand{*cell, cell} : Operand{});
+    if (is_node) store_.spoil(passed.back().value);  // other nodes fill it, and later
   }
   launch(arguments[0].value, geometry, passed, at);
 }

@@ -108,8 +108,9 @@ std::optional<Value> Reader::standard_call(const Value& function, const Operands
       picked = picked ? apply_function(name, picked, number_of(part)) : number_of(part);
     return Value{.number = picked};
   }
-  // The last is an alias of one.
-  if (is_one_of(name, {"unique_ptr", "shared_ptr"}) || name.ends_with('*')) return arguments[0].value;
+  if (is_one_of(name, {"unique_ptr", "shared_ptr"})) return arguments[0].value;
+  if (name.ends_with('*')) return cast_to(arguments[0].value, name);  // through an alias
+  if (name.ends_with("stream")) return Value{.type = name};
   if (name == "get" && arguments[0].value.members.contains(given)) return *arguments[0].value.members.at(given);
   if (name != "tie") return std::nullopt;
   for (const Operand& argument : arguments) store_.write(argument, {.number = unknown()});
@@ -237,6 +238,7 @@ bool Reader::texture_call(const std::string& name, const Operands& arguments) {
 Value Reader::method_call(const Operand& object, std::string_view name, const Operands& arguments) {
   Memory* memory = object.value.memory;
   if (memory != nullptr && is_one_of(name, {"data", "get", "begin", "c_str"})) return start_of(object.value);
+  if (memory != nullptr && memory->count && name == "empty") return {.number = apply("==", memory->count, whole(0))};
   if (memory != nullptr && memory->count && name == "end")
     return {.number = memory->count, .memory = memory, .type = object.value.type};
   if (memory != nullptr && name == "fill" && arguments.size() == 1)
@@ -246,9 +248,10 @@ Value Reader::method_call(const Operand& object, std::string_view name, const Op
     return {};
   }
   if (memory != nullptr && memory->count && is_one_of(name, {"size", "length"})) return {.number = memory->count};
-  if (memory != nullptr &&
-      is_one_of(name, {"resize", "assign", "push_back", "emplace_back", "insert", "clear", "erase", "pop_back"}))
+  if (memory != nullptr && is_one_of(name, {"resize", "assign", "push_back", "emplace", "emplace_back", "insert",
+                                            "clear", "erase", "pop_back"}))
     change_vector(object, name, arguments);
+  if (memory != nullptr && is_one_of(name, {"rbegin", "rend"})) memory->overwrite({});
   if (memory != nullptr && name == "swap" && arguments.size() == 1)
     return library_call({.function = "swap"}, {object, arguments[0]}).value_or(Value{});
   if (memory == nullptr && object.cell != nullptr && arguments.empty() && is_accessor(name)) {

@@ -162,6 +162,10 @@ Value* Reader::find(std::string_view name) const {
   for (size_t i = scopes.size(); i-- > 0;) {
     if (const auto found = scopes[i].find(name); found != scopes[i].end()) return found->second;
   }
+  if (const Declaration* function = frames_.back().function; function != nullptr && !function->scope.empty()) {
+    const auto own = qualified_.find(innermost(function->scope).append(name));
+    if (own != qualified_.end()) return own->second;
+  }
   const auto found = globals_.find(name);
   return found == globals_.end() ? nullptr : found->second;
 }

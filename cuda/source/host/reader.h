@@ -23,6 +23,9 @@ inline bool has_launch(TokenSpan tokens) {
   return std::ranges::any_of(tokens, [](const Token& token) { return starts_launch(token.text); });
 }
 
+// "b::" of the scope "a::b::".
+inline std::string innermost(const std::string& scope) { return scope.substr(scope.rfind(':', scope.size() - 3) + 1); }
+
 class Reader {
  public:
   Reader(const Program& program, const Device& device);
@@ -258,6 +261,8 @@ class Reader {
 
   Store store_;
   Scope globals_;
+  Scope qualified_;           // those of namespaces and enums again, as "a::B", by the innermost alone
+  std::set<size_t> statics_;  // where the static variables that have been met are declared
   std::deque<Frame> frames_;
   std::map<std::string, std::string> device_fills_;
   std::set<std::string> managed_;        // variables

@@ -228,11 +228,15 @@ Term Reader::rounds_of(Range condition, Range step) {
   const std::string_view symbol = peek(condition, 1);
   const bool counts = spelled == name + "++" || spelled == "++" + name || spelled == name + "+=1" ||
                       spelled == fmt::format("{0}={0}+1", name);
-  if (counter == nullptr || !counter->number || !counts || !is_one_of(symbol, {"<", "<=", "!="})) return nullptr;
+  if (counter == nullptr || !counter->number || !counts || !is_one_of(symbol, {"<", "<=", "!="}) ||
+      weakest_operator(condition) != condition.begin + 1)
+    return nullptr;
   Term end = number_of(expression(Range{condition.begin + 2, condition.end}));
   const std::optional<long double> start = counter->number->value;
   if (!start || *start > INT32_MAX || *start < INT32_MIN) return unknown();
   const int64_t skipped = static_cast<int64_t>(*start) - (symbol == "<=" ? 1 : 0);
+  if (end->is_float)
+    end = end->value ? converted(apply_function(symbol == "<" ? "ceil" : "floor", end, nullptr), "long") : unknown();
   return skipped == 0 ? end : apply("-", end, whole(skipped));
 }
 
@@ -288,17 +292,24 @@ bool Reader::only_assigns(Range body, std::string_view name) {
 // As in for (float*& buffer : buffers) cudaMalloc(&buffer, bytes), over a short array of pointers or objects.
 bool Reader::visits_each(Range variable, const Value& array, Range body) {
   constexpr int64_t kMostVisited = 16;
-  const auto jumps = [](const Token& token) { return is_one_of(token.text, {"break", "continue", "return"}); };
+  const auto jumps = [](const Token& token) { return is_one_of(token.text, {"break", "continue"}); };
+  const auto uses_cuda = [](const Token& token) { return token.text.starts_with("cuda"); };
   const TokenSpan text = tokens_in(tokens_, body);
   const std::string type = element_type(array);
   if (array.memory == nullptr || !array.memory->sides.empty() || (!type.ends_with('*') && class_of(type) == nullptr) ||
-      !contains(tokens_in(tokens_, variable), "&") || !contains(text, "cudaMalloc") || std::ranges::any_of(text, jumps))
+      std::ranges::none_of(text, uses_cuda) || std::ranges::any_of(text, jumps))
     return false;
   const Term bytes = unwrapped(array.memory->bytes);
   const Term count = array.memory->count ? array.memory->count : (bytes->symbol == '*' ? bytes->left : unknown());
   if (!count->value || count->value > kMostVisited) return false;
   for (int64_t at = 0; at < *count->value; ++at) {
-    frames_.back().scopes.back()[tokens_[variable.end - 1].text] = store_.element(array, whole(at)).cell;
+    const std::string& name = tokens_[variable.end - 1].text;
+    const Operand one = store_.element(array, whole(at));
+    if (contains(tokens_in(tokens_, variable), "&")) {
+      frames_.back().scopes.back()[name] = one.cell;
+    } else {
+      store_.assign(declare(name, ""), one.value, false);
+    }
     statement(body);
   }
   return true;

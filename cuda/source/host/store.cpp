@@ -197,6 +197,7 @@ void Store::write(const Operand& place, const Value& value) {
   effects += is_listed ? 0 : 1;
   const bool moves = place.index->varies && loops > 0;
   stores_.push_back({&memory, moves});
+  if (moves) lose_track(value);  // the rounds that are not read store such pointers too
   if (!moves) {
     memory.lose_pattern();
     if (memory.bytes->kind == Node::Kind::kSizeOf) memory.pattern = {constant};

@@ -205,5 +205,34 @@ TEST(HostObjects, AllocationsAreFollowedThroughArraysAliasesAndViews) {
   }
 }
 
+TEST(HostObjects, WhatIsNotFollowedLeavesNoOldValue) {
+  for (const char* statements :
+       {"std::vector<int> v = {1, 5, 3}; std::sort(v.rbegin(), v.rend()); n = v[0];",
+        "std::array<std::array<int, 2>, 2> a{}; a[0][0] = 3; n = *(int*)a.data();",
+        "int (*a)[8] = new int[8][8](); a[0][0] = 2; n = *(int*)a;", "int (*a)[8]; n = sizeof(*a);",
+        "int *all = (int*)calloc(2500, 4), *rows[50]; for (int i = 0; i < 50; ++i) rows[i] = all + 50 * i; rows[30][2] "
+        "= 1; n = all[1502];",
+        "std::vector<int> a(4, 1), b(4, 1); n = a == b;", "std::vector<int> v(4); n = sizeof(v);",
+        "std::vector<int> v; for (int i = 0; i < 5000 && n > 0; ++i) v.push_back(rand()); n = v.size();",
+        "std::istringstream(\"200\") >> n;"})
+    EXPECT_EQ(n_after(statements), "") << statements;
+}
+
+TEST(HostObjects, ACopyOfAnArrayAndANamesakeAreOthers) {
+  EXPECT_EQ(n_after("std::array<int, 2> a = {1, 2}; auto b = a; a[0] = 9; n = b[0];"), "1");
+  EXPECT_EQ(n_after("std::vector<int> v; for (int i = 0; i < 4999.5; ++i) v.push_back(rand()); n = v.size();"), "5000");
+  HostLaunch launch = launch_in(R"(namespace a { const int kSize = 64; int size() { return kSize; } }
+    namespace b { const int kSize = 16; }
+    enum class Wide { kSide = 32 };
+    enum class Narrow { kSide = 8 };
+    int main() { k<<<b::kSize, (int)Wide::kSide>>>(nullptr, a::kSize, a::size()); })");
+  EXPECT_THAT(launch.arguments, testing::ElementsAre(testing::Pair("m", "64"), testing::Pair("n", "64")));
+  EXPECT_EQ(launch.grid[0], "16");
+  EXPECT_EQ(launch.block[0], "32");
+  launch = launch_in(
+      "int next() { static int last = 0; return ++last; } int main() { next(); k<<<1, 1>>>(nullptr, next(), 0); }");
+  EXPECT_FALSE(launch.arguments.contains("n"));
+}
+
 }  // namespace
 }  // namespace warplens::source
