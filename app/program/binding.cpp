@@ -4,7 +4,6 @@
 #include <set>
 
 #include "app/scene/pointer_fills.h"
-#include "cuda/analysis/counts.h"
 #include "cuda/ptx/passes.h"
 
 namespace warplens::app {
@@ -13,21 +12,11 @@ namespace {
 using ptx::kHeapSymbol;
 
 constexpr size_t kLongestName = 40;
-constexpr uint64_t kWord = sizeof(uint64_t);
-
-// Calls `each` with the offset of every place that may hold a pointer, its element, and its field if it has one.
-template <class Each>
-void for_each_pointer(const Bound& bound, Each each) {
-  const uint64_t bytes = bound.allocation->bytes, stride = bound.type->elements.type.bytes;
-  for (uint64_t at = 0; bound.scans_words && at + kWord <= bytes; at += kWord) each(at, at / stride, nullptr);
-  if (bound.scans_words || bound.type->pointers.empty()) return;
-  for (uint64_t start = bound.phase; start + stride <= bytes; start += stride) {
-    for (const PointerField& field : bound.type->pointers) each(start + field.offset, start / stride, &field);
-  }
-}
+// So few objects may be of a derived class, or keep an address in an integer. In more, data might pass for one.
+constexpr uint64_t kFewObjectsBytes = 4096;
 
 Shape shape_of(const Allocation& allocation, const Argument& argument) {
-  const uint64_t size = argument.type.bytes, elements = allocation.bytes / size;
+  const uint64_t size = argument.type.bytes, elements = ceil_div(allocation.bytes, size);
   Shape inner = argument.inner_shape;
   if (allocation.row_bytes != 0 && allocation.row_bytes % size == 0 && allocation.row_bytes < allocation.bytes) {
     inner = {allocation.row_bytes / size};
@@ -100,7 +89,9 @@ class Binder {
     const ElementType& element = types_.at(type);
     const uint64_t phase =
         pointer >= allocation.address ? (pointer - allocation.address) % element.elements.type.bytes : 0;
-    buffers_[slot] = {&allocation, &element, phase, element.may_hide_pointers, !element.pointers.empty()};
+    const bool scans_words =
+        element.may_hide_pointers || is_heap(allocation) || (element.is_class && allocation.bytes <= kFewObjectsBytes);
+    buffers_[slot] = {&allocation, &element, phase, scans_words, !element.pointers.empty()};
     slots_[&allocation] = slot;
   }
 
@@ -119,7 +110,7 @@ class Binder {
       if (is_heap(*part)) part->bytes = 0;  // see grow_heap
     }
     own(slot, *part, 0, 0);
-    buffers_[slot].scans_words = buffers_[slot].holds_pointers = is_heap(*part);
+    buffers_[slot].scans_words = is_heap(*part);
   }
 
   bool is_heap(const Allocation& allocation) const {
@@ -169,6 +160,8 @@ class Binder {
   }
 
   void note_sharing(const Argument& argument, uint32_t owner) {
+    const ElementType& other = types_.at(pointee_of(argument));
+    buffers_[owner].scans_words |= other.may_hide_pointers || !other.pointers.empty();
     const auto found = std::ranges::find(arguments_, names_[owner], &Argument::name);
     if (found != arguments_.end() && !found->texture) detours_[argument.name] = same_fill(found->name);
   }
@@ -193,7 +186,6 @@ class Binder {
     own(slot, allocation, is_heap(allocation) ? 0 : type, pointer);
     const source::Elements& elements = buffers_[slot].type->elements;
     std::string name = is_heap(allocation) ? "heap" : wanted_name();
-    buffers_[slot].holds_pointers |= is_heap(allocation);
     if (name.empty() || name.size() > kLongestName || taken_.contains(name))
       name = fmt::format("{}#{}", elements.type.name, slot - code_.buffer_count + 1);
     taken_.insert(name);
@@ -242,7 +234,7 @@ class Binder {
     const std::string holder = names_[slot];
     std::set<const PointerField*> told;
     const bool is_single = bound.allocation->bytes < 2 * uint64_t{bound.type->elements.type.bytes};
-    for_each_pointer(bound, [&](uint64_t at, uint64_t element, const PointerField* field) {
+    for_each_pointer(bound, bound.scans_words, [&](uint64_t at, uint64_t element, const PointerField* field) {
       const auto name = [&] {
         const std::string path = field != nullptr ? field->path : "";
         if (is_single) return path.empty() ? '*' + holder : holder + '.' + path;
@@ -301,6 +293,7 @@ class Binder {
       const uint64_t bytes = std::min(element_count(buffer.shape) * region.type.bytes, allocation->bytes);
       buffer.fill.bytes = copy_of({allocation->contents, bytes});
       buffer.unwritten = allocation->unwritten;
+      if (region.is_argument) buffer.missing_bytes = element_count(buffer.shape) * region.type.bytes - bytes;
     }
     wire_launch(binding.launch, binding.wiring, code);
     return binding;
@@ -323,76 +316,11 @@ class Binder {
   std::vector<std::string> stray_;
 };
 
-void note_writes(Allocation& allocation, const analysis::Run& run, uint32_t region) {
-  const RegionLayout& layout = run.trace.layout.regions[region];
-  if (!run.trace.layout.has_maps) return allocation.unwritten.clear();
-  const auto counts = run.arena->read_array<uint32_t>(layout.touches_offset(Direction::kWrite), layout.elements);
-  std::vector<ByteRange> written;
-  for (auto first = counts.begin(); (first = std::find_if(first, counts.end(), std::identity())) != counts.end();) {
-    const auto end = std::find(first, counts.end(), 0U);
-    written.push_back({static_cast<uint64_t>(first - counts.begin()) * layout.element_bytes,
-                       static_cast<uint64_t>(end - counts.begin()) * layout.element_bytes});
-    first = end;
-  }
-  mark_written(allocation, written);
-}
-
-// The heap counts as only what has been handed out, so that no launch copies, scans or maps the rest.
-void grow_heap(const Binding& binding, const analysis::Run& run) {
-  const std::vector<Region>& regions = run.code().regions;
-  const auto index_of = [&](const char* symbol) {
-    return static_cast<size_t>(std::ranges::find(regions, symbol, &Region::symbol) - regions.begin());
-  };
-  const size_t counter = index_of(ptx::kHeapCounterSymbol);
-  if (counter == regions.size()) return;
-  const uint64_t offered = run.arena->read_array<uint64_t>(run.trace.layout.regions[counter].values, 1)[0];
-  binding.buffers.at(index_of(kHeapSymbol)).allocation->bytes = std::min(offered, kHeapBytes);
-}
-
 }  // namespace
 
 Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory,
              std::span<const BufferSetup> earlier) {
   return Binder(kernel, memory, earlier).bind(parameters);
-}
-
-uint64_t program_address(const Binding& binding, const analysis::Run& run, uint64_t address) {
-  const uint32_t target = region_of(canonical_address(address), run.code().region_count);
-  const Allocation* allocation = target < binding.buffers.size() ? binding.buffers[target].allocation : nullptr;
-  if (allocation == nullptr) return address;
-  const uint64_t offset = address - run.trace.layout.regions[target].address;
-  return offset + wire::kGap <= allocation->bytes + 2 * wire::kGap ? allocation->address + offset : address;
-}
-
-void write_back(const Binding& binding, const analysis::Run& run) {
-  const std::vector<RegionLayout>& regions = run.trace.layout.regions;
-  std::vector<bool> is_copied(binding.buffers.size());
-  grow_heap(binding, run);
-  for (uint32_t region = 0; region < binding.buffers.size(); ++region) {
-    const Bound& bound = binding.buffers[region];
-    const bool is_written = run.trace.layout.has_maps
-                                ? run.trace.buffers[region].survey.writes.accesses > 0
-                                : !analysis::lines_touching(run, region, Direction::kWrite).empty();
-    if (bound.allocation == nullptr || !is_written) continue;
-    const std::vector<uint8_t>& before = *binding.launch.buffers[region].fill.bytes;
-    uint8_t* const contents = bound.allocation->contents;
-    const uint64_t bytes = std::min(regions[region].bytes, bound.allocation->bytes);
-    run.arena->read(regions[region].values, contents, bytes);
-    is_copied[region] = true;
-    if (is_written && !bound.allocation->unwritten.empty()) note_writes(*bound.allocation, run, region);
-    if (!bound.holds_pointers) continue;
-    for_each_pointer(bound, [&](uint64_t at, uint64_t, const PointerField*) {
-      const auto value = load_as<uint64_t>(contents + at);
-      if (at + kWord <= bytes && value != (at + kWord <= before.size() ? load_as<uint64_t>(&before[at]) : 0))
-        store_as(contents + at, program_address(binding, run, value));
-    });
-  }
-  for (const Link& link : binding.wiring.links) {
-    if (link.holder == kNoRegion || !is_copied[link.holder]) continue;
-    uint8_t* const place = binding.buffers[link.holder].allocation->contents + link.at;
-    if (load_as<uint64_t>(place) == regions[link.target].address + link.offset)
-      store_as(place, binding.buffers[link.target].allocation->address + link.offset);
-  }
 }
 
 }  // namespace warplens::app

@@ -16,20 +16,11 @@ Queue* queue_of(const ProgramModule& module) {
   return home == module.homes.end() ? nullptr : reinterpret_cast<Queue*>(home->second.allocation->contents);
 }
 
-// Only what is declared a pointer is translated, since two small integers can look like an address.
-std::string parameters_of(ProgramKernel& kernel, const uint8_t* given, const Binding& binding,
-                          const analysis::Run& run) {
+// The parent's write_back has given the pointers among them the program's addresses.
+std::string parameters_of(ProgramKernel& kernel, const char* given) {
   std::string packed;
-  for (size_t index = 0; index < kernel.parameter_bytes.size(); ++index) {
-    const uint8_t* first = given + kernel.declared()->kernel->code.parameter_offsets.at(index);
-    std::vector<uint8_t> bytes(first, first + kernel.parameter_bytes[index]);
-    for (const PointerField& field : kernel.module.types.at(kernel.parameter_types.at(index)).pointers) {
-      if (field.offset + sizeof(uint64_t) > bytes.size()) continue;
-      uint8_t* const place = &bytes[field.offset];
-      store_as(place, program_address(binding, run, load_as<uint64_t>(place)));
-    }
-    packed.append(bytes.begin(), bytes.end());
-  }
+  for (size_t index = 0; index < kernel.parameter_bytes.size(); ++index)
+    packed.append(given + kernel.declared()->kernel->code.parameter_offsets.at(index), kernel.parameter_bytes[index]);
   return packed;
 }
 
@@ -40,7 +31,7 @@ void prepare_queue(ProgramModule& module) {
     queue->slot_bytes = round_up<uint32_t>(sizeof(Queued) + module.most_parameter_bytes(), alignof(Queue));
 }
 
-std::vector<ChildLaunch> take_children(ProgramKernel& parent, const Binding& binding, const analysis::Run& run) {
+std::vector<ChildLaunch> take_children(ProgramKernel& parent) {
   Queue* queue = queue_of(parent.module);
   if (queue == nullptr || queue->count == 0) return {};
   const uint64_t count = std::exchange(queue->count, 0);
@@ -61,9 +52,8 @@ std::vector<ChildLaunch> take_children(ProgramKernel& parent, const Binding& bin
     const Geometry geometry{{slot->grid[0], slot->grid[1], slot->grid[2]},
                             {slot->block[0], slot->block[1], slot->block[2]},
                             slot->shared_bytes};
-    children.push_back({&kernel, geometry,
-                        parameters_of(kernel, reinterpret_cast<const uint8_t*>(slot + 1), binding, run),
-                        slot->is_tail != 0});
+    children.push_back(
+        {&kernel, geometry, parameters_of(kernel, reinterpret_cast<const char*>(slot + 1)), slot->is_tail != 0});
   }
   std::fill_n(queue->slots, count * queue->slot_bytes, 0);
   return children;

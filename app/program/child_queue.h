@@ -18,6 +18,6 @@ struct ChildLaunch {
 void prepare_queue(ProgramModule& module);
 
 // Empties the queue after a launch. Those of one block stay in order, and tail launches come last. Throws Error.
-std::vector<ChildLaunch> take_children(ProgramKernel& parent, const Binding& binding, const analysis::Run& run);
+std::vector<ChildLaunch> take_children(ProgramKernel& parent);
 
 }  // namespace warplens::app

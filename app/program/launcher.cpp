@@ -5,6 +5,7 @@
 
 #include "app/program/endings.h"
 #include "app/program/missing_waits.h"
+#include "app/program/results.h"
 #include "app/scene/pointer_fills.h"
 #include "cuda/analysis/words.h"
 #include "cuda/cpu/check/check.h"
@@ -223,8 +224,9 @@ LaunchOutcome Launcher::launch(ProgramKernel& kernel, const wire::Launch& wanted
   ++record_.log.launches;
 
   const LaunchEnding ending = ending_of(run);
-  LaunchOutcome outcome{ending.result, run.trace.output, ending.words, reaches_host, reaches_of(binding, run)};
-  if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel, binding, run);
+  LaunchOutcome outcome{ending.result, with_program_addresses(run.trace.output, binding, run), ending.words,
+                        reaches_host, reaches_of(binding, run)};
+  if (ending.result == wire::Launched::Result::kDone) outcome.children = take_children(kernel);
   for (ChildLaunch& child : outcome.children) child.parent = record_.log.launches - 1;
   last_.emplace(binding.built, std::move(binding.launch), insight);
   return outcome;

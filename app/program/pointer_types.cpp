@@ -53,6 +53,7 @@ const ElementType& PointerTypes::at(uint64_t type) {
     element.may_hide_pointers =
         entry->bytes == 1 || (entry->bytes == 8 && entry->encoding != source::dwarf::Encoding::kFloat);
   } else {
+    element.is_class = entry->tag != Tag::kEnumeration;
     for (const uint64_t child : entry->children) {
       const Entry& member = entries_.at(child);
       const bool is_base = member.tag == Tag::kInheritance || member.name.starts_with("__b_");

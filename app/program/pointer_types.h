@@ -21,6 +21,7 @@ struct ElementType {
   source::Elements elements;
   std::vector<PointerField> pointers;
   bool may_hide_pointers = false;  // bytes, void or 64-bit integers
+  bool is_class = false;
 };
 
 class PointerTypes {

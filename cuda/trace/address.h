@@ -15,6 +15,8 @@ inline constexpr int kSpaces = 4;
 
 inline constexpr int kWindowBits = 40;
 inline constexpr int kSpaceShift = 56;
+// In every address but a shared one, so that a pointer which a kernel has stored can be told from any likely data.
+inline constexpr uint64_t kWideMark = uint64_t{0x5c} << kSpaceShift;
 inline constexpr uint32_t kMaxWideRegions = 0xfffe;
 
 // PTX may keep a shared address in 32 bits, so shared regions have narrow windows below 2^31.
@@ -31,11 +33,17 @@ struct RegionCount {
   uint32_t all = 0;
 };
 
+WARPLENS_SHARED uint64_t start_of_windows(Space wide) {
+  return kWideMark | uint64_t{static_cast<uint8_t>(wide)} << kSpaceShift;
+}
+
+WARPLENS_SHARED bool has_wide_mark(uint64_t value) { return (value ^ kWideMark) >> kSpaceShift < kSpaces; }
+
 WARPLENS_SHARED uint64_t region_address(uint32_t region, Space space, RegionCount count) {
   if (space == Space::kShared) {
     return (uint64_t{region - count.wide + kFirstSharedWindow} * 2 + 1) << (kSharedWindowBits - 1);
   }
-  return uint64_t{static_cast<uint8_t>(space)} << kSpaceShift | (uint64_t{region + 1} * 2 + 1) << (kWindowBits - 1);
+  return start_of_windows(space) | (uint64_t{region + 1} * 2 + 1) << (kWindowBits - 1);
 }
 
 // Hardware drops the high half of a shared address, which makes s[threadIdx.x - 1] mean s[-1] in thread 0.

@@ -31,6 +31,7 @@ struct BufferSetup {
   Shape shape;
   Fill fill;
   std::vector<ByteRange> unwritten;  // sorted; bytes that nothing has written, so reading them is a finding
+  uint32_t missing_bytes = 0;        // at the end of the last element, which an allocation may hold only in part
 
   bool operator==(const BufferSetup&) const = default;
 };

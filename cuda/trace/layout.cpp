@@ -70,6 +70,7 @@ Layout plan_layout(const Code& code, const Launch& launch, Maps maps) {
   for (uint32_t index = 0; index < code.regions.size(); ++index) {
     RegionLayout& placed = layout.regions.emplace_back(size_region(code, launch, index));
     placed.values = placed.is_buffer() ? take(arena, placed.bytes, kBufferAlignment) : code.regions[index].offset;
+    if (placed.is_buffer()) placed.bytes -= launch.buffers[index].missing_bytes;
   }
   check_block_memory(code, layout);
   layout.records = take(arena, 0, kBufferAlignment);

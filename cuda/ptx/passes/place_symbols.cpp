@@ -86,7 +86,7 @@ void test_space(Writer& out, const Instruction& test) {
   const auto space = space_modifier(test.modifiers.empty() ? "" : test.modifiers[0]);
   if (!space || test.operands.size() != 2) out.unsupported(fmt::format("the PTX instruction {}", test.mnemonic()));
   // The windows of a space are one range of addresses, which a null pointer is not in.
-  const uint64_t start = static_cast<uint64_t>(*space) << kSpaceShift, window = uint64_t{1} << kWindowBits;
+  const uint64_t start = start_of_windows(*space), window = uint64_t{1} << kWindowBits;
   const uint64_t first = space == Space::kShared ? uint64_t{kFirstSharedWindow} << kSharedWindowBits : start + window;
   const uint64_t end = space == Space::kShared ? window : start + (uint64_t{1} << kSpaceShift);
   const Operand offset = out.new_register(64);

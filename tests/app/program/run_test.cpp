@@ -33,6 +33,8 @@ const Case kCases[] = {
     {"memory", "memory.cu --code optimized", 7, "not a GPU's"},
     {"pools", "pools.cu", 0, "the default pool cannot be destroyed"},
     {"pointers", "pointers.cu -D HEAP"},
+    {"addresses", "addresses.cu"},
+    {"addresses", "addresses.cu --code optimized"},
     {"textures", "textures.cu"},
     {"libraries", "libraries.cu", 0, "cuBLAS is worked out on the host"},
     {"fourier", "fourier.cu", 0, "cuFFT is worked out on the host"},
@@ -377,6 +379,16 @@ TEST(Run, AGraphIsDrawnWithItsEdges) {
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(app::read_file(folder / "g.dot"),
               AllOf(HasSubstr("0 [label=\"MEMSET\"]"), HasSubstr("1 [label=\"step\"]"), HasSubstr("0 -> 1")));
+}
+
+TEST(Run, AKernelPrintsTheHostsAddressAndCannotPassAPartialElement) {
+  const Finished run = run_text(R"(#include <cstdio>
+    __global__ void k(float4* a) { printf("%p", a); ((float*)a)[4] = 1, ((float*)a)[5] = 2; }
+    int main() { float4* a; cudaMalloc(&a, 20); printf("%p", a); k<<<1, 1>>>(a); return cudaDeviceSynchronize(); })");
+  ASSERT_THAT(run.out, ::testing::StartsWith("0x"));
+  EXPECT_EQ(run.out.substr(0, run.out.size() / 2), run.out.substr(run.out.size() / 2));
+  EXPECT_THAT(run.error, HasSubstr("out-of-bounds: 1 write outside a"));
+  EXPECT_EQ(run.error.find("out-of-bounds"), run.error.rfind("out-of-bounds"));
 }
 
 TEST(Run, TheHeapLastsFromLaunchToLaunch) {
