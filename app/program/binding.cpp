@@ -294,6 +294,8 @@ class Binder {
       buffer.fill.bytes = copy_of({allocation->contents, bytes});
       buffer.unwritten = allocation->unwritten;
       if (region.is_argument) buffer.missing_bytes = element_count(buffer.shape) * region.type.bytes - bytes;
+      // A kept launch's file holds whole elements.
+      if (buffer.missing_bytes > 0) buffer.fill.bytes.to_change().resize(bytes + buffer.missing_bytes);
     }
     wire_launch(binding.launch, binding.wiring, code);
     return binding;

@@ -63,6 +63,18 @@ TEST_F(Record, OpensALaunchThatAKernelMade) {
   EXPECT_EQ(value_of<int>(parent, "launches", 0), 1);
 }
 
+TEST_F(Record, OpensLaunchesOnTheHeapAndOnPartsOfElements) {
+  const app::ProgramRecord record = app::record_program(request_for("addresses.cu"), {}, program_path());
+  ASSERT_EQ(record.refusal, "");
+  std::string printed;
+  for (uint64_t launch = 0; launch < record.log.launches; ++launch) {
+    const analysis::Insight insight = traced(app::scene_of_launch(record, launch, {}, program_path()).value());
+    EXPECT_TRUE(insight.found.empty()) << launch;
+    printed += insight.run->trace.output;
+  }
+  EXPECT_EQ(printed, "heap: 0 wrong\nlist: 6\nlist: 30\nderived: 9\n");
+}
+
 TEST_F(Record, OpensAnyLaunchWithItsRealData) {
   const app::ProgramRecord record = app::record_program(request_for("steps.cu", "1500"), {}, program_path());
   ASSERT_EQ(record.refusal, "");

@@ -166,8 +166,7 @@ TEST(HostObjects, ContainersKnowTheirSizes) {
         "std::vector<float> a(900), b(a.begin() + 100, a.begin() + 800); n = b.size();",
         "std::vector<float> a(700); thrust::device_vector<float> b(a.begin(), a.end()); n = b.size();",
         "std::vector<float> h; for (int i = 0; i < 700; ++i) h.push_back(rand()); n = h.size();",
-        "std::vector<int> h(100); for (int i = 1; i <= 300; i++) { h.push_back(rand()); h.push_back(0); } n = "
-        "h.size();",
+        "vector<int> h(100); for (int i = 1; i <= 300; i++) { h.push_back(rand()); h.push_back(0); } n = h.size();",
         "std::array<int, 3> a = {{1, 700, 3}}; n = a.at(1);", "std::array<int, 3> a{1, 2, 3}; a.fill(700); n = a[2];",
         "std::array<float, 175> h; n = sizeof(h);", "n = std::min({800, 700, 900});"})
     EXPECT_EQ(n_after(statements), "700") << statements;
@@ -210,8 +209,7 @@ TEST(HostObjects, WhatIsNotFollowedLeavesNoOldValue) {
        {"std::vector<int> v = {1, 5, 3}; std::sort(v.rbegin(), v.rend()); n = v[0];",
         "std::array<std::array<int, 2>, 2> a{}; a[0][0] = 3; n = *(int*)a.data();",
         "int (*a)[8] = new int[8][8](); a[0][0] = 2; n = *(int*)a;", "int (*a)[8]; n = sizeof(*a);",
-        "int *all = (int*)calloc(2500, 4), *rows[50]; for (int i = 0; i < 50; ++i) rows[i] = all + 50 * i; rows[30][2] "
-        "= 1; n = all[1502];",
+        "int a[2500] = {}, *rows[50]; for (int i = 0; i < 50; ++i) rows[i] = a + 50 * i; rows[30][2] = 1; n = a[1502];",
         "std::vector<int> a(4, 1), b(4, 1); n = a == b;", "std::vector<int> v(4); n = sizeof(v);",
         "std::vector<int> v; for (int i = 0; i < 5000 && n > 0; ++i) v.push_back(rand()); n = v.size();",
         "std::istringstream(\"200\") >> n;"})
