@@ -106,7 +106,8 @@ void write_strip(const ProgramLog& log, const Options& options) {
              }));
 }
 
-void open_window(const ProgramRecord& record) {
+void open_window(ProgramRecord record) {
+  record.output = "What it printed is in the terminal.";
   Start start{
       .program = std::make_shared<ProgramRecord>(record), .engine = record.request.engine, .folders = user_folders()};
   start.scene.setup.input = record.request.sources[0];

@@ -14,13 +14,14 @@ struct Cursor {
   bool has_trip = false;
 };
 
-// Alone, a block does not see what other blocks write, and an atomic's result can differ.
+// Alone, a block does not see what other blocks write, and an atomic's result can differ. That malloc gives it
+// other memory does not count.
 bool took_other_course(const Run& run, const Replay& replay) {
   using Key = std::pair<uint32_t, Direction>;
   std::map<Key, std::vector<std::pair<uint64_t, uint32_t>>> touched;
   const uint32_t first_thread = replay.focus.block * run.geometry().block.volume();
   for_each_touch(run, replay, [&](const Touch& touch) {
-    if (touch.region >= run.code().buffer_count) return;
+    if (touch.region >= run.code().buffer_count || !run.code().regions[touch.region].is_users) return;
     const Key key{touch.region, writes_memory(touch.site.kind) ? Direction::kWrite : Direction::kRead};
     touched[key].emplace_back(run.trace.layout.regions[touch.region].element_at(touch.offset),
                               first_thread + touch.thread);

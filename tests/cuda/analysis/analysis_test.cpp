@@ -152,6 +152,13 @@ TEST(Requests, OfTheHeapsOwnCounterAreNotBlamed) {
               HasSubstr("every request fills"));
 }
 
+TEST(Replay, OtherMemoryFromMallocIsNoOtherCourse) {
+  const TemporaryFolder folder;
+  app::write_file(folder / "a.cu", "__global__ void k(int* out) { out[blockIdx.x] = *new int[64]{1}; }");
+  const Traced traced = trace({.input = folder / "a.cu", .grid = "8", .block = "1"}, 7);
+  EXPECT_FALSE(traced.replay().took_other_course);
+}
+
 TEST(Words, TheHeapsLimitIsNamedAsWarplenssOwn) {
   const Traced traced = trace_text(R"(__global__ void k(int* out) {
     for (int round = 0; round < 40; ++round) { int* block = (int*)malloc(1 << 20); *out = *block = round; }
