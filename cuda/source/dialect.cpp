@@ -1,5 +1,7 @@
 #include "cuda/source/dialect.h"
 
+#include <fmt/format.h>
+
 namespace warplens::source {
 namespace {
 
@@ -120,6 +122,19 @@ void drop_default_constructor(TokenSpan tokens, size_t start, Texts& texts) {
   for (size_t at = first; at < constructors[0] + kLength; ++at) texts[at] = "";
 }
 
+// NVRTC ignores the attribute in `struct A { ... } __align__(16);`, and takes it after `struct`.
+void move_attribute_forward(TokenSpan tokens, size_t start, Texts& texts) {
+  const size_t open = start + (text_at(tokens, start + 1) == "{" ? 1 : 2);
+  if (text_at(tokens, open) != "{") return;
+  for (size_t at = closing(tokens, open) + 1;
+       is_one_of(text_at(tokens, at), {"__attribute__", "__align__"}) && text_at(tokens, at + 1) == "(";) {
+    const size_t end = std::min(closing(tokens, at + 1) + 1, tokens.size());
+    texts.try_emplace(start, tokens[start].text).first->second +=
+        fmt::format(" {} ", spell(tokens_in(tokens, {at, end})));
+    while (at < end) texts[at++] = "";
+  }
+}
+
 }  // namespace
 
 std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& declaration, const Dialect& dialect) {
@@ -131,6 +146,7 @@ std::map<size_t, std::string> rewordings(TokenSpan tokens, const Declaration& de
     if (keyword != std::end(kKeywords)) texts.emplace(at, keyword->second);
     if (marks_lambda(tokens, at) || is_idle_restrict(tokens, at)) texts[at] = "";
     if (tokens[at] == "struct") drop_default_constructor(tokens, at, texts);
+    if (is_one_of(tokens[at].text, {"struct", "class", "union"})) move_attribute_forward(tokens, at, texts);
     if (tokens[at] == "(" && text_at(tokens, at + 1) == "{") reword_statement_expression(tokens, at, texts);
     if (tokens[at] == "(") reword_compound_literal(tokens, at, texts);
   }

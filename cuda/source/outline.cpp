@@ -57,6 +57,14 @@ size_t operator_parameters(TokenSpan tokens, size_t at) {
   return at;
 }
 
+// As in `int n(8)`, `int half(N / 2)` and `int (*name)[4]`.
+bool opens_no_parameters(TokenSpan tokens, size_t open) {
+  const auto is_number = [&](size_t at) { return at < tokens.size() && tokens[at].kind == Token::Kind::kNumber; };
+  return is_number(open + 1) || is_one_of(text_at(tokens, open + 1), {"*", "&", "-"}) ||
+         is_one_of(text_at(tokens, open + 2), {"/", "+", "-", "%", "<<"}) ||
+         (text_at(tokens, open + 2) == "*" && is_number(open + 3));
+}
+
 // `tokens` ends where the declaration must end at the latest.
 Shape scan(TokenSpan tokens, size_t begin) {
   Shape shape{.after_head = begin};
@@ -87,9 +95,7 @@ Shape scan(TokenSpan tokens, size_t begin) {
     } else if (token == "<" && in_specifiers) {
       if (const size_t close = closing(tokens, i); close < tokens.size()) i = close;
     } else if (token == "(" || token == "[") {
-      const bool is_variable = i + 1 < tokens.size() && (tokens[i + 1].kind == Token::Kind::kNumber ||
-                                                         is_one_of(tokens[i + 1].text, {"*", "&"}));
-      if (token == "(" && in_specifiers && is_variable) {
+      if (token == "(" && in_specifiers && opens_no_parameters(tokens, i)) {
         in_initializer = true;
       } else if (token == "(" && in_specifiers) {
         found.parameter_list = i;
@@ -171,9 +177,13 @@ std::vector<std::string> parameter_types(TokenSpan tokens, size_t open) {
     parameter.erase(std::ranges::find(parameter, "=", &Token::text), parameter.end());
     if (!contains(parameter, "*") && !contains(parameter, "&") && !contains(parameter, "["))
       std::erase_if(parameter, [](const Token& token) { return token == "const"; });
+    if (parameter.size() == 1 && parameter[0] == "void") continue;
+    const auto bracket = std::ranges::find(parameter, "[", &Token::text);
+    const bool is_array = bracket != parameter.end();
+    parameter.erase(bracket, parameter.end());
     const bool has_name = parameter.size() > 1 && parameter.back().is_word() && parameter.end()[-2] != "::" &&
                           !is_one_of(parameter.back().text, {"char", "short", "int", "long", "double"});
-    types.push_back(spell(TokenSpan(parameter).first(parameter.size() - (has_name ? 1 : 0))));
+    types.push_back(spell(TokenSpan(parameter).first(parameter.size() - (has_name ? 1 : 0))) + (is_array ? "*" : ""));
   }
   return types;
 }
@@ -265,9 +275,14 @@ class Outliner {
     return text;
   }
 
-  // A definition need not repeat its prototype's __device__.
+  // A definition need not repeat its prototype's __device__, nor a specialization its template's.
   void follow_prototype(const Shape& shape, Declaration& function) {
     if (function.is_operator) return;
+    const std::string& name = tokens_[function.name].text;
+    if (function.kind == Kind::kDevice && function.is_template) device_templates_.insert(name);
+    if (function.kind == Kind::kHost && function.is_specialization && !shape.has("__host__") &&
+        device_templates_.contains(name))
+      function.kind = Kind::kDevice;
     if (function.kind == Kind::kDevice && !function.has_body) prototypes_.insert(signature_of(function, ""));
     if (function.kind == Kind::kHost && function.has_body && !shape.has("__host__") && !prototypes_.empty() &&
         prototypes_.contains(signature_of(function, function.names.size() > 1 ? function.names[1] : "")))
@@ -329,7 +344,8 @@ class Outliner {
   TokenSpan tokens_;
   Outline outline_;
   std::set<std::string> prototypes_;  // of device functions, as signature_of gives them
-  std::vector<std::string> scopes_;   // one for each open brace
+  std::set<std::string> device_templates_;
+  std::vector<std::string> scopes_;  // one for each open brace
 };
 
 void add_enumerators(TokenSpan tokens, size_t open, std::vector<std::string>& names) {

@@ -70,9 +70,11 @@ void need_std(const std::string& word, Needs& needs) {
   } else if (const Provider* definition = provider_of(kStdDefinitions, word)) {
     needs.in_std.emplace(definition->text);
   } else if (const Provider* container = provider_of(kContainerWords, word)) {
-    needs.in_std.insert(fmt::format("{0}struct {1} {{ {3} __device__ {1}() = delete; void* on_host[{2}]; }};",
-                                    word == "string" ? "" : "template <class T, class...> ", word, container->text,
-                                    word == "vector" ? "using value_type = T; using size_type = unsigned long;" : ""));
+    needs.in_std.insert(fmt::format(
+        "{0}struct {1} {{ {3} __device__ {1}() = delete; template <class A, class... B> __device__ {1}(A, B...); void* "
+        "on_host[{2}]; }};",
+        word == "string" ? "" : "template <class T, class...> ", word, container->text,
+        word == "vector" ? "using value_type = T; using size_type = unsigned long; using iterator = T*;" : ""));
   } else if (word == "numbers") {
     needs.include("cuda/std/numbers");
     needs.in_std.emplace("namespace numbers = ::cuda::std::numbers;");
@@ -84,9 +86,12 @@ void need_std(const std::string& word, Needs& needs) {
 
 // After `using namespace std`, whether the word at `at` looks like one of std's templates rather than a variable.
 bool may_be_from_std(TokenSpan code, size_t at) {
-  if (code[at] == "swap" || code[at] == "clamp") return text_at(code, at + 1) == "(";
+  if (is_one_of(code[at].text, {"swap", "clamp", "make_pair", "make_tuple"})) return text_at(code, at + 1) == "(";
   if (code[at] == "string") return at + 1 < code.size() && code[at + 1].is_word();
   if (text_at(code, at + 1) != "<" || closing(code, at + 1) == code.size()) return false;
+  // Else remove_count < n && n > i would pass for a trait.
+  if (lists("is_* remove_*", code[at].text) && !code[at].text.ends_with("_v") && !code[at].text.ends_with("_t"))
+    return is_one_of(text_at(code, closing(code, at + 1) + 1), {"::", "(", "{", ",", ""});
   return !code[at].text.starts_with("add_") && !is_one_of(code[at].text, {"min", "max"});
 }
 
@@ -187,7 +192,10 @@ std::string prelude_for(TokenSpan code, const std::set<std::string>& declared, c
     // `int half = n / 2` is no use of the type.
     const bool is_variable = word == "half" && !is_one_of(text_at(code, i + 1), {"*", "&", ">", ",", ")", "("}) &&
                              i + 1 < code.size() && !code[i + 1].is_word() && text_at(code, i - 1) != "=";
-    if (!is_variable && words.insert(word).second && !declared.contains(word)) need_global(word, dialect, needs);
+    // The file's own overload of a math function hides none of <cmath>'s.
+    if (!is_variable && words.insert(word).second &&
+        (!declared.contains(word) || (provider_of(kPromotions, word) != nullptr && text_at(code, i + 1) == "(")))
+      need_global(word, dialect, needs);
   }
 
   need_libraries(words, qualified, declared, needs);

@@ -358,7 +358,7 @@ inline constexpr Provider kStdHeaders[] = {
     {"tuple make_tuple tie get apply tuple_element_t tuple_size_v", "tuple"},
     {"optional nullopt", "optional"},
     {"size begin end empty data distance next prev advance iterator_traits", "iterator"},
-    {"complex", "complex"},
+    {"complex real imag conj", "complex"},
     {"span", "span"},
     {"variant", "variant"},
     {"lerp", "cmath"},

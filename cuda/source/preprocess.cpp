@@ -83,12 +83,15 @@ class Preprocessor {
     // The file sees what nvcc's device pass would show it.
     const auto [major, minor] = toolkit_version();
     for (const char* name : {"__CUDACC__", "__NVCC__", "__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix",
-                             "__x86_64__", "__x86_64", "__amd64__", "__LP64__"}) {
+                             "__x86_64__", "__x86_64", "__amd64__", "__LP64__", "__STDC__"}) {
       predefine(name, 1);
     }
     predefine("__cplusplus", 202002);
     predefine("__GNUC__", 13);
-    predefine("__SIZEOF_POINTER__", 8);
+    for (const char* name : {"__SIZEOF_POINTER__", "__SIZEOF_LONG__"}) predefine(name, 8);
+    predefine("__SIZEOF_INT__", 4);
+    for (const char* name : {"__BYTE_ORDER__", "__ORDER_LITTLE_ENDIAN__"}) predefine(name, 1234);
+    predefine("__ORDER_BIG_ENDIAN__", 4321);
     predefine("__CUDA_ARCH__", architecture * 10);
     predefine("__CUDACC_VER_MAJOR__", major);
     predefine("__CUDACC_VER_MINOR__", minor);
@@ -99,6 +102,7 @@ class Preprocessor {
       if (equals != std::string::npos) definition[equals] = ' ';
       define(result_.macros, tokenize(equals == std::string::npos ? definition + " 1" : definition));
     }
+    follow_ndebug();
   }
 
   // `includer` is a file to read in the input's place, or empty.
@@ -131,6 +135,12 @@ class Preprocessor {
  private:
   void predefine(std::string_view name, int64_t value) {
     define(result_.macros, tokenize(fmt::format("{} {}", name, value)));
+  }
+
+  // As each inclusion of <assert.h> does. Without a macro of ours, the compiler's own is used.
+  void follow_ndebug() {
+    result_.macros.erase("assert");
+    if (is_defined("NDEBUG")) define(result_.macros, tokenize("assert(...) ((void)0)"));
   }
 
   // A library's header may define thousands.
@@ -239,7 +249,10 @@ class Preprocessor {
   }
 
   bool is_defined(std::string_view name) const {
-    return name == "__has_include" || result_.macros.contains(std::string(name));
+    // CUDA's qualifiers are macros to nvcc.
+    return is_one_of(name, {"__has_include", "__host__", "__device__", "__global__", "__shared__", "__constant__",
+                            "__managed__", "__forceinline__", "__align__", "__launch_bounds__"}) ||
+           result_.macros.contains(std::string(name));
   }
 
   // Only once a condition asks, since a file from Windows may have a variable of such a name.
@@ -327,6 +340,7 @@ class Preprocessor {
         is_standard || is_old_printf(name) ? std::nullopt : find_header(name, result_.files[place.file].path, input_);
     if (!path) {
       result_.other_includes.push_back(name);
+      if (is_one_of(name, {"assert.h", "cassert"})) follow_ndebug();
       if (is_quoted && !is_toolkit_header(name) && stand_in_for(name).empty()) {
         result_.missing_headers.push_back({result_.files[place.file].path, place.line, false,
                                            fmt::format("header \"{}\" was not found, and is taken as empty", name)});

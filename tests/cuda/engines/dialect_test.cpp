@@ -31,6 +31,43 @@ TEST_P(Dialect, CompoundLiterals) {
                 {1, 4, 13});
 }
 
+TEST_P(Dialect, AnAttributeMayFollowItsStruct) {
+  expect_stores(
+      "struct A { float x, y, z; } __align__(16); typedef struct { short t; int s; } __attribute__((packed)) B;",
+      "out[0] = sizeof(A), out[1] = sizeof(B);", {16, 6});
+}
+
+TEST_P(Dialect, ConditionsSeeNvccsMacros) {
+  expect_stores(R"(#ifndef __device__
+    #define __device__
+    #endif
+    #define NDEBUG
+    #include <assert.h>
+    __device__ int f() { return 1; })",
+                R"(assert(++t == 7);
+    #if __BYTE_ORDER__ != __ORDER_BIG_ENDIAN__
+    out[0] = t + f();
+    #endif)",
+                {1});
+}
+
+TEST_P(Dialect, DeclarationsThatOnlyLookLikeTheHosts) {
+  expect_stores(R"(const int kAll = 6, kTwo = 2; const int kHalf(kAll / 2);
+    template <class T> __device__ int f(T) { return 1; }
+    template <> int f<float>(float) { return 4; }
+    struct Named { std::string name = "x"; static constexpr int kSize = 5; };)",
+                "out[0] = kHalf, out[1] = f(1.f), out[2] = Named::kSize;", {3, 4, 5});
+  expect_stores("__device__ int g(int a[]); __device__ int h(void); int g(int* b) { return *b; } int h() { return 2; }",
+                "out[0] = g(&t) + h();", {2});
+}
+
+TEST_P(Dialect, AnOwnOverloadOrVariableLeavesStdAsItIs) {
+  expect_stores("using namespace std; __device__ float3 pow(float3 v, float) { return v; }",
+                R"(int remove_count = 1;
+    out[0] = lround(pow(pow(float3{3}, 1).x, 2.0)), out[1] = remove_count < 2 && 2 > t, out[2] = make_pair(4, 5).second;)",
+                {9, 1, 5});
+}
+
 TEST_P(Dialect, StatementExpressionsAndTypeof) {
   expect_stores(R"(#define LARGER(a, b) ({ __typeof__(a) x = (a); typeof(b) y = (b); x > y ? x : y; })
                    __device__ int sum(int2 v) { return v.x + v.y; })",
