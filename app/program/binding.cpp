@@ -75,7 +75,8 @@ class Binder {
       if (!code_.regions[region].is_argument) bind_variable(region);
     }
     bind_parameters();
-    for (uint32_t slot = 0; slot < buffers_.size(); ++slot) scan(slot);
+    while (scanned_ < buffers_.size() || !to_scan_again_.empty())
+      scan(to_scan_again_.empty() ? scanned_++ : to_scan_again_.extract(to_scan_again_.begin()).value());
     return finish();
   }
 
@@ -89,8 +90,7 @@ class Binder {
     const ElementType& element = types_.at(type);
     const uint64_t phase =
         pointer >= allocation.address ? (pointer - allocation.address) % element.elements.type.bytes : 0;
-    const bool scans_words =
-        element.may_hide_pointers || is_heap(allocation) || (element.is_class && allocation.bytes <= kFewObjectsBytes);
+    const bool scans_words = is_heap(allocation) || may_hide_pointers(allocation, element);
     buffers_[slot] = {&allocation, &element, phase, scans_words, !element.pointers.empty()};
     slots_[&allocation] = slot;
   }
@@ -159,9 +159,27 @@ class Binder {
     }
   }
 
+  // A second pointer into an allocation may have a type with pointers where the first has none.
+  void see_also_as(uint32_t slot, const ElementType& other) {
+    Bound& bound = buffers_[slot];
+    if (bound.scans_words || &other == bound.type || other.pointers.empty()) return;
+    bound.scans_words = true;
+    if (slot < scanned_) to_scan_again_.insert(slot);
+  }
+
+  // Many 64-bit integers may well have an address's value by chance, so the first of them has to tell.
+  bool may_hide_pointers(const Allocation& allocation, const ElementType& element) {
+    if (allocation.bytes <= kFewObjectsBytes) return element.may_hide_pointers || element.is_class;
+    if (!element.may_hide_pointers || element.elements.type.bytes != kWord) return element.may_hide_pointers;
+    for (uint64_t at = 0; at + kWord <= allocation.bytes; at += kWord) {
+      const auto value = load_as<uint64_t>(allocation.contents + at);
+      if (value != 0 && value != UINT64_MAX) return memory_.find(value) != nullptr;
+    }
+    return false;
+  }
+
   void note_sharing(const Argument& argument, uint32_t owner) {
-    const ElementType& other = types_.at(pointee_of(argument));
-    buffers_[owner].scans_words |= other.may_hide_pointers || !other.pointers.empty();
+    see_also_as(owner, types_.at(pointee_of(argument)));
     const auto found = std::ranges::find(arguments_, names_[owner], &Argument::name);
     if (found != arguments_.end() && !found->texture) detours_[argument.name] = same_fill(found->name);
   }
@@ -180,7 +198,10 @@ class Binder {
 
   template <class Name>
   uint32_t slot_for(Allocation& allocation, uint64_t type, uint64_t pointer, const Name& wanted_name) {
-    if (const auto found = slots_.find(&allocation); found != slots_.end()) return found->second;
+    if (const auto found = slots_.find(&allocation); found != slots_.end()) {
+      see_also_as(found->second, types_.at(type));
+      return found->second;
+    }
     const auto slot = static_cast<uint32_t>(buffers_.size());
     buffers_.emplace_back();
     own(slot, allocation, is_heap(allocation) ? 0 : type, pointer);
@@ -313,6 +334,8 @@ class Binder {
   std::set<std::string> taken_;
   std::map<std::string, std::string> detours_;
   std::map<const Allocation*, uint32_t> slots_;
+  uint32_t scanned_ = 0;  // slots
+  std::set<uint32_t> to_scan_again_;
   std::set<uint64_t> textures_;
   Wiring wiring_;
   std::vector<std::string> stray_;

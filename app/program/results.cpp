@@ -51,7 +51,8 @@ std::string with_program_addresses(std::string text, const Binding& binding, con
     at += 2;
     uint64_t value = 0;
     std::from_chars(&text[at], &text[at + kDigits], value, 16);
-    if (has_wide_mark(value)) text.replace(at, kDigits, fmt::format("{:x}", program_address(binding, run, value)));
+    const uint64_t own = has_wide_mark(value) ? program_address(binding, run, value) : value;
+    if (own != value) text.replace(at, kDigits, fmt::format("{:x}", own));
   }
   return text;
 }

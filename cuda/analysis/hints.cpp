@@ -303,7 +303,7 @@ bool misses_given_size(const Run& run, uint32_t region) {
                          !scalar_of_value(run, run.trace.layout.regions[region].elements).empty() &&
                          scalar_of_value(run, run.threads()).empty() &&
                          run.trace.buffers[region].survey.untouched < run.geometry().block.x;
-  return zero_offset(run).empty() && (has_count || !corner_advice(run, region).empty());
+  return zero_offset(run).empty() && !stops_short_of_a_size(run) && (has_count || !corner_advice(run, region).empty());
 }
 
 std::vector<Finding> hints(const Run& run, const Tally& counts) {

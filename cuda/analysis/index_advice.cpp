@@ -99,6 +99,13 @@ std::string_view flat_launch_advice(const Run& run) {
              : "";
 }
 
+bool stops_short_of_a_size(const Run& run) {
+  return std::ranges::any_of(run.scalars, [&](const auto& scalar) {
+    return says(run, {fmt::format("<{}-", scalar.first), fmt::format(">={}-", scalar.first),
+                      fmt::format("<({}-", scalar.first)});
+  });
+}
+
 std::string corner_advice(const Run& run, uint32_t region) {
   const Geometry& geometry = run.geometry();
   const BufferSurvey& survey = run.trace.buffers[region].survey;

@@ -19,6 +19,9 @@ std::string allocation_advice(const Run& run, const Fault& fault, uint32_t regio
 // For a grid that covers only a corner of a matrix whose sides the kernel is given, whatever shape the buffer has.
 std::string corner_advice(const Run& run, uint32_t region);
 
+// Whether it takes something off a scalar, as the guard i < n - 1 does.
+bool stops_short_of_a_size(const Run& run);
+
 // For a launch along x alone, where the kernel has an index along y.
 std::string_view flat_launch_advice(const Run& run);
 

@@ -13,8 +13,10 @@ namespace {
 struct Settings {
   unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  std::map<cudaLimit, size_t> limits{
-      {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
+  std::map<cudaLimit, size_t> limits{{cudaLimitStackSize, 1024},
+                                     {cudaLimitPrintfFifoSize, 1 << 20},
+                                     {cudaLimitMallocHeapSize, 8 << 20},
+                                     {cudaLimitDevRuntimePendingLaunchCount, 2048}};
 };
 
 template <size_t kCount>

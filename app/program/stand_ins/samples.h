@@ -32,6 +32,14 @@ inline void warplensCheckCall(cudaError_t status, const char* what, const char* 
   exit(EXIT_FAILURE);
 }
 
+// Of cuBLAS, cuFFT and cuRAND, for all of which 0 is success.
+template <class Status>
+void warplensCheckCall(Status status, const char* what, const char* file, int line) {
+  if (!status) return;
+  fprintf(stderr, "CUDA error at %s:%d code=%d \"%s\" \n", file, line, (int)status, what);
+  exit(EXIT_FAILURE);
+}
+
 #define checkCudaErrors(call) warplensCheckCall((call), #call, __FILE__, __LINE__)
 #define getLastCudaError(what) warplensCheckCall(cudaGetLastError(), (what), __FILE__, __LINE__)
 

@@ -28,6 +28,18 @@ bool is_own(const Mark& mark, const WarpOrder& warp, uint32_t lane) {
   return mark.warp == warp.id && has_lane(mark.lanes, lane);
 }
 
+// A struct's copy reads that too. Bit fields count as such, since setting one reads its word. A pointer is no field
+// either.
+bool is_padding(const DataType& type, uint64_t offset, uint32_t bytes) {
+  const uint64_t first = offset % std::max(type.bytes, 1U);
+  return bytes < sizeof(void*) && !type.fields.empty() &&
+         std::ranges::none_of(
+             type.fields,
+             [&](const Field& field) {
+               return field.offset < first + bytes && first < field.offset + bytes_of(field.scalar);
+             });
+}
+
 bool joins(const Mark& mark, const Mark& mine) {
   return mark.warp == mine.warp && mark.time == mine.time && mark.site == mine.site;
 }
@@ -121,7 +133,8 @@ void Checker::visit_memory(const Visit& visit) {
     is_unwritten = is_unwritten && cell.write.time < oldest && cell.atomic.time < oldest;
     is_load ? read(visit, cell) : write(visit, cell);
   }
-  if (is_unwritten) log_.note(case_of(kUnwrittenRead, visit));
+  if (is_unwritten && !is_padding(job_.code.regions[visit.region].type, visit.offset, visit.rule.bytes))
+    log_.note(case_of(kUnwrittenRead, visit));
 }
 
 void Checker::visit_copies(const Visit& visit, uint64_t first_cell, uint64_t cells) {

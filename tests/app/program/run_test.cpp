@@ -391,6 +391,29 @@ TEST(Run, AKernelPrintsTheHostsAddressAndCannotPassAPartialElement) {
   EXPECT_EQ(run.error.find("out-of-bounds"), run.error.rfind("out-of-bounds"));
 }
 
+TEST(Run, CorrectProgramsThatLookSuspectAreLeftAlone) {
+  const Finished run = run_text(R"(#include <cublas_v2.h>
+    #include <helper_cuda.h>
+    struct Stack { int size; int* items; };
+    struct Job { int* size; Stack* stack; };
+    __global__ void push(Job* job) { job->stack->items[(*job->size)++] = 7; printf("0x%llX ", 0x5DABCDEF12345678); }
+    __global__ void step(float* b, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n - 1) b[i] = 1; }
+    __global__ void halve(unsigned long long* keys) { keys[1] /= 2; }
+    int main() {
+      cublasHandle_t handle;
+      checkCudaErrors(cublasCreate(&handle));
+      Job* job; Stack* stack; float *b, back[1025]; unsigned long long* keys;
+      cudaMallocManaged(&job, sizeof(Job)), cudaMallocManaged(&stack, sizeof(Stack)), cudaMallocManaged(&stack->items, 4);
+      cudaMalloc(&b, sizeof back), cudaMemset(b, 0, sizeof back), cudaMallocManaged(&keys, 8000);
+      *job = {&stack->size, stack}, stack->size = 0, keys[0] = 1, keys[1] = (unsigned long long)b;
+      push<<<1, 1>>>(job), halve<<<1, 1>>>(keys), step<<<4, 256>>>(b, 1025);
+      checkCudaErrors(cudaMemcpy(back, b, sizeof back, cudaMemcpyDeviceToHost));
+      printf("%d %d", stack->items[0], keys[1] == (unsigned long long)b / 2);
+    })");
+  EXPECT_EQ(run.out, "0x5DABCDEF12345678 7 1");
+  EXPECT_THAT(run.error, AllOf(Not(HasSubstr("error")), Not(HasSubstr("did not reach"))));
+}
+
 TEST(Run, TheHeapLastsFromLaunchToLaunch) {
   const Finished run = run_text(R"(#include <cstdio>
     __device__ int* blocks[2];

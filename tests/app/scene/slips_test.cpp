@@ -138,5 +138,17 @@ TEST(Slips, AdviceFitsWhatTheFileHasDoneAlready) {
   EXPECT_THAT(parent.insight.hints, ::testing::IsEmpty());
 }
 
+TEST(Slips, CopyingAStructsPaddingIsNone) {
+  const auto findings_with = [](const std::string& stores) {
+    return opened(fmt::format(R"(struct Best {{ int index; double value; }};
+      __global__ void k(Best* out) {{ __shared__ Best s[8]; int t = threadIdx.x; {} __syncthreads(); out[t] = s[7 - t]; }}
+      int main() {{ Best* d; cudaMalloc(&d, 128); k<<<1, 8>>>(d); }})",
+                              stores))
+        .insight.found;
+  };
+  EXPECT_THAT(findings_with("s[t].index = t, s[t].value = t;"), ::testing::IsEmpty());
+  EXPECT_EQ(findings_with("s[t].value = t;").at(0).kind, "uninitialized-read");
+}
+
 }  // namespace
 }  // namespace warplens::testing
