@@ -272,10 +272,9 @@ class Binder {
       follow_texture(load_as<uint64_t>(bound.allocation->contents + at), [&] { return holder + ".texture"; });
   }
 
-  SharedBytes copy_of(std::span<const uint8_t> bytes) const {
-    const auto same = std::ranges::find_if(
-        earlier_, [&](const BufferSetup& one) { return std::ranges::equal(*one.fill.bytes, bytes); });
-    return same != earlier_.end() ? same->fill.bytes : SharedBytes({bytes.begin(), bytes.end()});
+  SharedBytes copy_of(std::span<const uint8_t> bytes, uint32_t region) const {
+    const bool is_same = region < earlier_.size() && std::ranges::equal(*earlier_[region].fill.bytes, bytes);
+    return is_same ? earlier_[region].fill.bytes : SharedBytes({bytes.begin(), bytes.end()});
   }
 
   Binding finish() {
@@ -312,7 +311,7 @@ class Binder {
         continue;
       }
       const uint64_t bytes = std::min(element_count(buffer.shape) * region.type.bytes, allocation->bytes);
-      buffer.fill.bytes = copy_of({allocation->contents, bytes});
+      buffer.fill.bytes = copy_of({allocation->contents, bytes}, index);
       buffer.unwritten = allocation->unwritten;
       if (region.is_argument) buffer.missing_bytes = element_count(buffer.shape) * region.type.bytes - bytes;
       // A kept launch's file holds whole elements.

@@ -49,7 +49,8 @@ struct Binding {
 };
 
 // `parameters` lie one after another, unaligned. The launch lacks its geometry. Throws Error.
-// Bytes that `earlier` has too are shared with it, which saves a timing loop most of its copying.
+// A buffer shares its bytes with its like in `earlier` if they are equal, which saves a timing loop most of its
+// copying.
 Binding bind(ProgramKernel& kernel, std::string_view parameters, DeviceMemory& memory,
              std::span<const BufferSetup> earlier);
 
