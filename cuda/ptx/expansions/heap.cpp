@@ -11,6 +11,8 @@ constexpr uint32_t kCells = kHeapBytes >> kCellShift;
 // In a fuller heap, the search for room would take ever longer.
 constexpr uint32_t kMostCellsInUse = kCells / 4 * 3;
 constexpr uint32_t kMostRounds = 4;
+// A search that keeps meeting cells in use takes ever longer steps, up to this. It is odd, to fit no pattern.
+constexpr uint32_t kLongestStep = 8191;
 
 // For each 32 cells, a word of those in use and a word of those that end a block.
 constexpr uint32_t kMapWordCells = 32, kMapPairBytes = 8, kEndsOffset = 4;
@@ -77,9 +79,11 @@ void allocate(Expander& out) {
   out.jump_if("gt", asked, kHeapBytes, done);
   const Operand rounded_up = out.compute("add.s32", out.compute("cvt.u32.u64", asked), kCellBytes - 1);
   const Operand cells = out.compute("max.u32", out.compute("shr.u32", rounded_up, kCellShift), 1);
-  const Operand bytes = out.compute("mul.wide.u32", cells, kCellBytes), tried = out.compute("mov.b32", 0);
+  const Operand tried = out.compute("mov.b32", 0);
 
   out.emit("label", {again});
+  const Operand step = out.compute("max.u32", cells, out.compute("min.u32", tried, kLongestStep));
+  const Operand bytes = out.compute("mul.wide.u32", step, kCellBytes);
   const Operand offered = out.compute("atom.add.u64", address(part(out, kHeapCounterSymbol)), bytes);
   out.when(out.compute("setp.gt.u64", out.compute("add.s64", offered, bytes), kHeapBytes), [&] {
     const Operand in_use = out.compute("atom.or.b32", count_in_use(out), 0);
@@ -98,7 +102,7 @@ void allocate(Expander& out) {
       out.emit("bra", {done});
     });
   });
-  out.emit("add.s32", {tried, tried, cells});
+  out.emit("add.s32", {tried, tried, step});
   out.jump_if("lt", tried, uint64_t{kMostRounds} * kCells, again);
   out.emit("label", {done});
   out.set(out.operand(0), result);

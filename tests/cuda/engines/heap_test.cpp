@@ -39,7 +39,6 @@ TEST_P(Heap, GivesFreedMemoryAgainAndNeverWhatIsInUse) {
   }
 }
 
-// One thread walks the accounts of these blocks, which is slow on a GPU that others share.
 TEST_P(Heap, IsFullUntilSomethingIsFreed) {
   const char* text = R"(__global__ void k(int* got) {
     void* most = malloc(20 << 20);
@@ -53,7 +52,7 @@ TEST_P(Heap, IsFullUntilSomethingIsFreed) {
     got[4] = malloc(1) != nullptr;
     got[5] = malloc(size_t(1) << 36) != nullptr;
   })";
-  const analysis::Run run = trace(setup_of_text(text, "--grid 1 --block 1 --buffer got=6 --timeout 120"), GetParam());
+  const analysis::Run run = trace(setup_of_text(text, "--grid 1 --block 1 --buffer got=6 --timeout 60"), GetParam());
   EXPECT_THAT(values_of<int>(run, "got"), ElementsAre(1, 0, 1, 0, 1, 0));
   EXPECT_THAT(run.trace.faults, IsEmpty());
 }
