@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <set>
 
 #include "cuda/source/braces.h"
@@ -47,6 +48,14 @@ bool has_cyrillic_letter(std::string_view word) {
   return letters == 1 || (letters > 1 && 2 * letters < std::ssize(word));
 }
 
+// The first that is no letter, by its block of Unicode: U+00A1 to U+00BF, U+2000 to U+2FFF, and emoji. Also @ and `.
+std::string_view sign_in(std::string_view word) {
+  const size_t at = word.find_first_of("@`\xC2\xE2\xF0");
+  if (at == std::string_view::npos) return "";
+  const int length = std::countl_one(static_cast<unsigned char>(word[at]));
+  return word.substr(at, std::max(length, 1));
+}
+
 bool is_in_capitals(std::string_view word) {
   return word.size() > 1 &&
          std::ranges::none_of(word, [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; });
@@ -87,6 +96,24 @@ std::string slip_of(const Program& program, const Diagnostic& diagnostic, std::s
     if (!near.empty()) return fmt::format(". Is {} meant?", near);
   }
   return "";
+}
+
+// For a character that the compiler has refused without naming it. One from a macro is told at the definition.
+std::optional<Diagnostic> stray_character(const Program& program, const Diagnostic& diagnostic) {
+  const auto is_stray = [&](const Token& token) {
+    return token.place.line == diagnostic.line && program.text.files[token.place.file].path == diagnostic.file &&
+           token.kind != Token::Kind::kQuoted && !sign_in(token.text).empty();
+  };
+  const auto stray = std::ranges::find_if(program.text.tokens, is_stray);
+  if (diagnostic.message != "unrecognized token" || stray == program.text.tokens.end()) return std::nullopt;
+  Place place = stray->place;
+  for (const auto& [name, macro] : program.text.macros) {
+    const auto origin = std::ranges::find(macro.body, stray->text, &Token::text);
+    if (stray->from_macro && origin != macro.body.end()) place = origin->place;
+  }
+  return Diagnostic{
+      program.text.files[place.file].path, place.line, true,
+      fmt::format("{} is a sign that code cannot hold. Remove it, or write what it stands for.", sign_in(stray->text))};
 }
 
 // As in `#define N 4` and `int N`.
@@ -210,6 +237,9 @@ std::vector<Diagnostic> with_cures(const Program& program, std::string_view text
   }
   // What else the compiler says of damaged text only follows from the damage.
   if (!cures.empty()) return cures;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (const std::optional<Diagnostic> stray = stray_character(program, diagnostic)) return {*stray};
+  }
   if (const std::optional<Diagnostic> brace = lost_brace(program, text, diagnostics)) return {*brace};
   for (Diagnostic& diagnostic : diagnostics) {
     const std::string& message = diagnostic.message;

@@ -62,6 +62,8 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
   const std::pair<std::string, std::string> cases[] = {
       {"printf(“hi”);", "“ is a curly quote, which code cannot hold. Type \" in"},
       {"a[0] = a[1] – 1;", "– is a dash, which code cannot hold. Type - in"},
+      {"a[0] = 1 ± 2;", "± is a sign that code cannot hold"},
+      {"a[0] = @1;", "@ is a sign that code cannot hold"},
       {"a[0] = 1；", "； is a full-width character, which code cannot hold. Type ; in"},
       {"if (a[0] &lt; 1) a[0] = 1;", "&lt; is how a web page writes '<'"},
       {"a[threadidx.x] = 1;", "Write threadIdx"},
@@ -99,6 +101,11 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
 TEST(Damage, AMacroInThePlaceOfANameIsNamed) {
   EXPECT_THAT(errors_of(input_of("#define M 4\n#define N 4\n__global__ void k(int* a, int N) { a[M] = N; }\n")),
               ElementsAre(is_at("test.cu", 3, "N is a macro, so this reads \"int 4\"")));
+}
+
+TEST(Damage, ASignInAMacroIsNamedWhereItStands) {
+  EXPECT_THAT(errors_of(input_of("\n#define N (4 * 4)∂\n__global__ void k(int* a) { a[N] = 1; }\n")),
+              ElementsAre(is_at("test.cu", 2, "∂ is a sign")));
 }
 
 TEST(Damage, ThatHidesTheKernelIsNamedToo) {
