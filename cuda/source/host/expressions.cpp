@@ -432,6 +432,11 @@ Operand Reader::named(Range& range) {
       if (!cell->is_type) return {*cell, cell};
       function = {.function = cell->type, .template_arguments = cell->template_arguments};
     }
+    // A library's namesake of these may give memory on the device.
+    if (is_one_of(function.function, {"malloc", "calloc", "make_unique", "make_shared"}) &&
+        !is_one_of(outer.function, {"", "std", "boost"}) && !functions_.contains(function.function) &&
+        class_of(outer.function) == nullptr)
+      function.function = outer.function + "::" + function.function;
     Range rest = range;
     const std::optional<Range> list = take_template_list(rest);
     if (!list || !is_one_of(peek(rest), {"(", "<<<", "::", "", ",", "{"})) continue;

@@ -30,6 +30,7 @@ Traced launched(const std::string& code, const app::Options& options = {}, const
 TEST(Pointers, TheHostsMemoryIsAnError) {
   for (const char* memory :
        {"float* h = (float*)malloc(n * sizeof(float));", "float* h = (float*)calloc(n, sizeof(float));",
+        "auto p = std::make_unique<float[]>(n); float* h = p.get();", "float* h = (float*)::malloc(400);",
         "float* h = new float[n];", "float h[n];", "std::vector<float> v(n); float* h = v.data();",
         "float one; float* h = &one;", "float* h = global;", "float* h = on_device;"}) {
     const Traced traced = launched(std::string(memory) + "smooth<<<4, 32>>>(d, h, n);", {},
@@ -45,6 +46,7 @@ TEST(Pointers, TheHostsMemoryIsAnError) {
 TEST(Pointers, MemoryThatAKernelCanReachIsNone) {
   for (const char* memory :
        {"float* h; cudaMallocHost(&h, 400);", "float* h = managed;",
+        "auto p = gpu::memory::make_unique<float[]>(n); float* h = p.get();", "float* h = (float*)pool::malloc(400);",
         "float* h = (float*)malloc(400); cudaHostRegister(h, 400, 0);",
         "float* h = (float*)malloc(400); cudaMallocManaged(&h, 400);", "float* h = (float*)malloc(400); replace(&h);",
         "float* h = (float*)malloc(400); if (getenv(\"A\")) h = e;",
