@@ -144,4 +144,26 @@ void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Sign
   }
 }
 
+bool sizes_a_buffer(const std::string& scalar, const source::HostLaunch& host) {
+  return std::ranges::any_of(host.buffers | std::views::values, [&](const source::HostBuffer& one) {
+    return std::ranges::count(one.factors, scalar) > 0;
+  });
+}
+
+bool is_as_allocated(const std::string& name, const Setup& setup, const source::HostLaunch& host, const Usage& usage) {
+  const auto allocated = host.buffers.find(name);
+  if (!setup.file_launch || allocated == host.buffers.end() || allocated->second.factors.empty()) return false;
+  // A grid that the file does not give may be too large for it.
+  if (setup.guessed.contains("grid") && std::ranges::count(host.grid, "") > 0) return false;
+  // Nothing has shown how large a scalar must be that only the allocation follows.
+  const auto is_free = [&](const std::string& scalar) {
+    return is_guessed_scalar(setup, scalar) && usage.idle.contains(scalar) && !host.derived.contains(scalar) &&
+           std::ranges::none_of(host.grid, [&](const std::string& blocks) { return has_name(blocks, scalar); });
+  };
+  const std::string size = product_of(allocated->second.factors);
+  const Variables variables = variables_of(setup);
+  const auto count = static_cast<int64_t>(element_count(shape_of(name, setup.buffers.at(name), variables)));
+  return try_evaluate(size, variables) == count && std::ranges::none_of(names_in(size), is_free);
+}
+
 }  // namespace warplens::app

@@ -13,4 +13,10 @@ std::map<std::string, Role> roles_as_allocated(const source::HostLaunch& host);
 // side that no index steps by.
 void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Signature& signature, const Usage& usage);
 
+// Whether it is a factor of an allocation.
+bool sizes_a_buffer(const std::string& scalar, const source::HostLaunch& host);
+
+// Whether the program would give the buffer this size, and launch this grid, if its input were the setup's scalars.
+bool is_as_allocated(const std::string& name, const Setup& setup, const source::HostLaunch& host, const Usage& usage);
+
 }  // namespace warplens::app

@@ -37,7 +37,7 @@ std::optional<Setup> sketch_of(const Setup& setup, const analysis::Program& prog
   guess_scalars(sketch, program, axes);
   guess_textures(sketch, program, axes);
   guess_geometry(sketch, program, axes, probe);
-  if (!sketch.grid) round_unguarded_sizes(sketch, probe);
+  if (!sketch.grid) round_unguarded_sizes(sketch, program.signature, probe);
   guess_shapes(sketch, program, axes.usage, probe);
   return sketch;
 }

@@ -119,10 +119,10 @@ bool fits_trial(Setup setup, const Program& program, const Axes& axes, const Pro
   return is_sound(probe.trace_roomily(setup));
 }
 
-double cost_of_first_block(Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
-                           const Probe& probe) {
+double cost_of_block(uint64_t block, Setup setup, const Dim3& grid, const Program& program, const Axes& axes,
+                     const Probe& probe) {
   make_small_trial(setup, program, axes);
-  return instructions_of(setup, grid, "0", probe);
+  return instructions_of(setup, grid, std::to_string(block), probe);
 }
 
 bool is_in_own_array(const Fault& fault, const Code& code) {

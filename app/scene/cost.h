@@ -45,8 +45,8 @@ std::optional<bool> last_block_overruns(Setup setup, const analysis::Program& pr
                                         const Probe& probe);
 
 // Its warp instructions within this grid. Infinite if it does not finish in time, and 0 if it cannot run.
-double cost_of_first_block(Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,
-                           const Probe& probe);
+double cost_of_block(uint64_t block, Setup setup, const Dim3& grid, const analysis::Program& program, const Axes& axes,
+                     const Probe& probe);
 
 // Whether a launch of few threads ends without a fault, though the buffers that have no shape get only a trial's room.
 bool fits_trial(Setup setup, const analysis::Program& program, const Axes& axes, const Probe& probe);

@@ -17,6 +17,15 @@ constexpr double kSlowBlock = 1e6;  // warp instructions
 constexpr uint64_t kMostSlowBlocks = 16;
 constexpr double kStrideGain = 1.05;  // of a block's work in a grid half as large; most may be its setup
 
+// A count that was guessed as the threads of the whole grid becomes those of what is left.
+void shrink_guessed_counts(Setup& setup, const Dim3& full) {
+  if (full.volume() != full.x) return;
+  for (auto& [name, value] : setup.arguments) {
+    if (is_guessed_scalar(setup, name) && value == std::to_string(uint64_t{full.x} * setup.block->x))
+      value = std::to_string(uint64_t{setup.grid->x} * setup.block->x);
+  }
+}
+
 // Where the sizes are constants, only the first blocks are launched. Buffers that are too large are then guessed.
 void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, const Cost& budget) {
   const Dim3 full = geometry_of(setup).grid;
@@ -41,6 +50,7 @@ void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, co
   setup.guessed.erase("grid");
   setup.file_launch->reduced["grid"] = value_text(setup, "grid");
   if (is_enough) return;
+  shrink_guessed_counts(setup, full);
   // A corner of a matrix is best seen in the whole. And slow blocks would not show in a trial how much they use.
   const bool has_slow_blocks = cost.instructions > kSlowBlock * static_cast<double>(full.volume());
   if (grid.y > 1 && !axes.knows_grid &&
@@ -64,10 +74,9 @@ void cut_grid(Setup& setup, const Axes& axes, Cost cost, const Cost& largest, co
 // of another kind.
 double cost_of_striding_block(const Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
   const Dim3 grid = geometry_of(setup).grid, half{ceil_div(grid.x, 2U), ceil_div(grid.y, 2U), ceil_div(grid.z, 2U)};
-  const double one = axes.knows_grid && grid != half ? cost_of_first_block(setup, grid, program, axes, probe) : 0;
-  return std::isfinite(one) && one > 0 && cost_of_first_block(setup, half, program, axes, probe) >= kStrideGain * one
-             ? one
-             : 0;
+  const double one = axes.knows_grid && grid != half ? cost_of_block(0, setup, grid, program, axes, probe) : 0;
+  return std::isfinite(one) && one > 0 && cost_of_block(0, setup, half, program, axes, probe) >= kStrideGain * one ? one
+                                                                                                                   : 0;
 }
 
 void trace_first_blocks(Setup& setup, double blocks) {

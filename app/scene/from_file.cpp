@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <ranges>
 
+#include "app/scene/allocations.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -141,15 +143,18 @@ void suit_guesses(Setup& setup, const HostLaunch& host, const std::set<std::stri
   }
 }
 
-// A grid that is rounded up, and a guard to go with it, are tried only by a count that leaves the last block short.
+// A grid that is rounded up, and a guard to go with it, are tried only by a count that takes several blocks and leaves
+// the last one short.
 void leave_remainder(Setup& setup, const HostLaunch& host, const std::set<std::string>& open, const Axes& axes) {
   constexpr int64_t kMissing = 48;  // a warp and a half, which keeps vectors of up to 16 whole
+  constexpr int64_t kFewestBlocks = 4;
   const std::string count = setup.grid ? "" : rounded_up_count(setup, host, axes);
-  if (!open.contains(count) || std::ranges::count(axes.usage.guards[0], count, &Usage::Guard::end) == 0 ||
-      open.size() > 1)
-    return;
-  const int64_t value = variables_of({.arguments = setup.arguments}).at(count);
-  if (value % setup.block->x == 0 && value > 2 * kMissing) setup.arguments[count] = std::to_string(value - kMissing);
+  const bool is_guarded = std::ranges::count(axes.usage.guards[0], count, &Usage::Guard::end) > 0;
+  if (!open.contains(count) || open.size() > 1 || (!is_guarded && !sizes_a_buffer(count, host))) return;
+  int64_t value = variables_of({.arguments = setup.arguments}).at(count);
+  if (value <= setup.block->x && 2 * value > setup.block->x) value *= kFewestBlocks;
+  if (value % setup.block->x == 0 && value > 2 * kMissing) value -= kMissing;
+  setup.arguments[count] = std::to_string(value);
 }
 
 // The launch may be one of several for sizes of different kinds, or follow a check of its sizes.
@@ -160,8 +165,10 @@ void keep_limits(Setup& setup, const HostLaunch& host, const std::set<std::strin
     // Larger sizes mostly get a kernel of their own for speed alone.
     const int64_t least = limits.least <= kLargestDemand ? limits.least : 1;
     const int64_t multiple = limits.multiple <= kLargestDemand ? limits.multiple : 1;
-    const int64_t value =
+    int64_t value =
         std::min(round_up(std::max(variables.at(name), least), multiple), limits.most / multiple * multiple);
+    if (value > 0 && limits.is_power_of_two)
+      value = static_cast<int64_t>(std::min(std::bit_ceil<uint64_t>(value), std::bit_floor<uint64_t>(limits.most)));
     if (value > 0) setup.arguments[name] = std::to_string(value);
   }
 }

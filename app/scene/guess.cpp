@@ -101,11 +101,12 @@ std::vector<std::string> integer_names(const Setup& setup, const Signature& sign
   return names;
 }
 
-bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run) {
+bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run, const std::optional<source::HostLaunch>& host,
+                            const Usage& usage) {
   bool any = false;
   for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) {
     const std::string& name = run.code().regions[region].name;
-    if (!setup.guessed.contains(name)) continue;
+    if (!setup.guessed.contains(name) || (host && is_as_allocated(name, setup, *host, usage))) continue;
     setup.buffers[name].shape.clear();
     any = true;
   }
@@ -149,6 +150,13 @@ void open_buffers(Setup& trial) {
     buffer = {.fill = trial.guessed.contains(contents_key(name)) ? buffer.fill : ""};
 }
 
+Setup without_guessed_shapes(Setup setup, const Signature& signature) {
+  for (auto& [name, buffer] : setup.buffers) {
+    if (setup.guessed.contains(name) && !is_texture(name, signature)) buffer.shape.clear();
+  }
+  return setup;
+}
+
 const Region* dynamic_shared(const analysis::Program& program) {
   const auto found = std::ranges::find_if(program.code.regions, [](const Region& region) {
     return region.space == Space::kShared && region.shape.empty();
@@ -190,8 +198,9 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) shrink_costly_guesses(setup, program, axes, probe);
   guess_geometry(setup, program, axes, probe);
   if (lacks_scalars) widen_pitches(setup, program, axes.usage, probe);
-  if (lacks_grid && lacks_scalars && !setup.grid && (!host || rounded_up_count(setup, *host, axes).empty()))
-    round_unguarded_sizes(setup, probe);
+  const bool takes_any_size = host && is_meant_for_any_size(setup, *host, program, axes);
+  if (lacks_grid && lacks_scalars && !setup.grid && !takes_any_size)
+    round_unguarded_sizes(setup, program.signature, probe);
   // Rounding may have parted sizes that belong together.
   if (reads_file && relates_guesses(*host, setup)) {
     derive_guesses(setup, *host, setup.guessed);
@@ -206,7 +215,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
     guess_ranges(setup, program, axes.usage, probe);
     guess_states(setup, program, axes.usage, probe);
   }
-  if (lacks_scalars) lengthen_rows(setup, program, axes.usage, probe);
+  if (lacks_scalars && (!takes_any_size || axes.dimensions() == 1)) lengthen_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) shorten_rows(setup, program, axes.usage, probe);
   if (lacks_scalars) count_one_block(setup, program, axes, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);

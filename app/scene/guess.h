@@ -7,6 +7,7 @@
 namespace warplens::app {
 
 inline constexpr uint32_t kLargestBlock = 1024;                 // threads
+inline constexpr uint64_t kWidestRow = 2048;                    // that is looked for where no scalar gives one
 inline constexpr std::string_view kLetters = "random(97,123)";  // a fill of a to z
 
 // The axes along which a kernel asks for its thread's and its block's index, and what it does along them.
@@ -33,8 +34,10 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
                     const std::optional<source::HostLaunch>& host = {}, EngineKind engine = EngineKind::kCpu);
 
 // A guessed shape held for the launch that it was measured on. Leaves out again those that this run has outgrown, so
-// that a guess never accuses the kernel, and returns whether there were any.
-bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run);
+// that a guess never accuses the kernel, and returns whether there were any. One that is as the file allocates it
+// stays.
+bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run, const std::optional<source::HostLaunch>& host,
+                            const Usage& usage);
 
 // The steps of complete_setup, in its order.
 void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& axes);
@@ -45,8 +48,9 @@ void guess_geometry(Setup& setup, const analysis::Program& program, const Axes& 
 void fit_to_tiles(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fit_to_flat_tile(Setup& setup, const Axes& axes);
 void allow_for_halos(Setup& setup, const Axes& axes, const Probe& probe);
+void settle_unsized_grid(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void widen_pitches(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
-void round_unguarded_sizes(Setup& setup, const Probe& probe);
+void round_unguarded_sizes(Setup& setup, const Signature& signature, const Probe& probe);
 void guess_strides(Setup& setup, const Usage& usage);
 void guess_sampling(Setup& setup, const analysis::Program& program, const Probe& probe);
 void guess_text(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
@@ -70,6 +74,10 @@ bool shorten_pitches(Setup& setup, const Setup& shaped, const analysis::Program&
 // The scalar that the file's flat grid has a thread for each of, rounded up to whole blocks; else empty. Such a program
 // is meant for any count.
 std::string rounded_up_count(const Setup& setup, const source::HostLaunch& host, const Axes& axes);
+
+// Likewise for a grid of any shape that is rounded up from the sizes that the file allocates by.
+bool is_meant_for_any_size(const Setup& setup, const source::HostLaunch& host, const analysis::Program& program,
+                           const Axes& axes);
 
 // Its extents, if guessed strides leave no gaps in it; else empty.
 std::vector<std::string> dense_shape(const Usage::Tensor& tensor, const Setup& setup);
@@ -102,6 +110,9 @@ void turn_matrices(Setup& setup, const std::set<std::string>& buffers, const ana
 // Best first: sizes that the kernel's indices, template arguments and shared arrays suggest, then the usual ones.
 std::vector<Dim3> block_candidates(const Setup& setup, const analysis::Program& program, const Axes& axes);
 
+// How far along each axis of the grid there are threads that write.
+std::array<uint64_t, 3> reach_of_writers(const analysis::Run& run);
+
 // Whether two threads store to one element. Also where no trial can be made, so that nothing untried is adopted.
 bool has_rival_writers(const Setup& setup, const Probe& probe);
 
@@ -121,6 +132,9 @@ std::vector<uint32_t> random_integers(const Setup& setup, const analysis::Progra
 
 // Leaves out the buffers' shapes, and all but their guessed contents, for a trial with other sizes.
 void open_buffers(Setup& trial);
+
+// But for those of textures, which no trial can find.
+Setup without_guessed_shapes(Setup setup, const Signature& signature);
 
 // The extern __shared__ array, or null.
 const Region* dynamic_shared(const analysis::Program& program);

@@ -1,23 +1,42 @@
 // A grid that the file rounds up says how long the data is, also where the file allocates none.
 
 #include <algorithm>
+#include <ranges>
 
+#include "app/scene/allocations.h"
 #include "app/scene/guess.h"
 #include "app/scene/resolve.h"
 
 namespace warplens::app {
+namespace {
+
+// The scalar that the file's grid has a thread for each of along this axis, rounded up to whole blocks; else empty.
+std::string rounded_up_side(int axis, const Setup& setup, const source::HostLaunch& host, const Axes& axes) {
+  const std::string block = std::string("block.") + "xyz"[axis];
+  std::vector<std::string> names = names_in(host.grid.at(axis));
+  std::erase(names, block);
+  if (axes.knows_grid || !setup.block || (*setup.block)[axis] == 1 || names.size() != 1) return "";
+  const int64_t threads = (*setup.block)[axis];
+  const auto blocks_for = [&](int64_t count) {
+    return try_evaluate(host.grid.at(axis), {{names[0], count}, {block, threads}});
+  };
+  return blocks_for(8 * threads - 1) == 8 && blocks_for(8 * threads + 1) == 9 ? names[0] : "";
+}
+
+}  // namespace
 
 std::string rounded_up_count(const Setup& setup, const source::HostLaunch& host, const Axes& axes) {
-  std::vector<std::string> names = names_in(host.grid[0]);
-  std::erase(names, "block.x");
-  if (axes.dimensions() > 1 || axes.knows_grid || !setup.block || setup.block->x == 1 || names.size() != 1 ||
-      role_of(names[0]) != Role::kCount)
-    return "";
-  const int64_t threads = setup.block->x;
-  const auto blocks_for = [&](int64_t count) {
-    return try_evaluate(host.grid[0], {{names[0], count}, {"block.x", threads}});
-  };
-  return blocks_for(8 * threads) == 8 && blocks_for(8 * threads + 1) == 9 ? names[0] : "";
+  const std::string count = axes.dimensions() == 1 ? rounded_up_side(0, setup, host, axes) : "";
+  return !count.empty() && role_of(count) == Role::kCount ? count : "";
+}
+
+bool is_meant_for_any_size(const Setup& setup, const source::HostLaunch& host, const analysis::Program& program,
+                           const Axes& axes) {
+  if (!rounded_up_count(setup, host, axes).empty()) return true;
+  // A kernel that works in tiles mostly relies on whole ones, however its grid is written.
+  return !uses_shared_memory(program) && std::ranges::all_of(std::views::iota(0, axes.dimensions()), [&](int axis) {
+    return sizes_a_buffer(rounded_up_side(axis, setup, host, axes), host);
+  });
 }
 
 // Without this, the buffers of a kernel that lacks its guard would be as long as the grid, and hide that.

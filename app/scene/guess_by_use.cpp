@@ -194,7 +194,8 @@ Role role_by_use(const std::string& name, const Axes& axes) {
       return axes.usage.layouts.empty() || guard.step == "block.x" ? Role::kCount : Role::kHeight;
     }
   }
-  const Role role = named == Role::kOther ? role_in_matrices(name, axes) : named;
+  const Role in_matrices = role_in_matrices(name, axes);
+  const Role role = named == Role::kOther || (is_letter && in_matrices == Role::kInner) ? in_matrices : named;
   return (role == Role::kOther || is_letter) && axes.allocated.contains(name) ? axes.allocated.at(name) : role;
 }
 

@@ -19,10 +19,9 @@ using analysis::Program;
 using analysis::Run;
 
 constexpr uint64_t kMostInspected = 1 << 20;
-constexpr uint64_t kWidestRow = 2048;
-constexpr int64_t kFewestThreads = 512;    // that a launch with no size has anyway
-constexpr double kMostInstructions = 1e7;  // of warps
-constexpr double kMostCovering = 1e8;
+constexpr uint64_t kMostUntried = 256;   // blocks
+constexpr int64_t kFewestThreads = 512;  // that a launch with no size has anyway
+constexpr double kCostliestTrial = 1e8;  // warp instructions
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
 constexpr std::string_view kUsualShared = "49152";  // the most that a launch gets without asking
@@ -88,24 +87,6 @@ std::vector<std::string> fit_by_constant(const Program& program, const Axes& axe
   return axes.knows_grid || threads <= kFewestThreads || threads > most ? std::vector<std::string>() : fit;
 }
 
-// How far along each axis of the grid there are threads that write.
-std::array<uint64_t, 3> reach_of_writers(const Run& run) {
-  std::array<uint64_t, 3> reach{};
-  const Geometry& geometry = run.geometry();
-  for (const uint32_t region : run.buffers()) {
-    const uint64_t end = std::min(run.trace.buffers[region].survey.writes.end, kMostInspected);
-    for (const analysis::Owners& owners : analysis::read_owners(run, region, Direction::kWrite, 0, end)) {
-      if (owners.count == 0) continue;
-      const ThreadPlace place = place_of(owners.highest, geometry);
-      const Dim3 block = unflatten(place.block, geometry.grid), thread = unflatten(place.thread, geometry.block);
-      for (int axis = 0; axis < 3; ++axis) {
-        reach.at(axis) = std::max(reach.at(axis), uint64_t{block[axis]} * geometry.block[axis] + thread[axis] + 1);
-      }
-    }
-  }
-  return reach;
-}
-
 // Launches more threads than any size asks for: where a guard stops them shows which scalar each axis follows.
 void refine_fit(Setup& setup, const Program& program, const Axes& axes, const Probe& probe) {
   std::vector<std::string> names = integer_names(setup, program.signature);
@@ -125,6 +106,12 @@ void refine_fit(Setup& setup, const Program& program, const Axes& axes, const Pr
   for (int axis = 0; axis < 3; ++axis) {
     if (axes.block.at(axis)) (*trial.grid)[axis] = ceil_div<uint64_t>(wanted, (*setup.block)[axis]) + 1;
   }
+  // Where even the last block has much to do, no guard stops them, and the trial would take long to show it.
+  const uint64_t blocks = trial.grid->volume();
+  if (blocks > kMostUntried && has_site(program, SiteKind::kLoop) && !axes.may_wait &&
+      cost_of_block(blocks - 1, trial, *trial.grid, program, axes, probe) * static_cast<double>(blocks) >
+          kCostliestTrial)
+    return;
   const std::optional<Run> run = probe.trace_roomily(trial);
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);
@@ -162,80 +149,6 @@ void choose_within_limits(Choice& choice, const std::vector<Option>& options, co
 
 Dim3 grid_along(const Axes& axes, Dim3 grid) {
   return {axes.block[0] ? grid.x : 1, axes.block[1] ? grid.y : 1, axes.block[2] ? grid.z : 1};
-}
-
-// A kernel whose rows have a constant length may need fewer blocks than were guessed.
-void separate_blocks(Setup& setup, const Program& program, const Probe& probe) {
-  if (setup.grid->y == 1 || has_site(program, SiteKind::kAtomic) || !has_rival_writers(setup, probe)) return;
-  for (const Dim3& grid : {Dim3{2, 2}, Dim3{}}) {
-    Setup trial = setup;
-    trial.grid = grid;
-    if (has_rival_writers(trial, probe)) continue;
-    setup.grid = grid;
-    return;
-  }
-}
-
-// In threads: where a guard stops a very wide launch, or else the length of rows that are left unfinished. 0 if
-// neither.
-uint64_t constant_width(const Setup& setup, const Run& run, const Probe& probe) {
-  const std::vector<uint32_t> buffers = run.buffers();
-  const auto gapped = std::ranges::find_if(buffers, [&](uint32_t region) {
-    const TouchSurvey& writes = run.trace.buffers[region].survey.writes;
-    return writes.touched < writes.end;
-  });
-  if (gapped == buffers.end()) return 0;
-  const uint64_t row = row_length(run, *gapped, 0);
-  Setup wide = setup;
-  wide.grid = Dim3{static_cast<uint32_t>(ceil_div<uint64_t>(kWidestRow + 1, setup.block->x))};
-  const std::optional<Run> other = probe.trace_roomily(wide);
-  const uint64_t reach = other ? reach_of_writers(*other)[0] : 0;
-  return reach > 0 && reach <= kWidestRow ? reach : (row <= kWidestRow ? row : 0);
-}
-
-// Or more, to fill those rows: a square of them, as far as that is cheap.
-void fill_rows(Setup& setup, const Probe& probe) {
-  const std::optional<Run> run = setup.grid->y > 1 && setup.grid->z == 1 ? probe.trace_roomily(setup) : std::nullopt;
-  if (!run || run->trace.ending != Ending::kFinished) return;
-  const double blocks = kMostInstructions * static_cast<double>(setup.grid->volume()) / instructions_in(*run);
-  const uint64_t width = constant_width(setup, *run, probe);
-  const auto across = static_cast<uint32_t>(ceil_div<uint64_t>(width, setup.block->x));
-  if (across <= setup.grid->x || blocks < 2.0 * across) return;
-  Setup trial = setup;
-  trial.grid =
-      Dim3{across, static_cast<uint32_t>(std::min<double>(ceil_div<uint64_t>(width, setup.block->y), blocks / across))};
-  if (!has_rival_writers(trial, probe)) setup.grid = trial.grid;
-}
-
-// How far each buffer is used, by region. Empty unless the trial ended without a fault.
-std::map<uint32_t, uint64_t> ends_in(const std::optional<Run>& run) {
-  std::map<uint32_t, uint64_t> ends;
-  if (!is_sound(run)) return ends;
-  for (const uint32_t region : run->buffers()) ends[region] = end_of(*run, region);
-  return ends;
-}
-
-// A flat kernel with no size has as many blocks as the file's buffers have room for, as far as that is cheap.
-void cover_buffers(Setup& setup, const Axes& axes, const Probe& probe) {
-  if (!setup.file_launch || axes.dimensions() > 1 || axes.knows_grid || !axes.block[0]) return;
-  const auto is_large = [&](const auto& buffer) {
-    return origin_of(setup, buffer.first) == Origin::kFile && !buffer.second.shape.empty() &&
-           element_count(shape_of(buffer.first, buffer.second, variables_of(setup))) >
-               setup.grid->x * setup.block->volume();
-  };
-  if (std::ranges::none_of(setup.buffers, is_large)) return;
-  Setup halved = setup;
-  halved.grid->x /= 2;
-  std::map<uint32_t, uint64_t> half = ends_in(probe.trace_roomily(halved));
-  const std::optional<Run> run = probe.trace_roomily(setup);
-  uint64_t blocks = UINT32_MAX;
-  for (const auto& [region, end] : ends_in(run)) {
-    if (end <= half[region] || origin_of(setup, run->code().regions[region].name) != Origin::kFile) continue;
-    const uint64_t room = run->trace.layout.regions[region].elements - end;
-    blocks = std::min(blocks, setup.grid->x + room * (setup.grid->x / 2) / (end - half[region]));
-  }
-  if (blocks < UINT32_MAX && instructions_in(*run) * static_cast<double>(blocks) < kMostCovering * setup.grid->x)
-    setup.grid = Dim3{static_cast<uint32_t>(blocks)};
 }
 
 // Blocks that step by a scalar overlap if it is smaller than what each takes.
@@ -276,6 +189,23 @@ void give_threads_a_share(Setup& setup, const Usage& usage) {
 
 }  // namespace
 
+std::array<uint64_t, 3> reach_of_writers(const Run& run) {
+  std::array<uint64_t, 3> reach{};
+  const Geometry& geometry = run.geometry();
+  for (const uint32_t region : run.buffers()) {
+    const uint64_t end = std::min(run.trace.buffers[region].survey.writes.end, kMostInspected);
+    for (const analysis::Owners& owners : analysis::read_owners(run, region, Direction::kWrite, 0, end)) {
+      if (owners.count == 0) continue;
+      const ThreadPlace place = place_of(owners.highest, geometry);
+      const Dim3 block = unflatten(place.block, geometry.grid), thread = unflatten(place.thread, geometry.block);
+      for (int axis = 0; axis < 3; ++axis) {
+        reach.at(axis) = std::max(reach.at(axis), uint64_t{block[axis]} * geometry.block[axis] + thread[axis] + 1);
+      }
+    }
+  }
+  return reach;
+}
+
 bool has_rival_writers(const Setup& setup, const Probe& probe) {
   const std::optional<Run> run = probe.trace_roomily(setup);
   return !run || std::ranges::any_of(run->buffers(), [&](uint32_t region) {
@@ -286,7 +216,7 @@ bool has_rival_writers(const Setup& setup, const Probe& probe) {
 }
 
 // A kernel with no guard relies on sizes that the blocks divide.
-void round_unguarded_sizes(Setup& setup, const Probe& probe) {
+void round_unguarded_sizes(Setup& setup, const Signature& signature, const Probe& probe) {
   // A clamp makes w + radius of the fit, and is no guard.
   const auto side_of = [](const std::string& fit) {
     std::vector<std::string> sides = names_in(fit);
@@ -295,7 +225,9 @@ void round_unguarded_sizes(Setup& setup, const Probe& probe) {
                                                                                                          : fit;
   };
   const auto is_guessed = [&](const std::string& fit) { return is_guessed_scalar(setup, side_of(fit)); };
-  const std::optional<Run> run = std::ranges::any_of(setup.fit, is_guessed) ? probe.trace_roomily(setup) : std::nullopt;
+  if (std::ranges::none_of(setup.fit, is_guessed)) return;
+  // A write past the end of what the file allocates would not count.
+  const std::optional<Run> run = probe.trace_roomily(without_guessed_shapes(setup, signature));
   if (!run) return;
   const std::array<uint64_t, 3> reach = reach_of_writers(*run);
   for (int axis = 0; axis < static_cast<int>(setup.fit.size()); ++axis) {
@@ -377,9 +309,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
     if (const auto run = probe.trace_roomily(setup); run && run->trace.ending == Ending::kTimedOut)
       setup.shared = kTrialShared;
   }
-  if (has_no_size) separate_blocks(setup, program, probe);
-  if (has_no_size) fill_rows(setup, probe);
-  if (has_no_size) cover_buffers(setup, axes, probe);
+  if (has_no_size) settle_unsized_grid(setup, program, axes, probe);
   if (needs_shared) setup.guessed.insert("shared");
   if (needs_grid) setup.guessed.insert("grid");
 }

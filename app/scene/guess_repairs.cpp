@@ -50,13 +50,6 @@ std::optional<uint64_t> gaps_in(const Setup& setup, const Probe& probe) {
   return gaps;
 }
 
-Setup without_guessed_shapes(Setup setup, const Signature& signature) {
-  for (auto& [name, buffer] : setup.buffers) {
-    if (setup.guessed.contains(name) && !is_texture(name, signature)) buffer.shape.clear();
-  }
-  return setup;
-}
-
 }  // namespace
 
 void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {

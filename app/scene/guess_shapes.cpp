@@ -105,7 +105,8 @@ Expressions indexed_shape(const Argument& argument, uint32_t region, const Run& 
   }
   if (const Usage::Layout* layout = usage.layout_of(argument.name))
     return shape_covering(*layout, end, sizing_scalars(setup, run.program->signature, usage), variables);
-  const std::string length = usage.vectors.contains(argument.name) ? usage.vectors.at(argument.name) : "";
+  if (!usage.vectors.contains(argument.name)) return {};
+  const std::string length = without_halo(usage.vectors.at(argument.name), static_cast<int64_t>(end), variables);
   // A product of sizes is mostly a matrix, and n - 1 a stencil's guard.
   const bool is_plain = length.find_first_of("*-") == std::string::npos;
   const auto guarded = static_cast<uint64_t>(std::max<int64_t>(try_evaluate(length, variables).value_or(0), 0));

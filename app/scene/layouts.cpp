@@ -102,6 +102,13 @@ std::string without_margin(const std::string& size) {
   return has_margin ? size.substr(0, sign) : size;
 }
 
+std::string without_halo(const std::string& size, int64_t used, const Variables& variables) {
+  for (const std::string& side : split_outside_parentheses(size, '+')) {
+    if (!names_in(side).empty() && try_evaluate(side, variables) == used) return side;
+  }
+  return size;
+}
+
 uint64_t guarded_count(const Usage::Layout& layout, const Variables& variables) {
   Expressions sides = inner_sides(layout);
   sides.push_back(layout[0].extent);
@@ -114,7 +121,7 @@ Expressions shape_covering(const Usage::Layout& layout, uint64_t end, const Expr
   const int64_t inner = count_of(sides, variables);
   if (inner == 0 || inner > kMostUnused || is_unit_step(sides, variables)) return {};
   const auto outer = ceil_div<int64_t>(static_cast<int64_t>(end), inner);
-  const std::string extent = without_margin(layout[0].extent);
+  const std::string extent = without_halo(without_margin(layout[0].extent), outer, variables);
   if (const auto guarded = try_evaluate(extent, variables); guarded >= outer && *guarded - outer <= kMostUnused / inner)
     return joined({extent}, sides, variables);
   std::optional<Formula> formula = outer > 1 ? explain_size(outer, names, variables) : std::nullopt;

@@ -27,4 +27,7 @@ std::string product_of(const std::vector<std::string>& factors);
 // "n" for "n-1": a stencil leaves the edge out.
 std::string without_margin(const std::string& size);
 
+// "n" for "n+radius", if just n are used: that guard is on a neighbor's index.
+std::string without_halo(const std::string& size, int64_t used, const Variables& variables);
+
 }  // namespace warplens::app

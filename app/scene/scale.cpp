@@ -16,6 +16,7 @@ using analysis::Program;
 
 constexpr double kLeastGain = 0.95;
 constexpr uint32_t kFewWaitingBlocks = 4;
+constexpr int64_t kFewestRows = 16;
 
 // A row that no guard ends must still hold a block.
 int64_t least_size(const std::string& name, int64_t size, const Setup& setup, const Axes& axes) {
@@ -106,12 +107,25 @@ struct Shrinker {
       if (best.cost.elements <= largest.elements) larger.push_back(best);
       best = std::move(next);
     }
+    if (is_too_large(best)) best = with_fewer_rows(best, full_sizes, reached);
     if (best.setup.arguments == full.setup.arguments) return best;
     if (may_ignore(sizes, full.setup)) {
       const Cost cost = whole_cost(full.setup);
       if (cost.instructions == whole_cost(best.setup).instructions) return {full.setup, cost};
     }
     return without_false_overrun(best, larger);
+  }
+
+  // With a block for each row, there may be fewer rows than a block has threads, though no row gets shorter than that.
+  Costed with_fewer_rows(const Costed& launch, const Variables& full_sizes, Variables sizes) const {
+    const auto rows = sizes.find(host.grid[0]);
+    if (rows == sizes.end() || axes.dimensions() > 1 || axes.knows_grid) return launch;
+    Costed fewer = launch;
+    while (fewer.cost.times(small) > 1 && rows->second >= 2 * kFewestRows) {
+      rows->second /= 2;
+      fewer = costed(at_sizes(full_sizes, sizes));
+    }
+    return !is_too_large(fewer) && last_block_overruns(fewer.setup, program, axes, probe) == false ? fewer : launch;
   }
 
   // A kernel may spell a size as a constant that it is also passed, or take its tiles in groups. Smaller buffers would

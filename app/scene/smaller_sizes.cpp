@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <set>
 
 #include "app/scene/origin.h"
@@ -40,7 +41,12 @@ int64_t half_of(int64_t size, const Dim3& block, int64_t smallest) {
   if (size < 2 * smallest) return size;
   const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 2);
   int64_t half = unit + size % unit;
-  for (const int64_t side : {block.x, block.y}) half -= side > 0 && size % side == 0 ? half % side : 0;
+  for (const int64_t side : {block.x, block.y}) {
+    if (side == 0 || size % side != 0) continue;
+    // A block of 20 may load the halo of a tile of 16.
+    const int64_t both = block.y > 1 ? std::lcm(side, std::gcd(size, std::bit_floor<uint64_t>(side))) : side;
+    half -= half % (half >= both ? both : side);
+  }
   return half >= std::max<int64_t>(smallest, block.x) ? half : size;
 }
 

@@ -270,7 +270,7 @@ void Session::work(const Request& request, Reply& reply, std::shared_ptr<const A
     return trace(built, engine, launch, answer.card, reply.arena, expected, setup.tolerance);
   };
   analysis::Run run = trace_in_earnest();
-  if (forget_outgrown_shapes(setup, run)) {
+  if (forget_outgrown_shapes(setup, run, host, built.axes.usage)) {
     is_patient = run.trace.ending == Ending::kFinished;
     run = {};
     launch = complete();

@@ -87,9 +87,16 @@ uint64_t rim_of(const Run& run, uint32_t region) {
   return 0;
 }
 
+bool leaves_end_of_text(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  return run.code().regions[region].type.name == "char" && survey.untouched == 1 &&
+         run.shape_of(region) == Shape{survey.gap.first + 1} && scalar_of_value(run, survey.gap.first + 1).empty();
+}
+
 std::string gap_advice(const Run& run, uint32_t region) {
   if (const uint64_t rim = rim_of(run, region))
     return fmt::format("That is a border of {} on each side, as a stencil leaves: the host must set it.", rim);
+  if (leaves_end_of_text(run, region)) return "If that is the room for a text's closing 0, the host must set it.";
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   if (std::string advice = grid_advice(run, region); !advice.empty()) return advice;
   if (!ends_with_grid(run, region)) return "If that is not meant, check the index, the guard and the grid.";

@@ -25,11 +25,12 @@ struct HostBuffer {
   uint32_t allocation = 0;     // the same for the pointers into one
 };
 
-// What the host code asks of a number before it launches.
+// What the host code asks of a number before it launches, or makes sure of by how it works it out.
 struct Limits {
   int64_t least = INT64_MIN;
   int64_t most = INT64_MAX;
   int64_t multiple = 1;
+  bool is_power_of_two = false;
 };
 
 // Of host code that is certain to fail.

@@ -31,6 +31,7 @@ struct Passed {
 struct Condition {
   Term number;  // which is not known
   Limits limits;
+  Term equal;  // another such number that it is; else null
 };
 
 struct Call {

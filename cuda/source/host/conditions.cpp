@@ -71,6 +71,8 @@ void Reader::assume(Range question, bool holds) {
   Term open = term_of(left), known = term_of(right);
   std::string relation(holds ? symbol : negated(symbol));
   if (open->value) std::swap(open, known), relation = mirrored(relation);
+  if (relation == "==" && !open->value && !known->value && !open->varies && !known->varies)
+    frames_.back().conditions.push_back({.number = unwrapped(open), .equal = unwrapped(known)});
   if (open->value || !known->value || known->is_float || known->varies || std::fabs(*known->value) > kLargestLimit)
     return;
   frames_.back().conditions.push_back(condition_of(open, relation, static_cast<int64_t>(*known->value)));

@@ -240,15 +240,41 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   }
 }
 
+// What is sure to divide it, as the 256 of tiles * 256 does. Of a large factor only a part, which a guess can afford.
+int64_t known_divisor(const Term& term) {
+  constexpr int64_t kLargestDivisor = 1024;
+  const Term inner = unwrapped(term);
+  int64_t divisor = 1;
+  if (inner->is_float) return divisor;
+  if (inner->value >= 1 && inner->value <= INT32_MAX) divisor = static_cast<int64_t>(inner->value.value_or(1));
+  if (!inner->value && inner->symbol == '*') divisor = known_divisor(inner->left) * known_divisor(inner->right);
+  return divisor <= kLargestDivisor ? divisor : std::gcd(divisor, kLargestDivisor);
+}
+
 void add_limits(HostLaunch& launch, const Call& call, const Names& scalars) {
   constexpr int64_t kLargestMultiple = 1 << 20;
   for (const auto& [name, term] : scalars) {
-    for (const auto& [number, asked] : call.conditions) {
-      if (term->value || !is_same(unwrapped(term), number) || asked.multiple > kLargestMultiple) continue;
+    const Limits made{.multiple = known_divisor(term), .is_power_of_two = unwrapped(term)->is_power_of_two};
+    if (!term->value && (made.multiple > 1 || made.is_power_of_two)) launch.limits[name] = made;
+    for (const auto& [number, asked, equal] : call.conditions) {
+      if (equal || term->value || !is_same(unwrapped(term), number) || asked.multiple > kLargestMultiple) continue;
       Limits& limits = launch.limits[name];
       limits = {std::max(limits.least, asked.least), std::min(limits.most, asked.most),
-                std::min(std::lcm(limits.multiple, asked.multiple), kLargestMultiple)};
+                std::min(std::lcm(limits.multiple, asked.multiple), kLargestMultiple), limits.is_power_of_two};
     }
+  }
+}
+
+// As after if (columns != rows) return. The later scalar follows the earlier one.
+void add_equals(HostLaunch& launch, const Call& call, const Names& scalars) {
+  const auto scalar_for = [&](const Term& number) {
+    return std::ranges::find_if(scalars, [&](const auto& one) { return is_same(unwrapped(one.second), number); });
+  };
+  for (const Condition& condition : call.conditions) {
+    if (!condition.equal) continue;
+    const auto [first, later] = std::minmax({scalar_for(condition.number), scalar_for(condition.equal)});
+    if (first != later && later != scalars.end() && !launch.derived.contains(first->first))
+      launch.derived.emplace(later->first, first->first);
   }
 }
 
@@ -396,6 +422,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   }
   settle_mistakes(launch, *call, program);
   add_limits(launch, *call, with_block);
+  add_equals(launch, *call, scalars);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);
   return launch;

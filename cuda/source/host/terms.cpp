@@ -92,6 +92,11 @@ bool depends_on_type(std::string_view symbol, long double a, long double b, bool
   return is_one_of(symbol, {"/", "%"}) && (a < 0 || b < 0 || a > INT32_MAX);
 }
 
+bool is_power_of_two(const Term& term) {
+  int exponent = 0;
+  return term->value >= 1 && std::frexp(term->value.value_or(0), &exponent) == 0.5L;
+}
+
 }  // namespace
 
 Term unknown() { return make({}); }
@@ -221,7 +226,8 @@ Term apply(std::string_view symbol, const Term& left, const Term& right) {
     return left->value && right->value ? make({.value = !decisive, .varies = varies}) : unknown();
   }
   if (is_one_of(symbol, {"<<", ">>"})) {
-    if (!right->value || *right->value < 0 || *right->value > 62) return unknown();
+    if (!right->value) return make({.is_power_of_two = symbol == "<<" && is_power_of_two(left)});
+    if (*right->value < 0 || *right->value > 62) return unknown();
     const Term power = make(
         {.value = int64_t{1} << static_cast<int>(*right->value), .varies = right->varies, .constant = right->constant});
     return left->value == 1 && symbol == "<<" ? power : apply(symbol == "<<" ? "*" : "/", left, power);
@@ -298,6 +304,7 @@ Term apply_function(std::string_view name, const Term& first, const Term& second
     return name[0] == 'f' ? converted(one, "double") : one;
   }
   if (!is_one_of(name, {"pow", "powf"})) return nullptr;
+  if (!second->value && is_power_of_two(first)) return make({.is_power_of_two = true});
   if (!first->value || !second->value) return unknown();
   return make(
       {.value = std::pow(*first->value, *second->value), .is_float = true, .varies = first->varies || second->varies});

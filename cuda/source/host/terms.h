@@ -30,11 +30,12 @@ struct Node {
   Kind kind = Kind::kLeaf;
   std::optional<long double> value;  // holds every 64-bit integer
   bool is_float = false;
-  bool varies = false;      // from one round of a loop to the next
-  bool is_tallied = false;  // by a loop that has ended
-  char symbol = 0;          // + - * / or %; < or > for the lesser or the greater of `left` and `right`
-  uint16_t constant = 0;    // as in Token; for an operation, of its symbol
-  uint32_t nodes = 1;       // in the whole term
+  bool varies = false;           // from one round of a loop to the next
+  bool is_tallied = false;       // by a loop that has ended
+  bool is_power_of_two = false;  // though it is not known which
+  char symbol = 0;               // + - * / or %; < or > for the lesser or the greater of `left` and `right`
+  uint16_t constant = 0;         // as in Token; for an operation, of its symbol
+  uint32_t nodes = 1;            // in the whole term
   Term left;
   Term right;
   std::string type;  // that sizeof was asked about, or that is narrower than int and converted to; a call's function

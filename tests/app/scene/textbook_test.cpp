@@ -264,5 +264,73 @@ TEST(Exercises, AGridWithSwappedAxesStillShowsInASmallerLaunch) {
   EXPECT_EQ(traced.run().trace.buffers[2].survey.untouched, number(traced, "M") * number(traced, "M"));
 }
 
+TEST(Textbook, AProductsInnerSideMayBeCalledB) {
+  const Traced traced = opened("__global__ void k(float* l, float* r, float* out, int a, int b, int c) {" + kPixel + R"(
+    if (y >= a || x >= c) return;
+    float sum = 0;
+    for (int i = 0; i < b; ++i) sum += l[y * b + i] * r[i * c + x];
+    out[y * c + x] = sum;
+  })");
+  EXPECT_GE(number(traced, "b"), 16);
+  expect_exact_cover(traced);
+}
+
+TEST(Textbook, AGuardOnANeighborAddsNothingToABuffer) {
+  expect_exact_cover(opened("__global__ void k(const float* in, float* out, int w, int h) {" + kPixel + R"(
+    const int column = min(x, w - 1);
+    const float above = in[min(max(y - 1, 0), h - 1) * w + column], own = in[min(y, h - 1) * w + column];
+    if (x < w && y < h) out[y * w + x] = above + own;
+  })"));
+  expect_exact_cover(opened(R"(__global__ void k(const int* in, int* out, int n, int reach) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      int sum = 0;
+      for (int j = i - reach; j <= i + reach; ++j) sum += j >= 0 && j < n ? in[j] : 0;
+      out[i] = sum;
+    }
+    void sum(int* in, int* out, int reach) { k<<<8, 64>>>(in, out, 512, reach); })"));
+}
+
+TEST(Textbook, FewerRowsMakeALaunchOfLongRowsSmaller) {
+  const Traced traced = opened(R"(__global__ void k(float* a, int rows, int columns) {
+      __shared__ float sum;
+      float* row = a + blockIdx.x * columns;
+      if (threadIdx.x == 0) { sum = 0; for (int i = 0; i < 8 * columns; ++i) sum += row[i % columns]; }
+      __syncthreads();
+      for (int i = threadIdx.x; i < columns; i += blockDim.x) row[i] /= sum;
+    }
+    void scale(float* a, int rows, int columns) { cudaMalloc(&a, rows * columns * sizeof(float)); k<<<rows, 1024>>>(a, rows, columns); }
+    int main() { scale(nullptr, 8192, 8192); })");
+  EXPECT_EQ(traced.run().geometry().grid.x, number(traced, "rows"));
+  EXPECT_GE(number(traced, "columns"), 1024);
+  expect_exact_cover(traced);
+}
+
+TEST(Textbook, ASmallerImageStillHasWholeTilesWithinTheirHalos) {
+  const Traced traced = opened(R"(__global__ void k(float* out, int w, int h) {
+      const int x = blockIdx.x * 16 + threadIdx.x - 2, y = blockIdx.y * 16 + threadIdx.y - 2;
+      if (threadIdx.x >= 2 && threadIdx.x < 18 && threadIdx.y >= 2 && threadIdx.y < 18) out[y * w + x] = h;
+    }
+    int main() {
+      int w = 10240, h = 10240;
+      float* out;
+      cudaMalloc(&out, w * h * sizeof(float));
+      k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(20, 20)>>>(out, w, h);
+    })");
+  EXPECT_LE(number(traced, "w") * number(traced, "h"), 1 << 21);
+  expect_exact_cover(traced);
+}
+
+TEST(Exercises, TheRoomForATextsEndIsNoMissingBlock) {
+  const auto advice = [](const std::string& type) {
+    return opened(fmt::format(R"(__global__ void k({0}* out) {{ out[threadIdx.x] = 'a'; }}
+        int main() {{ {0}* out; cudaMalloc(&out, 12 * sizeof({0})); k<<<1, 11>>>(out); }})",
+                              type))
+        .insight.hints.at(0)
+        .message;
+  };
+  EXPECT_THAT(advice("char"), HasSubstr("closing 0"));
+  EXPECT_THAT(advice("int"), HasSubstr("2 blocks are needed"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

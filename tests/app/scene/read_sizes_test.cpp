@@ -1,0 +1,136 @@
+// Programs that read their sizes, and allocate and launch by them.
+
+#include "app/scene/resolve.h"
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::IsEmpty;
+
+const std::string kFlat = "(n + 255) / 256, 256", kPlane = "dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)";
+
+struct Parts {
+  std::string scalars = "n";  // of the kernel
+  std::string body;
+  std::string size = "n";  // of the buffers in and out
+  std::string launch = kFlat;
+  std::string before;
+};
+
+Traced program(const Parts& parts) {
+  std::string parameters;
+  for (const std::string& name : app::names_in(parts.scalars)) parameters += ", int " + name;
+  return opened(fmt::format(R"(__global__ void k(const float* in, float* out{0}) {{ {1} {2} }}
+      int main() {{
+        int n, w, h, count, from;
+        scanf("%d %d %d %d %d", &n, &w, &h, &count, &from);
+        {3}
+        float *in, *out;
+        cudaMalloc(&in, {4} * sizeof(float));
+        cudaMalloc(&out, {4} * sizeof(float));
+        k<<<{5}>>>(in, out, {6});
+      }})",
+                            parameters,
+                            kPixel.substr(0, parts.launch == kPlane ? kPixel.size() : kPixel.find(',')) + ';',
+                            parts.body, parts.before, parts.size, parts.launch, parts.scalars));
+}
+
+// No more than a warning, since the program may never be given the sizes that were guessed.
+int64_t overruns(const Traced& traced, const std::string& array) {
+  int64_t count = 0;
+  for (const analysis::Finding& finding : traced.insight.found) {
+    EXPECT_EQ(finding.severity, analysis::Severity::kWarning);
+    if (finding.kind == "out-of-bounds" && finding.array == array) count += static_cast<int64_t>(finding.count);
+  }
+  return count;
+}
+
+int64_t threads(const Traced& traced) { return static_cast<int64_t>(traced.run().threads()); }
+
+TEST(ReadSizes, AnIndexPastWhatTheFileAllocatesIsFound) {
+  EXPECT_EQ(overruns(program({.body = "if (x <= n) out[x] = 1;"}), "out"), 1);
+  EXPECT_EQ(overruns(program({.body = "if (x < n) out[x] = in[x + 2];"}), "in"), 2);
+  const Traced below = program({"w, h", "if (x < w && y < h) out[y * w + x] = in[(y + 1) * w + x];", "w * h", kPlane});
+  EXPECT_EQ(overruns(below, "in"), number(below, "w"));
+}
+
+TEST(ReadSizes, AMissingGuardIsFound) {
+  for (const std::string& launch : {kFlat, std::string("n / 256 + 1, 256"), std::string("ceil(n / 256.0), 256")}) {
+    for (const char* body : {"out[x] = x < n - 1 ? in[x] : 0;", "out[x] = in[x] / n;",
+                             "__shared__ float s[256]; s[threadIdx.x] = in[x]; __syncthreads(); out[x] = s[0];"}) {
+      const Traced traced = program({.body = body, .launch = launch});
+      EXPECT_GT(threads(traced), number(traced, "n")) << body << launch;
+      EXPECT_EQ(overruns(traced, "out"), threads(traced) - number(traced, "n")) << body << launch;
+    }
+  }
+}
+
+TEST(ReadSizes, AMissingGuardIsFoundInAPlane) {
+  const Traced traced = program({"w, h", "out[y * w + x] = in[y * w + x];", "w * h", kPlane});
+  const int64_t width = number(traced, "w"), height = number(traced, "h");
+  EXPECT_NE(width % 16, 0);
+  int64_t outside = 0;
+  for (int64_t y = 0; y < round_up<int64_t>(height, 16); ++y) {
+    for (int64_t x = 0; x < round_up<int64_t>(width, 16); ++x) outside += y * width + x >= width * height ? 1 : 0;
+  }
+  EXPECT_EQ(overruns(traced, "out"), outside);
+}
+
+TEST(ReadSizes, ASizeThatOnlyTheAllocationFollowsAccusesNobody) {
+  const Traced traced = program(
+      {.scalars = "n, from, count", .body = "if (x < count) out[from + x] = 1;", .launch = "(count + 255) / 256, 256"});
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+}
+
+TEST(ReadSizes, NorDoesAGridThatWasNotRead) {
+  EXPECT_THAT(program({.body = "out[x] = in[x] / n;", .launch = "blocks_for(n), 256"}).insight.found, IsEmpty());
+  expect_exact_cover(program({"w, h", "const int y = blockIdx.y * 16 + threadIdx.y; out[y * w + x] = in[y * w + x];",
+                              "w * h", "grid_for(w, h), dim3(16, 16)"}));
+}
+
+TEST(ReadSizes, SidesThatMustBeEqualAre) {
+  for (const char* check : {"if (w != h) return 1;", "assert(h == w);"}) {
+    const Traced traced =
+        program({"w, h", "if (x < w && y < h) out[x * w + y] = in[y * w + x];", "w * h", kPlane, check});
+    EXPECT_EQ(number(traced, "w"), number(traced, "h")) << check;
+    expect_exact_cover(traced);
+  }
+  const Traced free =
+      program({"w, h", "if (x < w && y < h) out[y * w + x] = 1;", "w * h", kPlane, "if (w != h) puts(\"\");"});
+  EXPECT_NE(number(free, "w"), number(free, "h"));
+}
+
+TEST(ReadSizes, AGuessIsOneThatTheProgramCanWorkOut) {
+  for (const char* before : {"n = 1 << count;", "n = pow(2, count);", "n = count * 256;", "n = 1024 * count * 1024;",
+                             "n = (count + 255) / 256 * 256;"}) {
+    const Traced traced = program({.body = "out[x] = in[x] / n;", .before = before});
+    EXPECT_EQ(number(traced, "n") % 256, 0) << before;
+    expect_exact_cover(traced);
+  }
+}
+
+TEST(ReadSizes, ACountTakesSeveralOfTheLargestBlocks) {
+  const Traced traced = program({.body = "if (x < n) out[x] = in[x];", .launch = "(n + 1023) / 1024, 1024"});
+  EXPECT_GT(traced.run().geometry().grid.x, 2);
+  EXPECT_NE(number(traced, "n") % 1024, 0);
+  expect_exact_cover(traced);
+}
+
+TEST(ReadSizes, ACountShrinksWithAHugeGridOfConstants) {
+  const Traced traced = program({.body = "if (x < n) out[x] = in[x];", .launch = "65536, 1024"});
+  EXPECT_LT(traced.run().geometry().grid.x, 65536);
+  EXPECT_EQ(number(traced, "n"), threads(traced));
+  expect_exact_cover(traced);
+}
+
+TEST(ReadSizes, AGuessedGridHasNoMoreBlocksThanTheFileHasResults) {
+  const Traced traced = opened(R"(
+      __global__ void k(const int* in, int* out) { if (in[blockIdx.x * 64 + threadIdx.x] >= 0 && threadIdx.x == 0) out[blockIdx.x] = 1; }
+      void sum(int* in, int blocks) { int* out; cudaMalloc(&out, 2 * sizeof(int)); k<<<blocks, 64>>>(in, out); })");
+  EXPECT_EQ(traced.run().geometry().grid.x, 2);
+  expect_exact_cover(traced);
+}
+
+}  // namespace
+}  // namespace warplens::testing
