@@ -154,7 +154,8 @@ bool is_as_allocated(const std::string& name, const Setup& setup, const source::
   const auto allocated = host.buffers.find(name);
   if (!setup.file_launch || allocated == host.buffers.end() || allocated->second.factors.empty()) return false;
   // A grid that the file does not give may be too large for it.
-  if (setup.guessed.contains("grid") && std::ranges::count(host.grid, "") > 0) return false;
+  if (!host.takes_any_input || origin_of(setup, "grid") == Origin::kGiven || std::ranges::count(host.grid, "") > 0)
+    return false;
   // Nothing has shown how large a scalar must be that only the allocation follows.
   const auto is_free = [&](const std::string& scalar) {
     return is_guessed_scalar(setup, scalar) && usage.idle.contains(scalar) && !host.derived.contains(scalar) &&
@@ -163,7 +164,12 @@ bool is_as_allocated(const std::string& name, const Setup& setup, const source::
   const std::string size = product_of(allocated->second.factors);
   const Variables variables = variables_of(setup);
   const auto count = static_cast<int64_t>(element_count(shape_of(name, setup.buffers.at(name), variables)));
-  return try_evaluate(size, variables) == count && std::ranges::none_of(names_in(size), is_free);
+  const auto holds = [&](const auto& derived) {
+    return try_evaluate(derived.first, variables) == try_evaluate(derived.second, variables);
+  };
+  // With w * h / 2 elements, a program counts on sides that halve.
+  return !has_any(size, {"/"}) && try_evaluate(size, variables) == count &&
+         std::ranges::none_of(names_in(size), is_free) && std::ranges::all_of(host.derived, holds);
 }
 
 }  // namespace warplens::app

@@ -150,7 +150,8 @@ void leave_remainder(Setup& setup, const HostLaunch& host, const std::set<std::s
   constexpr int64_t kFewestBlocks = 4;
   const std::string count = setup.grid ? "" : rounded_up_count(setup, host, axes);
   const bool is_guarded = std::ranges::count(axes.usage.guards[0], count, &Usage::Guard::end) > 0;
-  if (!open.contains(count) || open.size() > 1 || (!is_guarded && !sizes_a_buffer(count, host))) return;
+  const bool is_checked = host.takes_any_input && sizes_a_buffer(count, host);
+  if (!open.contains(count) || open.size() > 1 || (!is_guarded && !is_checked)) return;
   int64_t value = variables_of({.arguments = setup.arguments}).at(count);
   if (value <= setup.block->x && 2 * value > setup.block->x) value *= kFewestBlocks;
   if (value % setup.block->x == 0 && value > 2 * kMissing) value -= kMissing;
@@ -277,6 +278,9 @@ void note_origin(Setup& setup, const std::string& name, bool is_guess) {
 
 void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
+    // Of two that are equal, either may be the one that is given.
+    if (open.contains(expression) && !open.contains(name) && setup.arguments.contains(name))
+      setup.arguments[expression] = setup.arguments.at(name);
     const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
     const bool is_usable = value > 0 ? value <= INT32_MAX : value == 0 && has_any(expression, {"%"});
     if (value && is_usable && open.contains(name)) setup.arguments[name] = std::to_string(*value);

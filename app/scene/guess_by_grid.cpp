@@ -34,9 +34,9 @@ bool is_meant_for_any_size(const Setup& setup, const source::HostLaunch& host, c
                            const Axes& axes) {
   if (!rounded_up_count(setup, host, axes).empty()) return true;
   // A kernel that works in tiles mostly relies on whole ones, however its grid is written.
-  return !uses_shared_memory(program) && std::ranges::all_of(std::views::iota(0, axes.dimensions()), [&](int axis) {
-    return sizes_a_buffer(rounded_up_side(axis, setup, host, axes), host);
-  });
+  return host.takes_any_input && !uses_shared_memory(program) &&
+         std::ranges::all_of(std::views::iota(0, axes.dimensions()),
+                             [&](int axis) { return sizes_a_buffer(rounded_up_side(axis, setup, host, axes), host); });
 }
 
 // Without this, the buffers of a kernel that lacks its guard would be as long as the grid, and hide that.

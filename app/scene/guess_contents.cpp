@@ -64,22 +64,38 @@ RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, 
   return {product_of({"4", count}), has_shape ? "" : count + "+1"};
 }
 
+// Of a vector that was overrun; else empty.
+std::string outgrown_length(const Setup& setup, const Run& run) {
+  for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) {
+    const auto buffer = setup.buffers.find(run.code().regions[region].name);
+    if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1) return buffer->second.shape[0];
+  }
+  return "";
+}
+
 // Random starts would leave most entries unread, with no fault to show it.
 bool take_for_row_starts(Setup& setup, const Usage& usage, Run& run, uint32_t region, const Probe& probe) {
   const std::string name = run.code().regions[region].name;
-  const auto [end, count] = as_row_starts(setup, usage, run, region);
-  if (end.empty() || (trouble_of(run) > 0 && !starts_rows(name, usage))) return false;
-  Setup trial = setup;
-  trial.buffers[name].fill = fmt::format("ramp({})", end);
-  // They rise over the whole buffer, so a roomy one would leave the rows all but empty.
-  if (!count.empty() && run.code().regions[region].is_argument) {
-    trial.buffers[name].shape = {count};
-    trial.guessed.insert(name);
-  }
-  const auto entries = static_cast<int64_t>(4 * (run.trace.buffers[region].survey.reads.end - 1));
-  if (is_guessed_scalar(setup, end) && evaluate(end, variables_of(setup)) < entries)
-    trial.arguments[end] = std::to_string(entries);
+  const RowStarts starts = as_row_starts(setup, usage, run, region);
+  if (starts.end.empty() || (trouble_of(run) > 0 && !starts_rows(name, usage))) return false;
+  const auto rising_to = [&](const std::string& end) {
+    Setup trial = setup;
+    trial.buffers[name].fill = fmt::format("ramp({})", end);
+    // They rise over the whole buffer, so a roomy one would leave the rows all but empty.
+    if (!starts.count.empty() && run.code().regions[region].is_argument) {
+      trial.buffers[name].shape = {starts.count};
+      trial.guessed.insert(name);
+    }
+    const auto entries = static_cast<int64_t>(4 * (run.trace.buffers[region].survey.reads.end - 1));
+    if (is_guessed_scalar(setup, end) && evaluate(end, variables_of(setup)) < entries)
+      trial.arguments[end] = std::to_string(entries);
+    return trial;
+  };
+  Setup trial = rising_to(starts.end);
   std::optional<Run> other = probe.trace_roomily(trial);
+  // The file's allocation tells how many entries there are, whatever their count is called.
+  if (const std::string length = other ? outgrown_length(trial, *other) : ""; !length.empty())
+    other = probe.trace_roomily(trial = rising_to(length));
   if (!other || trouble_of(*other) > 0) return false;
   setup = trial;
   setup.guessed.insert(contents_key(name));

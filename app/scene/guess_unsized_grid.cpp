@@ -96,12 +96,19 @@ void keep_within_buffers(Setup& setup, const Probe& probe) {
   if (!setup.file_launch || setup.grid->volume() != setup.grid->x ||
       std::ranges::none_of(setup.buffers | std::views::keys, is_of_file))
     return;
+  std::set<uint32_t> overrun;
   for (Setup trial = setup; trial.grid->x > 0; --trial.grid->x) {
     const std::optional<Run> run = probe.trace_roomily(trial);
     if (!run) return;
-    const auto is_sized_by_file = [&](uint32_t region) { return is_of_file(run->code().regions[region].name); };
-    if (std::ranges::any_of(outgrown_buffers(*run, UINT64_MAX), is_sized_by_file)) continue;
-    setup.grid = trial.grid;
+    std::set<uint32_t> outgrown = outgrown_buffers(*run, UINT64_MAX);
+    std::erase_if(outgrown, [&](uint32_t region) { return !is_of_file(run->code().regions[region].name); });
+    overrun.insert(outgrown.begin(), outgrown.end());
+    if (!outgrown.empty()) continue;
+    // Where these leave a part out, the block that is missing has a fault to show.
+    const auto is_filled = [&](uint32_t region) {
+      return end_of(*run, region) == run->trace.layout.regions[region].elements;
+    };
+    if (std::ranges::all_of(overrun, is_filled)) setup.grid = trial.grid;
     return;
   }
 }

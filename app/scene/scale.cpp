@@ -120,6 +120,8 @@ struct Shrinker {
   Costed with_fewer_rows(const Costed& launch, const Variables& full_sizes, Variables sizes) const {
     const auto rows = sizes.find(host.grid[0]);
     if (rows == sizes.end() || axes.dimensions() > 1 || axes.knows_grid) return launch;
+    const auto is_row = [&](const auto& entry) { return has_name(entry.second.back().side, rows->first); };
+    if (std::ranges::any_of(axes.usage.layouts, is_row)) return launch;
     Costed fewer = launch;
     while (fewer.cost.times(small) > 1 && rows->second >= 2 * kFewestRows) {
       rows->second /= 2;

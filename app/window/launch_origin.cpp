@@ -87,7 +87,7 @@ void chosen_blocks(Frame& frame) {
 void unchecked_bounds(Frame& frame, const std::vector<std::string>& buffers) {
   words(frame, "Bounds not checked", {Font::kText, 13, frame.theme.warning});
   hint(frame, "Sizes are guessed",
-       fmt::format("Nothing gives the size of {}, so an access past the end is not reported.",
+       fmt::format("Nothing gives the size of {}, so an access past the end may go unreported.",
                    fmt::join(buffers, ", ")));
   if (flowing_chip(frame, "Confirm sizes", false, 9)) confirm_sizes(frame.setup());
   hint(frame, "Takes the sizes below as right", "Or type the real ones there.");

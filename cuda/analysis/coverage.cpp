@@ -69,7 +69,14 @@ std::string traced_sentence(const Run& run) {
 }
 
 std::string checked_sentence(const Run& run) {
-  const std::vector<std::string> guessed = guessed_sizes(run);
+  std::vector<std::string> guessed = guessed_sizes(run);
+  // One that was overrun has its finding.
+  for (const Fault& fault : run.trace.faults) {
+    const uint32_t region = region_of(fault.address, run.code().region_count);
+    if (region != kNoRegion && fault.verdict == Verdict::kOutOfBounds &&
+        run.trace.layout.regions[region].element_of(fault.address) >= 0)
+      std::erase(guessed, run.code().regions[region].name);
+  }
   const std::string bounds =
       fmt::format("Buffer sizes are guessed, so their bounds were not checked: {}.", fmt::join(guessed, ", "));
   return joined({run.is_partial() ? "The blocks that are not traced were not checked." : "",

@@ -50,10 +50,11 @@ bool has_cyrillic_letter(std::string_view word) {
 
 // The first that is no letter, by its block of Unicode: U+00A1 to U+00BF, U+2000 to U+2FFF, and emoji. Also @ and `.
 std::string_view sign_in(std::string_view word) {
-  const size_t at = word.find_first_of("@`\xC2\xE2\xF0");
-  if (at == std::string_view::npos) return "";
-  const int length = std::countl_one(static_cast<unsigned char>(word[at]));
-  return word.substr(at, std::max(length, 1));
+  for (size_t at = 0; (at = word.find_first_of("@`\xC2\xE2\xF0", at)) != std::string_view::npos; ++at) {
+    const std::string_view sign = word.substr(at, std::max(std::countl_one(static_cast<unsigned char>(word[at])), 1));
+    if (!is_one_of(sign, {"ª", "µ", "º", "·"})) return sign;  // names may hold these
+  }
+  return "";
 }
 
 bool is_in_capitals(std::string_view word) {

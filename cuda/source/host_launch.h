@@ -56,7 +56,8 @@ struct HostLaunch {
   std::map<std::string, std::string> derived;    // expressions for the scalars that follow from others
   std::map<std::string, Limits> limits;          // of the scalars and the block's sides that were not read
   std::map<std::string, HostBuffer> buffers;     // also the __device__ and __constant__ variables that it fills
-  std::vector<HostMistake> mistakes;             // in the whole program
+  bool takes_any_input = false;       // the scalars that were not read may be any that keep to `derived` and `limits`
+  std::vector<HostMistake> mistakes;  // in the whole program
 };
 
 }  // namespace warplens::source

@@ -34,6 +34,12 @@ struct Condition {
   Term equal;  // another such number that it is; else null
 };
 
+// What the program has asked of numbers that are not known, understood or not. Those may then not be just any.
+struct Questions {
+  bool has_rounded = false;    // or has asked what divides one; its result cannot be told from a fresh input
+  std::vector<Term> compared;  // with another such number, or with a size that it may be
+};
+
 struct Call {
   std::string kernel;                           // without its namespace
   std::vector<std::string> template_arguments;  // as far as they are written; empty where one is not known
@@ -50,6 +56,7 @@ struct Call {
   std::map<size_t, std::string> mistakes;                // in the usual run, by the token that starts their statement
   bool is_usual = false;                                 // made by the program when it is started without arguments
   bool is_in_uncalled_lambda = false;
+  Questions questions;
   bool follows_device_pointers = false;  // it is passed pointers that an earlier kernel has set
 
   bool has_one_thread() const;

@@ -47,6 +47,18 @@ std::optional<size_t> Reader::weakest_operator(Range range) const {
   return weakest;
 }
 
+// Tests for a null pointer or a plain limit, and the ends of loops, leave a size as free as it was.
+void Reader::note_question(std::string_view symbol, const Term& left, const Term& right) {
+  const auto is_open = [](const Term& term) { return !term->value && !term->is_float && !term->varies; };
+  const bool is_random = unwrapped(left)->kind == Node::Kind::kRandom || unwrapped(left)->kind == Node::Kind::kCall;
+  questions_.has_rounded |= is_one_of(symbol, {"%", "&", "|"}) && !left->value && !is_random;
+  const bool is_equality = is_one_of(symbol, {"==", "!="});
+  if (!is_equality && !is_one_of(symbol, {"<", "<=", ">", ">="})) return;
+  for (const auto& [one, other] : {std::pair(left, right), std::pair(right, left)}) {
+    if (is_open(one) && (is_open(other) || (is_equality && other->value > 1))) questions_.compared.push_back(one);
+  }
+}
+
 void Reader::assume(Range question, bool holds) {
   const Step step(*this);
   const std::optional<size_t> at = weakest_operator(question);

@@ -163,6 +163,7 @@ Operand Reader::combine(std::string_view symbol, const Operand& left, const Oper
     return number(are_apart ? whole(symbol == "!=" ? 1 : 0) : unknown());
   }
   if (right.value.memory != nullptr && symbol == "+") return combine(symbol, right, left);
+  note_question(symbol, number_of(left), number_of(right));
   return number(apply(symbol == "and" ? "&&" : (symbol == "or" ? "||" : symbol), number_of(left), number_of(right)));
 }
 

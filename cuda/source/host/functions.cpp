@@ -79,6 +79,7 @@ void Reader::start_at(const Declaration& function, bool knows_arguments, std::op
   callbacks_.clear();
   key_callback_.reset();
   is_defining_lambda_ = skips_effects_ = is_listing_ = false;
+  questions_ = {};
   frames_.clear();
   frames_.emplace_back();
   const auto is_defined = [&](const std::string& name) {
@@ -301,7 +302,8 @@ void Reader::launch(const Value& kernel, const Operands& geometry, const Operand
             .place = tokens_[at].place,
             .token = at,
             .variables = device_fills_,
-            .is_in_uncalled_lambda = is_defining_lambda_};
+            .is_in_uncalled_lambda = is_defining_lambda_,
+            .questions = questions_};
   for (const auto& [name, cell] : globals_) {
     if (cell->number && cell->number->value && cell->memory == nullptr) call.constants.push_back(cell->number);
     if (!managed_.contains(name) || cell->type.ends_with('*') != cell->is_array) continue;

@@ -1,19 +1,18 @@
 // From a call that was read to a HostLaunch: its terms as expressions over the kernel's scalars.
 
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "cuda/source/host/calls.h"
 #include "cuda/source/host/formulas.h"
 #include "cuda/source/host/fresh_memory.h"
+#include "cuda/source/host/limits.h"
 #include "cuda/source/host/mistakes.h"
 
 namespace warplens::source::host {
 namespace {
 
 using Kind = Node::Kind;
-using Names = std::vector<std::pair<std::string, Term>>;
 
 constexpr int kFewElements = 16;
 
@@ -240,44 +239,6 @@ void add_buffers(HostLaunch& launch, const Call& call, const Signature& signatur
   }
 }
 
-// What is sure to divide it, as the 256 of tiles * 256 does. Of a large factor only a part, which a guess can afford.
-int64_t known_divisor(const Term& term) {
-  constexpr int64_t kLargestDivisor = 1024;
-  const Term inner = unwrapped(term);
-  int64_t divisor = 1;
-  if (inner->is_float) return divisor;
-  if (inner->value >= 1 && inner->value <= INT32_MAX) divisor = static_cast<int64_t>(inner->value.value_or(1));
-  if (!inner->value && inner->symbol == '*') divisor = known_divisor(inner->left) * known_divisor(inner->right);
-  return divisor <= kLargestDivisor ? divisor : std::gcd(divisor, kLargestDivisor);
-}
-
-void add_limits(HostLaunch& launch, const Call& call, const Names& scalars) {
-  constexpr int64_t kLargestMultiple = 1 << 20;
-  for (const auto& [name, term] : scalars) {
-    const Limits made{.multiple = known_divisor(term), .is_power_of_two = unwrapped(term)->is_power_of_two};
-    if (!term->value && (made.multiple > 1 || made.is_power_of_two)) launch.limits[name] = made;
-    for (const auto& [number, asked, equal] : call.conditions) {
-      if (equal || term->value || !is_same(unwrapped(term), number) || asked.multiple > kLargestMultiple) continue;
-      Limits& limits = launch.limits[name];
-      limits = {std::max(limits.least, asked.least), std::min(limits.most, asked.most),
-                std::min(std::lcm(limits.multiple, asked.multiple), kLargestMultiple), limits.is_power_of_two};
-    }
-  }
-}
-
-// As after if (columns != rows) return. The later scalar follows the earlier one.
-void add_equals(HostLaunch& launch, const Call& call, const Names& scalars) {
-  const auto scalar_for = [&](const Term& number) {
-    return std::ranges::find_if(scalars, [&](const auto& one) { return is_same(unwrapped(one.second), number); });
-  };
-  for (const Condition& condition : call.conditions) {
-    if (!condition.equal) continue;
-    const auto [first, later] = std::minmax({scalar_for(condition.number), scalar_for(condition.equal)});
-    if (first != later && later != scalars.end() && !launch.derived.contains(first->first))
-      launch.derived.emplace(later->first, first->first);
-  }
-}
-
 // A loop over sizes may start with a few elements, which show nothing. Such a size is left to be guessed.
 void forget_first_sizes(HostLaunch& launch, const Names& scalars) {
   for (const auto& [name, term] : scalars) {
@@ -362,7 +323,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   if (call == nullptr) return std::nullopt;
 
   HostLaunch launch{program.text.files[call->place.file].path, call->place.line};
-  Names scalars;
+  Names scalars, numbers;
   for (const Argument& argument : signature.arguments) {
     const Passed* passed = argument.is_buffer ? nullptr : passed_for(*call, argument);
     if (passed == nullptr) continue;
@@ -372,6 +333,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
     const bool is_whole = !is_float(argument.type.fields[0].scalar);
     const Term number = is_whole ? converted(passed->number, "long") : passed->number;
     if (number->value) launch.arguments[argument.name] = number_text(number);
+    numbers.emplace_back(argument.name, number);
     if (is_whole && argument.name.find_first_of("[ ") == std::string::npos) scalars.emplace_back(argument.name, number);
   }
   for (const auto& [name, term] : scalars) {
@@ -423,6 +385,7 @@ std::optional<HostLaunch> launch_of(const std::vector<Call>& calls, const Signat
   settle_mistakes(launch, *call, program);
   add_limits(launch, *call, with_block);
   add_equals(launch, *call, scalars);
+  launch.takes_any_input = are_free(numbers, call->questions, launch);
   forget_first_sizes(launch, scalars);
   forget_empty_sizes(launch, *call, scalars);
   return launch;

@@ -133,6 +133,7 @@ class Reader {
   void any_of(const std::vector<std::function<Flow()>>& branches);
 
   // conditions.cpp
+  void note_question(std::string_view symbol, const Term& left, const Term& right);
   std::optional<size_t> weakest_operator(Range range) const;  // outside brackets
   void assume(Range question, bool holds);
   Flow open_choice(Range question, Range taken, Range other);  // where the answer is not known
@@ -268,6 +269,7 @@ class Reader {
   std::set<std::string> managed_;        // variables
   std::set<const Value*> host_numbers_;  // the local variables that are plain numbers
   std::map<size_t, std::string> mistakes_;
+  Questions questions_;
   std::map<std::string, Lambda> lambdas_;  // by the name in Value::function
   std::optional<Value> key_callback_;      // for a program that waits for a key to start
   std::vector<Value> callbacks_;           // that GLUT's loop will call

@@ -132,5 +132,56 @@ TEST(ReadSizes, AGuessedGridHasNoMoreBlocksThanTheFileHasResults) {
   expect_exact_cover(traced);
 }
 
+TEST(ReadSizes, ABufferThatWasOverrunIsNotCalledUnchecked) {
+  EXPECT_THAT(analysis::checked_sentence(program({.body = "if (x < n) out[x] = in[x + 2];"}).run()),
+              ::testing::HasSubstr("their bounds were not checked: out."));
+}
+
+TEST(ReadSizes, TheStartsOfRowsRiseToWhatTheFileAllocates) {
+  const Traced traced = opened(R"(__global__ void k(const int* first, const int* to, int* sums, int V, int E) {
+      const int v = blockIdx.x * blockDim.x + threadIdx.x;
+      if (v >= V) return;
+      for (int j = first[v]; j < first[v + 1]; ++j) sums[v] += to[j];
+    }
+    void sum(int* first, int* to, int* sums, int V, int E) {
+      cudaMalloc(&first, (V + 1) * sizeof(int));
+      cudaMalloc(&to, E * sizeof(int));
+      k<<<(V + 255) / 256, 256>>>(first, to, sums, V, E);
+    })");
+  EXPECT_EQ(traced.run().trace.buffers[1].survey.reads.accesses, number(traced, "E"));
+  expect_exact_cover(traced);
+}
+
+TEST(ReadSizes, ASizeThatIsRoundedOrTestedAccusesNobody) {
+  for (const char* before :
+       {"if (w % 16) w = (w / 16 + 1) * 16; h = (h + 15) & ~15;", "w = ceil(w / 16.0) * 16; h = ceil(h / 16.0) * 16;",
+        "while (w % 16 > 0 || h % 16 > 0) scanf(\"%d %d\", &w, &h);",
+        "if ((w != 512 && w != 1024) || (h != 512 && h != 1024)) return 1;"})
+    expect_exact_cover(program({"w, h", "out[y * w + x] = in[y * w + x];", "w * h", kPlane, before}));
+  const Traced last = program({.scalars = "n, count",
+                               .body = "if (x <= count && x <= n) out[x] = 1;",
+                               .before = "const bool fits = count < n; if (!fits) return 1;"});
+  EXPECT_THAT(last.insight.found, IsEmpty());
+}
+
+TEST(ReadSizes, ACheckOfAStatusSaysNothingOfThem) {
+  const char* before =
+      "if (cudaGetLastError() != cudaSuccess || n < 1) return 1; for (int i = 0; i < n; ++i) rand() % 9;";
+  EXPECT_EQ(overruns(program({.body = "if (x <= n) out[x] = 1;", .before = before}), "out"), 1);
+}
+
+TEST(ReadSizes, EqualSidesShareTheirLimits) {
+  const Traced traced = program({"w, h", "if (x < w && y < h) out[x * w + y] = in[y * w + x];", "w * h", kPlane,
+                                 "if (w != h || h > 20) return 1;"});
+  EXPECT_EQ(number(traced, "w"), 20);
+  EXPECT_EQ(number(traced, "h"), 20);
+}
+
+TEST(ReadSizes, AGuessedGridLeavesNoBlockOutToAvoidAnOverrun) {
+  const Traced traced = opened(R"(__global__ void k(int* a) { a[blockIdx.x * 256 + threadIdx.x] = 1; }
+      void set(int blocks) { int* a; cudaMalloc(&a, 1000 * sizeof(int)); k<<<blocks, 256>>>(a); })");
+  EXPECT_EQ(traced.insight.found.at(0).count, 24);
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -63,7 +63,7 @@ TEST(Damage, IsNamedWithItsLineAndItsCure) {
       {"printf(“hi”);", "“ is a curly quote, which code cannot hold. Type \" in"},
       {"a[0] = a[1] – 1;", "– is a dash, which code cannot hold. Type - in"},
       {"a[0] = 1 ± 2;", "± is a sign that code cannot hold"},
-      {"a[0] = @1;", "@ is a sign that code cannot hold"},
+      {"int µs = 1; a[0] = µs @ 1;", "@ is a sign that code cannot hold"},
       {"a[0] = 1；", "； is a full-width character, which code cannot hold. Type ; in"},
       {"if (a[0] &lt; 1) a[0] = 1;", "&lt; is how a web page writes '<'"},
       {"a[threadidx.x] = 1;", "Write threadIdx"},
