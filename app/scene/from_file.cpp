@@ -279,7 +279,7 @@ void note_origin(Setup& setup, const std::string& name, bool is_guess) {
 void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   for (const auto& [name, expression] : host.derived) {
     // Of two that are equal, either may be the one that is given.
-    if (open.contains(expression) && !open.contains(name) && setup.arguments.contains(name))
+    if (open.contains(expression) && !setup.guessed.contains(name) && setup.arguments.contains(name))
       setup.arguments[expression] = setup.arguments.at(name);
     const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
     const bool is_usable = value > 0 ? value <= INT32_MAX : value == 0 && has_any(expression, {"%"});

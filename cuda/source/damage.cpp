@@ -101,12 +101,13 @@ std::string slip_of(const Program& program, const Diagnostic& diagnostic, std::s
 
 // For a character that the compiler has refused without naming it. One from a macro is told at the definition.
 std::optional<Diagnostic> stray_character(const Program& program, const Diagnostic& diagnostic) {
+  if (diagnostic.message != "unrecognized token") return std::nullopt;
   const auto is_stray = [&](const Token& token) {
     return token.place.line == diagnostic.line && program.text.files[token.place.file].path == diagnostic.file &&
            token.kind != Token::Kind::kQuoted && !sign_in(token.text).empty();
   };
   const auto stray = std::ranges::find_if(program.text.tokens, is_stray);
-  if (diagnostic.message != "unrecognized token" || stray == program.text.tokens.end()) return std::nullopt;
+  if (stray == program.text.tokens.end()) return std::nullopt;
   Place place = stray->place;
   for (const auto& [name, macro] : program.text.macros) {
     const auto origin = std::ranges::find(macro.body, stray->text, &Token::text);

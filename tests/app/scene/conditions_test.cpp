@@ -79,5 +79,14 @@ TEST(Conditions, AQuotientAndARemainderFollowTheGuessesThatTheyComeFrom) {
   EXPECT_EQ(number(traced, "rest"), 0);
 }
 
+TEST(Conditions, EitherOfTwoEqualSizesMayBeGiven) {
+  const std::string text =
+      R"(__global__ void k(float* a, int n, int first) { if (threadIdx.x < n) a[threadIdx.x] = first; }
+      void solve(float* a, int n, int first) { assert(n == first); k<<<1, 64>>>(a, n, first); })";
+  EXPECT_EQ(number(opened(text, {.arguments = {"n=41"}}), "first"), 41);
+  EXPECT_EQ(number(opened(text, {.arguments = {"first=41"}}), "n"), 41);
+  EXPECT_GT(number(opened(text), "n"), 0);  // though the usual guess for the other is 0
+}
+
 }  // namespace
 }  // namespace warplens::testing
