@@ -82,7 +82,7 @@ Probe::Tracer Session::tracer(Built& built, Engine& engine, Reply& reply, double
     try {
       Launch launch = plan(trial, built, reply.answer.card);
       if (timeout_seconds > 0) launch.timeout_seconds = timeout_seconds;
-      launch.most_seconds = kLongestTrial;
+      launch.most_seconds = std::max(kLongestTrial, timeout_seconds);
       return trace(built, engine, launch, reply.answer.card, reply.arena);
     } catch (const Cancelled&) {
       if (control.cancel) throw;
