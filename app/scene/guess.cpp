@@ -11,6 +11,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/pointer_fills.h"
 #include "app/scene/resolve.h"
+#include "cuda/analysis/outgrown.h"
 #include "cuda/ptx/passes.h"
 #include "cuda/source/tokens.h"
 #include "cuda/trace/text.h"
@@ -104,7 +105,7 @@ std::vector<std::string> integer_names(const Setup& setup, const Signature& sign
 bool forget_outgrown_shapes(Setup& setup, const analysis::Run& run, const std::optional<source::HostLaunch>& host,
                             const Usage& usage) {
   bool any = false;
-  for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) {
+  for (const uint32_t region : analysis::outgrown_buffers(run, UINT64_MAX)) {
     const std::string& name = run.code().regions[region].name;
     if (!setup.guessed.contains(name) || (host && is_as_allocated(name, setup, *host, usage))) continue;
     setup.buffers[name].shape.clear();

@@ -8,6 +8,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/roles.h"
+#include "cuda/analysis/outgrown.h"
 #include "cuda/trace/text.h"
 
 namespace warplens::app {
@@ -66,7 +67,7 @@ RowStarts as_row_starts(const Setup& setup, const Usage& usage, const Run& run, 
 
 // Of a vector that was overrun; else empty.
 std::string outgrown_length(const Setup& setup, const Run& run) {
-  for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) {
+  for (const uint32_t region : analysis::outgrown_buffers(run, UINT64_MAX)) {
     const auto buffer = setup.buffers.find(run.code().regions[region].name);
     if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1) return buffer->second.shape[0];
   }

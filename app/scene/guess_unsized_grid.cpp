@@ -7,6 +7,7 @@
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
 #include "app/scene/rows.h"
+#include "cuda/analysis/outgrown.h"
 
 namespace warplens::app {
 namespace {
@@ -100,7 +101,7 @@ void keep_within_buffers(Setup& setup, const Probe& probe) {
   for (Setup trial = setup; trial.grid->x > 0; --trial.grid->x) {
     const std::optional<Run> run = probe.trace_roomily(trial);
     if (!run) return;
-    std::set<uint32_t> outgrown = outgrown_buffers(*run, UINT64_MAX);
+    std::set<uint32_t> outgrown = analysis::outgrown_buffers(*run, UINT64_MAX);
     std::erase_if(outgrown, [&](uint32_t region) { return !is_of_file(run->code().regions[region].name); });
     overrun.insert(outgrown.begin(), outgrown.end());
     if (!outgrown.empty()) continue;

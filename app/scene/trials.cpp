@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "app/scene/resolve.h"
+#include "cuda/analysis/outgrown.h"
 
 namespace warplens::app {
 namespace {
@@ -12,18 +13,6 @@ constexpr uint64_t kSmallestTrial = 1 << 15, kLargestTrial = 1 << 24;
 constexpr double kTrialSeconds = 1, kMostSeconds = 8;
 
 }  // namespace
-
-std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit) {
-  std::set<uint32_t> regions;
-  for (const Fault& fault : run.trace.faults) {
-    const uint32_t region = region_of(fault.address, run.code().region_count);
-    if (region == kNoRegion || !run.code().regions[region].is_argument || fault.verdict != Verdict::kOutOfBounds)
-      continue;
-    const int64_t element = run.trace.layout.regions[region].element_of(fault.address);
-    if (element >= 0 && static_cast<uint64_t>(element) < limit) regions.insert(region);
-  }
-  return regions;
-}
 
 uint64_t end_of(const analysis::Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
@@ -81,7 +70,7 @@ std::optional<analysis::Run> Probe::grow(Setup setup) const {
     seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (!run) return run;
     const uint64_t limit = std::max(kLargestTrial, 64 * first_size);
-    std::set<uint32_t> overrun = outgrown_buffers(*run, limit);
+    std::set<uint32_t> overrun = analysis::outgrown_buffers(*run, limit);
     std::erase_if(overrun, [&](uint32_t region) { return !sizes.contains(region) || sizes[region] >= limit; });
     if (overrun.empty()) return run;
     for (const uint32_t region : overrun) sizes[region] *= 8;

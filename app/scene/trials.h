@@ -49,7 +49,4 @@ uint64_t stores_in(const analysis::Run& run);      // to buffers
 // Of the elements that were read or written.
 uint64_t end_of(const analysis::Run& run, uint32_t region);
 
-// The arguments that were accessed past their end, but below element `limit`.
-std::set<uint32_t> outgrown_buffers(const analysis::Run& run, uint64_t limit);
-
 }  // namespace warplens::app

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cuda/analysis/describe.h"
+#include "cuda/analysis/outgrown.h"
 #include "cuda/analysis/words.h"
 
 namespace warplens::analysis {
@@ -71,12 +72,7 @@ std::string traced_sentence(const Run& run) {
 std::string checked_sentence(const Run& run) {
   std::vector<std::string> guessed = guessed_sizes(run);
   // One that was overrun has its finding.
-  for (const Fault& fault : run.trace.faults) {
-    const uint32_t region = region_of(fault.address, run.code().region_count);
-    if (region != kNoRegion && fault.verdict == Verdict::kOutOfBounds &&
-        run.trace.layout.regions[region].element_of(fault.address) >= 0)
-      std::erase(guessed, run.code().regions[region].name);
-  }
+  for (const uint32_t region : outgrown_buffers(run, UINT64_MAX)) std::erase(guessed, run.code().regions[region].name);
   const std::string bounds =
       fmt::format("Buffer sizes are guessed, so their bounds were not checked: {}.", fmt::join(guessed, ", "));
   return joined({run.is_partial() ? "The blocks that are not traced were not checked." : "",

@@ -31,16 +31,13 @@ bool shares_input(const Term& term, const Names& numbers) {
   return std::ranges::any_of(numbers, [&](const auto& number) { return is_part_of(term, number.second); });
 }
 
-// Whether it is a product of inputs that no other number is made from.
-bool is_own_product(const Term& term, const std::string& name, const Names& numbers) {
+// Whether it is a product of inputs that none of the others is made from.
+bool is_own_product(const Term& term, const Names& others) {
   const Term inner = unwrapped(term);
   if (inner->value) return true;
   if (inner->symbol == '*')
-    return !inner->is_float && is_own_product(inner->left, name, numbers) &&
-           is_own_product(inner->right, name, numbers);
-  return inner->kind == Node::Kind::kLeaf && std::ranges::none_of(numbers, [&](const auto& other) {
-           return other.first != name && is_part_of(inner, other.second);
-         });
+    return !inner->is_float && is_own_product(inner->left, others) && is_own_product(inner->right, others);
+  return inner->kind == Node::Kind::kLeaf && !shares_input(inner, others);
 }
 
 }  // namespace
@@ -77,7 +74,9 @@ bool are_free(const Names& numbers, const Questions& questions, const HostLaunch
     if (inner->value || inner->kind == Node::Kind::kLeaf || launch.derived.contains(number.first)) return true;
     // A ratio of two sizes may pick elements, which a step such as 1.0 / n seldom does.
     if (number.second->is_float) return (inner->left && inner->left->value) || (inner->right && inner->right->value);
-    return is_own_product(inner, number.first, numbers);
+    Names others = numbers;
+    std::erase_if(others, [&](const auto& other) { return other.first == number.first; });
+    return is_own_product(inner, others);
   });
 }
 
