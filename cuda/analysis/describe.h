@@ -14,6 +14,7 @@ std::vector<Finding> mismatch_findings(const Run& run);
 
 // Likewise for hints.
 std::vector<Finding> unchecked_ends(const Run& run);
+std::vector<Finding> unwritten_parts(const Run& run);
 std::vector<Finding> odd_halving(const Run& run);
 
 // The name of the first that has it; else empty.

@@ -13,6 +13,7 @@ namespace warplens::analysis {
 namespace {
 
 constexpr uint64_t kMostChannels = 4;
+constexpr uint64_t kLargestBlock = 1024;  // threads
 
 bool says(const Run& run, std::initializer_list<std::string_view> texts) {
   std::string text = kernel_text(run);
@@ -138,6 +139,18 @@ std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size) {
     return fmt::format("{} / {} was rounded down, and {} blocks are needed{}.", size, block, needed, along);
   return fmt::format("The grid has {}{}, and {} blocks are needed.", counted(block * geometry.grid[axis], "thread"),
                      along, needed);
+}
+
+std::string threads_needed(const Run& run, uint64_t size) {
+  const Geometry& geometry = run.geometry();
+  if (reads_register(run, "%ctaid")) return blocks_needed(geometry, 0, size);
+  if (!reads_register(run, "%tid")) return "";
+  if (size <= kLargestBlock)
+    return fmt::format("The block has {}, and {} are needed.", counted(geometry.block.x, "thread"), grouped(size));
+  return fmt::format(
+      "No block has {} threads, and the kernel never uses blockIdx: write blockIdx.x * blockDim.x + threadIdx.x, and "
+      "launch {} blocks.",
+      grouped(size), grouped(ceil_div<uint64_t>(size, geometry.block.x)));
 }
 
 }  // namespace warplens::analysis

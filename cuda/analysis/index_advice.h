@@ -28,4 +28,7 @@ std::string_view flat_launch_advice(const Run& run);
 // How many blocks it takes along an axis where the grid is too short.
 std::string blocks_needed(const Geometry& geometry, int axis, uint64_t size);
 
+// The same for a flat launch with a thread for each element. More blocks are of no use to a kernel that ignores them.
+std::string threads_needed(const Run& run, uint64_t size);
+
 }  // namespace warplens::analysis

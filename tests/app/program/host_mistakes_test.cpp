@@ -60,7 +60,8 @@ INSTANTIATE_TEST_SUITE_P(
                       Mistake{"null", 128 + SIGSEGV, {"cudaMalloc cannot store the pointer", "(a.cu:10)."}},
                       Mistake{"assert", 128 + SIGABRT, {"(a.cu:11)."}},
                       Mistake{"stack", 128 + SIGSEGV, {"stack has overflowed", "(a.cu:3)."}},
-                      Mistake{"whole", 0, {"64 bytes of out that nothing has written. 64 / 48 was rounded down"}},
+                      Mistake{
+                          "whole", 0, {"64 bytes of out that nothing has written. The block has 48 threads, and 64"}},
                       Mistake{"part", 0, {}}, Mistake{"rim", 0, {}},
                       Mistake{"in_place", 0, {"the same memory as in and as out"}},
                       Mistake{"managed", 0, {"no wait since the last launch"}}),

@@ -150,5 +150,29 @@ TEST(Slips, CopyingAStructsPaddingIsNone) {
   EXPECT_EQ(findings_with("s[t].value = t;").at(0).kind, "uninitialized-read");
 }
 
+TEST(Slips, MoreBlocksAreNoCureForAKernelThatIgnoresThem) {
+  const auto said = [](const std::string& body, const char* block, int size) {
+    return said_of(over_vector(body), {.grid = "1", .block = block, .buffers = {fmt::format("out={}", size)}});
+  };
+  EXPECT_THAT(said("out[threadIdx.x] = 1;", "64", 100), HasSubstr("The block has 64 threads, and 100 are needed"));
+  EXPECT_THAT(said("out[threadIdx.x] = 1;", "256", 2000), HasSubstr("+ threadIdx.x, and launch 8 blocks"));
+  EXPECT_THAT(said("out[0] = 1;", "1", 6), HasSubstr("out[1..5] is never written. If that is not meant"));
+}
+
+TEST(Slips, SpareRoomBehindAReductionsResultsIsNoMissingGuard) {
+  const app::Options launch{.grid = "4", .block = "64", .arguments = {"n=256"}, .buffers = {"in=256", "out=256"}};
+  const std::string sum = "float sum = 0; for (int j = 0; j < 64; j++) sum += in[i + j];";
+  EXPECT_THAT(said_of(over_vector(kIndex + "if (threadIdx.x > 0) return;" + sum + "out[blockIdx.x] = sum;"), launch),
+              HasSubstr("out[4..255] is never written. Each block leaves one result"));
+  EXPECT_THAT(said_of(over_vector(kIndex + "float x = in[i]; if (i < 4) out[i] = x;"), launch),
+              HasSubstr("out[4..255] is never written. If that is not meant"));
+}
+
+TEST(Slips, OtherLaunchesMayWriteTheOtherLayers) {
+  EXPECT_THAT(said_of("__global__ void k(int* a, int layer) {" + kPixel + "a[(layer * 8 + y) * 8 + x] = 1; }",
+                      {.grid = "1", .block = "8,8", .arguments = {"layer=0"}, .buffers = {"a=40x8"}}),
+              HasSubstr("Launches with another layer may do the rest"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -329,7 +329,7 @@ TEST(Exercises, TheRoomForATextsEndIsNoMissingBlock) {
         .message;
   };
   EXPECT_THAT(advice("char"), HasSubstr("closing 0"));
-  EXPECT_THAT(advice("int"), HasSubstr("2 blocks are needed"));
+  EXPECT_THAT(advice("int"), HasSubstr("The block has 11 threads, and 12 are needed"));
 }
 
 }  // namespace
