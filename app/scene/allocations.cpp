@@ -146,7 +146,7 @@ void shape_as_allocated(Setup& setup, const source::HostLaunch& host, const Sign
 
 bool sizes_a_buffer(const std::string& scalar, const source::HostLaunch& host) {
   return std::ranges::any_of(host.buffers | std::views::values, [&](const source::HostBuffer& one) {
-    return std::ranges::count(one.factors, scalar) > 0;
+    return std::ranges::count(one.factors, scalar) + std::ranges::count(one.factors, '(' + scalar + "+1)") > 0;
   });
 }
 

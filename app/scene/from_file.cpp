@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "app/scene/allocations.h"
+#include "app/scene/kernel_roles.h"
 #include "app/scene/numbers.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
@@ -72,6 +73,18 @@ void follow_given_shapes(Setup& setup, const HostLaunch& host) {
       setup.guessed.insert(factors[i]);
     }
   }
+}
+
+// With the logarithms of those sizes, which an FFT is given too.
+Variables with_logarithms(Variables smaller, const HostLaunch& host, const Signature& signature) {
+  const Variables full = variables_of({.arguments = host.arguments});
+  for (const auto& [size, value] : Variables(smaller)) {
+    for (const auto& [name, bits] : full) {
+      if (value > 0 && full.contains(size) && is_logarithm(name, size, signature))
+        smaller[name] = bits - std::bit_width<uint64_t>(full.at(size)) + std::bit_width<uint64_t>(value);
+    }
+  }
+  return smaller;
 }
 
 void take_scalars(Setup& setup, const HostLaunch& host, const Signature& signature, const Variables& smaller) {
@@ -221,6 +234,15 @@ Expressions covered_by(const std::string& expression) {
   return names;
 }
 
+// As n / 1024 does, where the block was not read: a guessed one would then leave most of the data out.
+bool counts_on_unread_block(const Setup& setup, const HostLaunch& host, const Axes& axes) {
+  const Expressions names = names_in(host.grid[0]);
+  return !setup.block && std::ranges::count(names, "block.x") == 0 &&
+         std::ranges::any_of(axes.usage.guards[0], [&](const Usage::Guard& guard) {
+           return std::ranges::count(names, guard.end) > 0 && has_any(guard.step, {"block."});
+         });
+}
+
 // The grid follows the data as the file's own expression does. One that leaves a remainder out stays as it is.
 void take_grid(Setup& setup, const HostLaunch& host) {
   Variables now = variables_of({.block = setup.block.value_or(Dim3{16, 16, 16}), .arguments = setup.arguments});
@@ -250,7 +272,10 @@ void take_grid(Setup& setup, const HostLaunch& host) {
       if (differs && has_any(expression, {"min(", "max("})) continue;
       is_short |= is_known && blocks != ceil_div(count, side);
       is_guess |= blocks == ceil_div(count, side) && differs;
-      fit.back() = threads;
+      // n / 256 + 1 has a block to spare where 256 divides n.
+      Variables whole = then;
+      whole[threads] = side;
+      fit.back() = then.contains(threads) && try_evaluate(expression, whole) == 2 ? threads + "+1" : threads;
       break;
     }
   }
@@ -283,7 +308,8 @@ void derive_guesses(Setup& setup, const HostLaunch& host, const std::set<std::st
       setup.arguments[expression] = setup.arguments.at(name);
     const auto value = try_evaluate(expression, variables_of({.block = setup.block, .arguments = setup.arguments}));
     const bool is_usable = value > 0 ? value <= INT32_MAX : value == 0 && has_any(expression, {"%"});
-    if (value && is_usable && open.contains(name)) setup.arguments[name] = std::to_string(*value);
+    const bool is_open = open.contains(name) || (is_guessed_scalar(setup, name) && setup.arguments.at(name) == "0");
+    if (value && is_usable && is_open) setup.arguments[name] = std::to_string(*value);
   }
 }
 
@@ -311,7 +337,7 @@ FileLaunch describe_launch(const HostLaunch& host, const Signature& signature) {
 void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Program& program, const Axes& axes,
                     const Variables& smaller) {
   const bool needs_grid = !setup.grid && setup.fit.empty();
-  take_scalars(setup, host, program.signature, smaller);
+  take_scalars(setup, host, program.signature, with_logarithms(smaller, host, program.signature));
   const auto take_block = [&] {
     if (setup.block) return;
     setup.block = size_from(host.block, variables_of({.arguments = setup.arguments}));
@@ -352,7 +378,7 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   keep_limits(setup, host, open);
   derive_guesses(setup, host, open);
   setup.block = taken;
-  if (needs_grid && !setup.grid) take_grid(setup, host);
+  if (needs_grid && !setup.grid && !counts_on_unread_block(setup, host, axes)) take_grid(setup, host);
   if (setup.shared.empty() &&
       try_evaluate(host.shared, variables_of({.block = Dim3{}, .arguments = setup.arguments})) >= 0) {
     // No bytes at all for an extern array is the file's own mistake, and is kept.

@@ -221,7 +221,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) count_one_block(setup, program, axes, probe);
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
   if (reads_file) derive_block(setup, *host);
-  if (lacks_scalars) restrain_scalars(setup, program, probe, reads_file ? &*host : nullptr);
+  if (lacks_scalars) restrain_scalars(setup, program, axes, probe, reads_file ? &*host : nullptr);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (lacks_scalars) guess_strides(setup, axes.usage);  // the sizes may have changed
   probe.renew();
@@ -236,7 +236,13 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (reads_file) shape_as_allocated(setup, *host, program.signature, axes.usage);
   if (reads_file) take_detours(setup, *host, program.signature, axes.usage);
   setup.guessed.insert(solved.begin(), solved.end());
-  if (host && setup.file_launch) setup.file_launch->followers = followers_in(*host);
+  if (!host || !setup.file_launch) return;
+  setup.file_launch->followers = followers_in(*host);
+  setup.file_launch->allocated.clear();
+  for (const std::string& name : setup.buffers | std::views::keys) {
+    if (setup.guessed.contains(name) && is_as_allocated(name, setup, *host, axes.usage))
+      setup.file_launch->allocated.insert(name);
+  }
 }
 
 }  // namespace warplens::app

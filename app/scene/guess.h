@@ -61,7 +61,7 @@ void shorten_rows(Setup& setup, const analysis::Program& program, const Usage& u
 void lengthen_rows(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void count_one_block(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
-void restrain_scalars(Setup& setup, const analysis::Program& program, const Probe& probe,
+void restrain_scalars(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe,
                       const source::HostLaunch* host);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void size_as_grid_does(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
@@ -99,6 +99,9 @@ void limit_matrices(Setup& setup, const Usage& usage);
 
 // Makes a guessed row as long as the index within it runs, and a guessed total a whole number of rows.
 void relate_sides(Setup& setup, const Usage& usage);
+
+// Where the kernel divides one scalar by another, as d_model by the number of heads, no guess makes that 0.
+void leave_quotients(Setup& setup, const Usage& usage);
 
 // The threads that reach the furthest guard along an axis, in blocks of the setup's. Empty if no scalar guards it.
 std::string fit_by_guards(const Setup& setup, const Usage& usage, int axis);

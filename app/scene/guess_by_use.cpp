@@ -47,11 +47,24 @@ Role role_in_matrices(const std::string& name, const Axes& axes) {
   return matrices > 1 && axes.dimensions() > 1 ? Role::kInner : Role::kOther;
 }
 
-// As pivotRow or col_idx, and not rows or numCol.
+// As pivotRow, col_idx or the round that picks a row of tiles, and not rows or numCol.
 bool names_one_line(const std::string& name) {
   const std::string word = lowercase(name);
   const bool is_line = word.ends_with("row") || word.ends_with("col") || word.ends_with("column");
-  return (is_line && !word.starts_with('n')) || has_any(word, {"idx", "index"});
+  return (is_line && !word.starts_with('n')) || has_any(word, {"idx", "index", "pivot"}) || word == "round";
+}
+
+bool ends_a_guard(const std::string& name, const Usage& usage) {
+  return std::ranges::any_of(usage.guards | std::views::join,
+                             [&](const Usage::Guard& guard) { return is_among(name, without_margin(guard.end)); });
+}
+
+// As in if (i * width < n). Were it as large as n, one thread would have all the work.
+bool is_share_of_thread(const std::string& name, const Axes& axes) {
+  return axes.dimensions() == 1 && !ends_a_guard(name, axes.usage) &&
+         std::ranges::any_of(axes.usage.guards[0], [&](const Usage::Guard& guard) {
+           return is_among(name, guard.step) && is_among("block.x", guard.step) && !names_in(guard.end).empty();
+         });
 }
 
 // A batch with a thread for each member is no small factor, and nc or nh may then be any side.
@@ -169,6 +182,10 @@ bool is_row_of_threads(const std::string& name, const Axes& axes) {
 Role role_by_use(const std::string& name, const Axes& axes) {
   const Role named = role_of(name);
   if (axes.usage.places.contains(name) && names_one_line(name)) return Role::kOne;
+  if (axes.usage.pivots.contains(name) && (names_one_line(name) || named == Role::kInner || named == Role::kOther) &&
+      !ends_a_guard(name, axes.usage))
+    return Role::kOne;
+  if (named <= Role::kCount && is_share_of_thread(name, axes)) return Role::kOther;
   if (named != Role::kChannels && measures_filter_alone(name, axes.usage)) return Role::kFilter;
   const bool is_vague = (named == Role::kCount || named == Role::kOther) && !is_row_length(name, axes.usage);
   if ((is_vague || (is_size(named) && axes.usage.has_square(name))) && is_taken_off(name, axes.usage))
@@ -245,6 +262,24 @@ void relate_sides(Setup& setup, const Usage& usage) {
     for (const auto& [name, value] : needed) setup.arguments[name] = std::to_string(value);
   }
   for (const auto& [buffer, layout] : usage.layouts) make_rows_whole(setup, usage, layout);
+  for (const auto& [name, count] : usage.tile_counts) {
+    const std::optional<int64_t> tiles = try_evaluate(count, variables_of({.arguments = setup.arguments}));
+    if (tiles && *tiles > 0 && is_guessed_scalar(setup, name)) setup.arguments[name] = std::to_string(*tiles);
+  }
+}
+
+void leave_quotients(Setup& setup, const Usage& usage) {
+  constexpr int64_t kParts = 4, kLeastPart = 16;
+  for (const auto& [whole, divisor] : usage.quotients) {
+    const Variables variables = variables_of({.arguments = setup.arguments});
+    if (!is_guessed_scalar(setup, whole) || !variables.contains(whole) || !variables.contains(divisor) ||
+        variables.at(whole) >= variables.at(divisor))
+      continue;
+    const int64_t parts = is_guessed_scalar(setup, divisor) ? kParts : variables.at(divisor);
+    if (parts > kLargestSide / kLeastPart) continue;
+    setup.arguments[divisor] = std::to_string(parts);
+    setup.arguments[whole] = std::to_string(round_up(std::max(variables.at(whole), parts * kLeastPart), parts));
+  }
 }
 
 std::string fit_by_guards(const Setup& setup, const Usage& usage, int axis) {

@@ -117,7 +117,7 @@ std::vector<uint32_t> cramped_buffers(const Setup& setup, const Run& run) {
 }
 
 // What an index may have to stay below, the likeliest first.
-std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
+std::vector<std::string> bounds_of(const std::string& indices, const Setup& setup, const Run& run) {
   std::vector<std::string> bounds;
   const auto add = [&](const std::string& bound) {
     if (std::ranges::count(bounds, bound) == 0) bounds.push_back(bound);
@@ -133,7 +133,10 @@ std::vector<std::string> bounds_of(const Setup& setup, const Run& run) {
     const auto buffer = setup.buffers.find(run.code().regions[region].name);
     if (buffer != setup.buffers.end() && buffer->second.shape.size() == 1) add(buffer->second.shape[0]);
   }
-  for (const std::string& name : integer_names(setup, run.program->signature)) {
+  std::vector<std::string> names = integer_names(setup, run.program->signature);
+  if (has_any(lowercase(indices), {"col"}))
+    std::ranges::stable_partition(names, [](const std::string& name) { return role_of(name) == Role::kWidth; });
+  for (const std::string& name : names) {
     if (is_size(role_of(name))) add(name);
   }
   bounds.resize(std::min<size_t>(bounds.size(), 3));
@@ -145,7 +148,7 @@ std::vector<std::string> fills_for(const Region& region, const Setup& setup, con
   if (run.trace.ending == Ending::kTimedOut && has_any(lowercase(region.name), {"parent"})) return {"iota", "zeros"};
   if (run.trace.ending == Ending::kTimedOut) return {"1", "zeros"};
   std::vector<std::string> fills;
-  for (const std::string& bound : bounds_of(setup, run))
+  for (const std::string& bound : bounds_of(region.name, setup, run))
     fills.push_back(fmt::format("{}({})", holds_offsets(region.name, usage) ? "ramp" : "random", bound));
   if (trouble_of(run) == 0) return fills;
   fills.insert(fills.end(), {std::string(kLetters), "random(2)", "zeros"});

@@ -136,6 +136,15 @@ bool breaks_limits(const Setup& setup, const Program& program, const Probe& prob
   });
 }
 
+// Whether an access that overran one of the kernel's arrays is no longer made at all, which mends nothing.
+bool avoids_overrun(const Run& before, const Run& after) {
+  return std::ranges::any_of(before.trace.faults, [&](const Fault& fault) {
+    const Site& site = before.code().sites[fault.site];
+    return site.kind != SiteKind::kAssert && is_in_own_array(fault, before.code()) &&
+           after.trace.segments[site.segment].executions == 0;
+  });
+}
+
 // Sets `choice` to the first option that breaks no limit, or else to `fallback`.
 template <class Choice, class Option>
 void choose_within_limits(Choice& choice, const std::vector<Option>& options, const Option& fallback,
@@ -240,20 +249,27 @@ void round_unguarded_sizes(Setup& setup, const Signature& signature, const Probe
 }
 
 // A guessed scalar may be too large for an array of fixed size.
-void restrain_scalars(Setup& setup, const Program& program, const Probe& probe, const source::HostLaunch* host) {
+void restrain_scalars(Setup& setup, const Program& program, const Axes& axes, const Probe& probe,
+                      const source::HostLaunch* host) {
   std::vector<std::string> names = integer_names(setup, program.signature);
   std::erase_if(names, [&](const std::string& name) { return !setup.guessed.contains(name); });
   const bool has_limits = has_fixed_limits(program) || !program.frame_arrays.empty();
   if (names.empty() || !has_limits || !breaks_limits(setup, program, probe)) return;
+  const std::optional<Run> before = probe.trace_roomily(setup);
+  // A grid that is rounded up from a count is meant for whole blocks too.
+  const std::string count =
+      host != nullptr && !setup.guessed.contains("block") ? rounded_up_count(setup, *host, axes) : "";
   names.resize(std::min(names.size(), kMostRestrained));
   const Variables variables = variables_of(setup);
   for (const int64_t divisor : {2, 8, 16, 64}) {
     for (const std::string& name : names) {
       Setup trial = setup;
       const uint64_t smaller = std::bit_ceil<uint64_t>(variables.at(name) / divisor);
+      if (name == count && smaller < setup.block->x) continue;
       trial.arguments[name] = std::to_string(role_of(name) == Role::kFilter ? smaller | 1 : smaller);
       if (host != nullptr) derive_block(trial, *host);
-      if (breaks_limits(trial, program, probe)) continue;
+      if (breaks_limits(trial, program, probe) || (before && avoids_overrun(*before, *probe.trace_roomily(trial))))
+        continue;
       setup = trial;
       return;
     }

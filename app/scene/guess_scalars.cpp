@@ -40,6 +40,28 @@ bool has_thread_per_row(const Axes& axes) {
          });
 }
 
+bool counts_threads(const std::string& name, const Usage& usage) {
+  return std::ranges::any_of(usage.guards[0],
+                             [&](const Usage::Guard& guard) { return guard.end == name && guard.step == "block.x"; });
+}
+
+// As in if (i < B * T * C): a batch of sequences, which unlike one of images has no width.
+bool has_thread_per_number_of_tokens(const std::map<std::string, Role>& roles, const Axes& axes) {
+  const auto has = [&](const std::vector<std::string>& names, Role role) {
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return roles.contains(name) && roles.at(name) == role; });
+  };
+  return axes.dimensions() == 1 && std::ranges::any_of(axes.usage.guards[0], [&](const Usage::Guard& guard) {
+           const std::vector<std::string> names = names_in(guard.end);
+           return guard.step == "block.x" && names.size() > 2 && has(names, Role::kBatch) && !has(names, Role::kWidth);
+         });
+}
+
+// Of a table that is filled in a wave. The one as far in as the table is high is the longest.
+bool is_diagonal(const std::string& name) {
+  return source::is_one_of(bare_name(name), {"diag", "diagonal", "antidiag", "diagidx", "wave", "wavefront"});
+}
+
 // As the dim of points[i * dim + d] with i < n: a loop goes over it, and the grid over another count.
 bool is_row_of_one_thread(const std::string& name, const Usage& usage) {
   const auto is_on_grid = [&](const std::string& size) {
@@ -166,10 +188,7 @@ void take_logarithms(Setup& setup, const Signature& signature, bool may_round) {
   const std::vector<std::string> names = integer_names({.arguments = setup.arguments}, signature);
   for (const auto& [size, value] : variables) {
     for (const std::string& name : names) {
-      const std::string word = bare_name(name);
-      if (value <= 0 || !is_guessed_scalar(setup, name) ||
-          (word != "log" + bare_name(size) && word != "log2" + bare_name(size)))
-        continue;
+      if (value <= 0 || !is_guessed_scalar(setup, name) || !is_logarithm(name, size, signature)) continue;
       const bool is_rounded = may_round && is_guessed_scalar(setup, size);
       const uint64_t whole = is_rounded ? std::bit_ceil<uint64_t>(value) : value;
       setup.arguments[name] = std::to_string(std::bit_width(whole) - 1);
@@ -205,7 +224,13 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (is_integer(one) && roles.at(one.name) == Role::kCount && !has_any(lowercase(one.name), {"edges", "frontier"}))
       count_names.insert(one.name.substr(one.name.rfind('.') + 1));
   }
-  if (is_flat && count_names.size() > 2) sizes.count = 12;
+  const bool has_many_counts =
+      count_names.size() > 2 && (is_flat || std::ranges::any_of(count_names, [&](const std::string& name) {
+                                   return axes.dimensions() == 1 && counts_threads(name, axes.usage);
+                                 }));
+  if (has_many_counts) sizes.count = 12;
+  const bool has_tokens = has_thread_per_number_of_tokens(roles, axes);
+  if (has_tokens) sizes.count = kThreadsRow * 3 / 2, sizes.height = kThreadsRow;
   // A product's blockIdx.z orders its tiles or splits its sums, and those tiles are large.
   if (has_named(arguments, "M") && has_named(arguments, "N") && has_named(arguments, "K") && axes.block[2] &&
       !axes.thread[2] && uses_shared_memory(program))
@@ -257,6 +282,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
         role <= Role::kCount)
       value = size_under_stride(argument.name, threads, value_for(role, usual, is_flat), setup, axes.usage);
     const bool may_be_row = role == Role::kDepth || (role == Role::kOther && axes.usage.counts_warps);
+    if (has_tokens && argument.name.size() == 1 && (role == Role::kDepth || role == Role::kOther)) value = kWarpSize;
+    if (role == Role::kCount && has_many_counts && !setup.grid && counts_threads(argument.name, axes.usage))
+      value = default_sizes(program, axes, true).count;
+    if (is_diagonal(argument.name) && !axes.usage.idle.contains(argument.name)) value = sizes.height;
     if (may_be_row && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
     if (is_flat && role == Role::kCount && is_row_of_one_thread(argument.name, axes.usage))
@@ -269,6 +298,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
   }
+  leave_quotients(setup, axes.usage);
   // A kernel that strides over its data is not tied to the size of its grid.
   if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);
   if (setup.grid && axes.knows_grid) limit_matrices(setup, axes.usage);

@@ -159,7 +159,7 @@ Expressions guess_shape(const Argument& argument, uint32_t region, const Run& ru
   }
   const bool follows_scalars = std::ranges::find_first_of(scalars, names_in(shape[0])) != scalars.end();
   if (shape.size() == 1 && inner == 1 && dimensions_used(run.geometry()) == 2 &&
-      !usage.vectors.contains(argument.name)) {
+      !usage.vectors.contains(argument.name) && !usage.gathered.contains(argument.name)) {
     const uint64_t row = follows_scalars ? 0 : row_length(run, region, 0);
     shape = row != 0 ? Expressions{std::to_string(ceil_div(size, row)), std::to_string(row)}
                      : in_rows(shape[0], scalars, run, region, variables);

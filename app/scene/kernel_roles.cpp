@@ -42,6 +42,14 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
 }
 
+bool is_logarithm(const std::string& name, const std::string& size, const Signature& signature) {
+  const std::string word = bare_name(name);
+  if (word == "log" + bare_name(size) || word == "log2" + bare_name(size)) return true;
+  // In a sort, the bits are those of a digit.
+  return name != size && role_of(size) == Role::kCount && source::is_one_of(word, {"bits", "nbits", "numbits"}) &&
+         has_any(lowercase(signature.kernel), {"rev", "fft"});
+}
+
 bool is_layer(const std::vector<Argument>& arguments) {
   const auto has = [&](Role role) {
     return std::ranges::any_of(arguments,

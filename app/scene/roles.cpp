@@ -97,8 +97,9 @@ Role role_of(std::string_view name) {
     if ((side == 'w' || side == 'h') && (role == Role::kFilter || whole == "k" || whole == "m" || whole == "f"))
       return Role::kFilter;
     if ((side == 'w' || side == 'h') && role >= Role::kChannels && role != Role::kOther) return role;
-    if (side == 'w' || (side == 'x' && role == Role::kCount)) return Role::kWidth;
-    if (side == 'h' || (side == 'y' && role == Role::kCount)) return Role::kHeight;
+    const bool measures = role == Role::kCount || whole == "grid" || whole == "extent" || whole == "shape";
+    if (side == 'w' || (side == 'x' && measures)) return Role::kWidth;
+    if (side == 'h' || (side == 'y' && measures)) return Role::kHeight;
   }
   // So does the member of mask.xDim or filter.width.
   if (const size_t dot = name.rfind('.'); dot != std::string_view::npos) {

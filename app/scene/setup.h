@@ -39,6 +39,7 @@ struct FileLaunch {
   source::Constants constants;  // that the file is compiled with in place of its own, which are larger
   // Expressions for the scalars and the block's sides that the file works out from others. They are not stored.
   std::map<std::string, std::string> followers;
+  std::set<std::string> allocated;  // the buffers whose guessed sizes follow the file's allocations. Not stored either
 
   bool operator==(const FileLaunch&) const = default;
 };

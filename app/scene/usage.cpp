@@ -39,17 +39,14 @@ class Reader {
       : code_(kernel.code),
         signature_(signature),
         indexing_(ptx::read_indexing(kernel, signature)),
-        data_(data_use_of(kernel, signature, indexing_)) {
-    places_ = find_places();
-    spacings_ = find_spacings();
+        data_(data_use_of(kernel, signature, indexing_)),
+        scalars_(scalar_use_of(indexing_, signature)) {
     keep_likeliest_bounds();
   }
 
   Usage usage() const {
     Usage usage;
-    usage.idle = idle_scalars();
-    usage.spacings = spacings_;
-    usage.places = places_;
+    static_cast<ScalarUse&>(usage) = scalars_;
     for (const Indexing::Bound& bound : indexing_.bounds) add_guard(bound.value, bound.end, usage);
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
@@ -61,6 +58,7 @@ class Reader {
       if (ptx::follows_thread(indexing_, region)) usage.reaches[name].insert("block.x");
       if (ptx::is_window(indexing_, region)) usage.windows.insert(name);
       if (ptx::is_spread(indexing_, region)) usage.spread.insert(name);
+      if (is_gathered(region)) usage.gathered.insert(name);
       if (is_table(region)) usage.tables.insert(name);
       if (Usage::Tensor tensor = tensor_of(region); !tensor.empty()) usage.tensors[name] = std::move(tensor);
       const std::vector<ptx::Level> levels = ptx::levels_of(indexing_, region, code_.regions[region].type.bytes);
@@ -90,11 +88,6 @@ class Reader {
     if (const auto tile = ptx::flat_tile(indexing_, code_)) usage.tile = text_of(*tile);
     usage.counts_warps = std::ranges::any_of(indexing_.symbols, [&](const Symbol& one) { return is_warp(one); });
     usage.block_of_turns = ptx::block_of_turns(indexing_);
-    for (const Symbol& symbol : indexing_.symbols) {
-      const Symbol* whole = symbol.kind == Kind::kQuotient ? lone_symbol(symbol.left) : nullptr;
-      if (whole != nullptr && whole->kind == Kind::kArgument && spell(symbol.right) == "block.x")
-        usage.shared_out.insert(spell(*whole));
-    }
     usage.later_blocks_loop_longer = indexing_.later_blocks_loop_longer;
     return usage;
   }
@@ -119,7 +112,8 @@ class Reader {
       for (const auto& [product, coefficient] : bound.end.terms()) {
         for (const std::string& name : names_in(coefficient > 0 ? spell(Polynomial(1, product)) : "")) {
           const Role role = role_of(name);
-          best = std::max(best, role <= Role::kCount ? 3 : (is_size(role) || role == Role::kOther ? 2 : 1));
+          const int by_name = role <= Role::kCount ? 3 : (is_size(role) || role == Role::kOther ? 2 : 1);
+          best = std::max(best, scalars_.pivots.contains(name) ? 1 : by_name);
         }
       }
       return best;
@@ -192,28 +186,8 @@ class Reader {
     return text;
   }
 
-  // As in in[y * stride * width + x * stride].
-  std::set<std::string> find_spacings() const {
-    std::set<std::string> spacings;
-    for (const Indexing::Access& access : indexing_.accesses) {
-      std::map<std::string, std::set<uint32_t>> axes;
-      for (const auto& [product, coefficient] : access.offset.terms()) {
-        const auto is_thread = [&](uint32_t factor) { return indexing_.symbols[factor].kind == Kind::kThread; };
-        const auto thread = std::ranges::find_if(product, is_thread);
-        for (const uint32_t factor : thread == product.end() ? ptx::Product() : product) {
-          if (indexing_.symbols[factor].kind == Kind::kArgument)
-            axes[spell(factor)].insert(indexing_.symbols[*thread].index);
-        }
-      }
-      for (const auto& [name, along] : axes) {
-        if (along.contains(0) && along.contains(1) && role_of(name) == Role::kStride) spacings.insert(name);
-      }
-    }
-    return spacings;
-  }
-
   bool has_filter() const {
-    return !spacings_.empty() || std::ranges::any_of(signature_.arguments, [](const Argument& one) {
+    return !scalars_.spacings.empty() || std::ranges::any_of(signature_.arguments, [](const Argument& one) {
       return !one.is_buffer && role_of(one.name) == Role::kFilter;
     });
   }
@@ -257,7 +231,7 @@ class Reader {
   // By the guards, or by the launch where it is a block's or a thread's own number.
   std::string extent_text(const Polynomial& index) const {
     if (const auto extent = ptx::extent_of(index, indexing_)) return text_of(*extent);
-    const Symbol* symbol = lone_symbol(index);
+    const Symbol* symbol = indexing_.lone_symbol(index);
     if (symbol == nullptr || index.terms().begin()->second != 1) return "";
     if (symbol->kind != Kind::kBlock && symbol->kind != Kind::kThread) return "";
     return fmt::format("{}.{}", symbol->kind == Kind::kBlock ? "grid" : "block", "xyz"[symbol->index]);
@@ -276,19 +250,18 @@ class Reader {
       // a[i * stride + offset] is no column.
       if (level.is_picked && !level.is_certain && role_of(dimension.side) > Role::kPitch) return {};
       if (common != level.bytes) dimension.side += fmt::format("/{}", level.bytes / common);  // a pitch in bytes
+      if (const int64_t row = above.bytes / common;
+          at == 0 && ptx::has_constant_rows(level.index, above.index, row, indexing_)) {
+        dimension = {text_of(Polynomial(1, ptx::side_between(level, above)))};
+        layout.push_back({std::to_string(row)});
+      }
     }
     return layout;
   }
 
-  // Null unless the sum is a multiple of one symbol.
-  const Symbol* lone_symbol(const Polynomial& sum) const {
-    const bool is_lone = sum.terms().size() == 1 && sum.terms().begin()->first.size() == 1;
-    return is_lone ? &indexing_.symbols[sum.terms().begin()->first[0]] : nullptr;
-  }
-
   // Where a block's number or a loaded one picks a row unguarded, the one scalar that is left over counts the rows.
   void add_rows(const Polynomial& index, std::string& extent, Usage& usage) const {
-    const Symbol* row = lone_symbol(index);
+    const Symbol* row = indexing_.lone_symbol(index);
     if (row == nullptr || (row->kind != Kind::kBlock && row->kind != Kind::kLoaded)) return;
     std::vector<std::string> left;
     std::ranges::copy_if(usage.idle, std::back_inserter(left), [&](const std::string& name) {
@@ -306,7 +279,7 @@ class Reader {
   // Where a block's number is the whole index of an inner dimension, the grid is as long as that.
   void add_planes(const std::vector<ptx::Level>& levels, const Usage::Layout& layout, Usage& usage) const {
     for (size_t at = 1; at + 1 < levels.size(); ++at) {
-      const Symbol* plane = lone_symbol(levels[at].index);
+      const Symbol* plane = indexing_.lone_symbol(levels[at].index);
       if (plane == nullptr || plane->kind != Kind::kBlock || levels[at].index.terms().begin()->second != 1) continue;
       std::vector<Usage::Guard>& guards = usage.guards.at(plane->index);
       if (std::ranges::all_of(guards, &std::string::empty, &Usage::Guard::step))
@@ -318,9 +291,10 @@ class Reader {
   uint64_t threads_for(const Polynomial& index) const {
     int64_t tile = 0, step = 0, divisor = 0;
     for (const auto& [product, coefficient] : index.terms()) {
-      const Symbol* symbol = lone_symbol(Polynomial(1, product));
+      const Symbol* symbol = indexing_.lone_symbol(Polynomial(1, product));
       if (symbol != nullptr && symbol->kind == Kind::kBlock) tile = coefficient;
-      const Symbol* thread = symbol != nullptr && symbol->kind == Kind::kQuotient ? lone_symbol(symbol->left) : nullptr;
+      const Symbol* thread =
+          symbol != nullptr && symbol->kind == Kind::kQuotient ? indexing_.lone_symbol(symbol->left) : nullptr;
       if (thread == nullptr || thread->kind != Kind::kThread || symbol->left.terms().begin()->second != 1) continue;
       step = coefficient;
       divisor = symbol->right.constant().value_or(0);
@@ -329,9 +303,27 @@ class Reader {
     return is_sound ? tile / step * divisor : 0;
   }
 
+  // One axis of the grid may go over rows of tiles, as in blockIdx.y / across * 16 + threadIdx.y < height.
+  bool add_folded_guard(const Polynomial& value, const Polynomial& end, Usage& usage) const {
+    const Polynomial tiles =
+        value.where([&](const ptx::Product& product) { return !stays_in_block(Polynomial(1, product)); });
+    const Symbol* part = indexing_.lone_symbol(tiles);
+    const bool is_folded = part != nullptr && (part->kind == Kind::kQuotient || part->kind == Kind::kRemainder);
+    const Symbol* block = is_folded ? indexing_.lone_symbol(part->left) : nullptr;
+    if (block == nullptr || block->kind != Kind::kBlock || tiles == value || tiles.terms().begin()->second < 2)
+      return false;
+    const std::string across = text_of(part->right), size = text_of(end);
+    if (across.empty() || size.empty()) return false;
+    const std::string count = quotient_up(size, std::to_string(tiles.terms().begin()->second));
+    if (part->kind == Kind::kQuotient) usage.guards.at(block->index).push_back({product_of({count, across}), "1"});
+    if (part->kind == Kind::kRemainder && names_in(across) == std::vector{across}) usage.tile_counts[across] = count;
+    return true;
+  }
+
   void add_guard(const Polynomial& value, const Polynomial& end, Usage& usage) const {
-    if (const Symbol* symbol = lone_symbol(value); symbol != nullptr && symbol->kind == Kind::kQuotient)
+    if (const Symbol* symbol = indexing_.lone_symbol(value); symbol != nullptr && symbol->kind == Kind::kQuotient)
       return add_guard(symbol->left * Polynomial(value.terms().begin()->second), end * symbol->right, usage);
+    if (add_folded_guard(value, end, usage)) return;
     std::set<uint32_t> threads;
     std::vector<std::pair<uint32_t, Polynomial>> steps;
     for (const auto& [product, coefficient] : value.terms()) {
@@ -341,12 +333,12 @@ class Reader {
         if (symbol.kind == Kind::kBlock) {
           steps.emplace_back(symbol.index,
                              Polynomial(coefficient, ptx::quotient_of(product, {factor}).value_or(product)));
-        } else if (symbol.varies && !stays_in_block(factor)) {
+        } else if (symbol.varies && !stays_in_block(Polynomial(1, {factor}))) {
           return;
         }
       }
     }
-    const Symbol* loaded = lone_symbol(end);
+    const Symbol* loaded = indexing_.lone_symbol(end);
     if (loaded != nullptr && loaded->kind == Kind::kLoaded && loaded->left.terms().empty() && steps.size() == 1)
       usage.loaded_ends[code_.regions[loaded->index].name] = static_cast<int>(steps[0].first);
     const std::string text = text_of(end);
@@ -355,8 +347,8 @@ class Reader {
     if (steps.empty() && threads.size() == 1) usage.guards.at(*threads.begin()).push_back({text, ""});
   }
 
-  bool stays_in_block(uint32_t number) const {
-    return std::ranges::none_of(indexing_.symbols_in(Polynomial(1, {number})), [&](uint32_t part) {
+  bool stays_in_block(const Polynomial& sum) const {
+    return std::ranges::none_of(indexing_.symbols_in(sum), [&](uint32_t part) {
       const Kind kind = indexing_.symbols[part].kind;
       return kind == Kind::kBlock || kind == Kind::kLoaded || kind == Kind::kUnknown;
     });
@@ -373,32 +365,14 @@ class Reader {
     return has_thread(0) && !has_thread(1);
   }
 
-  std::set<std::string> idle_scalars() const {
-    std::set<std::string> idle;
-    for (const Argument& argument : signature_.arguments) {
-      if (is_integer(argument) && !indexing_.accesses.empty()) idle.insert(argument.name);
-    }
-    for (const Symbol& symbol : indexing_.symbols) {
-      if (symbol.kind == Kind::kArgument) idle.erase(signature_.arguments[symbol.index].name);
-    }
-    return idle;
-  }
-
-  std::set<std::string> find_places() const {
-    std::set<std::string> places, others;
-    const auto add = [&](const Polynomial& sum, std::set<std::string>& names) {
-      for (const uint32_t part : indexing_.symbols_in(sum)) {
-        const Symbol& symbol = indexing_.symbols[part];
-        if (symbol.kind == Kind::kArgument) names.insert(signature_.arguments[symbol.index].name);
-      }
-    };
-    for (const Indexing::Access& access : indexing_.accesses) {
-      add(access.offset, places);
-      add(indexing_.varying_part(access.offset), others);
-    }
-    for (const Indexing::Bound& bound : indexing_.bounds) add(bound.end + bound.value, others);
-    std::erase_if(places, [&](const std::string& name) { return others.contains(name); });
-    return places;
+  bool is_gathered(uint32_t region) const {
+    return std::ranges::any_of(indexing_.accesses, [&](const Indexing::Access& access) {
+      return access.region == region && std::ranges::any_of(access.offset.terms(), [&](const auto& term) {
+               const Symbol* symbol = indexing_.lone_symbol(Polynomial(1, term.first));
+               return symbol != nullptr && symbol->kind == Kind::kLoaded &&
+                      term.second == code_.regions[region].type.bytes;
+             });
+    });
   }
 
   bool is_table(uint32_t region) const {
@@ -432,7 +406,7 @@ class Reader {
   const Signature& signature_;
   Indexing indexing_;
   std::map<std::string, DataUse> data_;
-  std::set<std::string> places_, spacings_;
+  ScalarUse scalars_;
   mutable std::map<uint32_t, std::string> spelled_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel does with its scalars, read from its code. Sizes are expressions, as in a Setup.
+// A kernel's indices and guards, read from its code. Sizes are expressions, as in a Setup.
 
 #include <array>
 #include <map>
@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "app/scene/data_use.h"
+#include "app/scene/scalar_use.h"
 #include "cuda/ptx/kernel.h"
 #include "cuda/trace/geometry.h"
 
 namespace warplens::app {
 
-struct Usage {
+struct Usage : ScalarUse {
   struct Dimension {
     std::string side;    // how many there are to the next dimension; empty for the slowest
     std::string extent;  // how many the guards and loops let through; empty if they do not tell
@@ -46,17 +47,16 @@ struct Usage {
   std::map<std::string, std::set<std::string>> reaches;  // by buffer: sizes that it needs at least
   std::map<std::string, Scalar> accessed_as;             // the buffers that are used as floats, doubles or ints alone
   std::map<std::string, DataUse> data;                   // by buffer, of all that are accessed
-  std::set<std::string> spread;    // the buffers in which threads or blocks go to places of their own
-  std::set<std::string> tables;    // the buffers that only loops of constant length go over, so that nothing sizes them
-  std::set<std::string> windows;   // the buffers that each thread lays over its own place in another
+  std::set<std::string> spread;  // the buffers in which threads or blocks go to places of their own
+  std::set<std::string>
+      gathered;                   // the buffers in which another's numbers pick elements, or where a run of them starts
+  std::set<std::string> tables;   // the buffers that only loops of constant length go over, so that nothing sizes them
+  std::set<std::string> windows;  // the buffers that each thread lays over its own place in another
   std::set<std::string> counters;  // the buffers that are written, and where every thread goes to the same elements
-  std::set<std::string> places;  // the integers that only shift an index: no guard has them, and no index steps by them
-  std::set<std::string> spacings;            // the strides between the samples that threads take, along both x and y
-  std::array<std::vector<Guard>, 3> guards;  // by axis
-  std::map<std::string, int> loaded_ends;    // the buffers whose first element is a guard's end, and its axis
-  std::set<std::string> idle;                // the integers that no index or guard is seen to depend on
-  std::set<std::string> shared_out;          // the integers that are divided by the block's size along x
-  std::optional<Dim3> block_of_turns;        // see ptx::block_of_turns
+  std::array<std::vector<Guard>, 3> guards;        // by axis
+  std::map<std::string, int> loaded_ends;          // the buffers whose first element is a guard's end, and its axis
+  std::map<std::string, std::string> tile_counts;  // the scalars that say how many tiles a row has, and that number
+  std::optional<Dim3> block_of_turns;              // see ptx::block_of_turns
   std::string tile;      // the elements of a vector from one block's to the next one's; empty if not known
   uint64_t threads = 0;  // that a flat block needs to cover its tile; 0 if not known
   bool later_blocks_loop_longer = false;  // as in for (j = 0; j <= i; j++)
@@ -65,11 +65,6 @@ struct Usage {
   const Layout* layout_of(const std::string& buffer) const;  // of either kind; null if it has none
   bool has_square(const std::string& side) const;            // a matrix with that many rows, each that long
 };
-
-// An enum is none, since it counts nothing.
-inline bool is_integer(const Argument& argument) {
-  return argument.is_number() && argument.enumerators.empty() && !is_float(argument.type.fields.at(0).scalar);
-}
 
 Usage usage_of(const ptx::Kernel& kernel, const Signature& signature);
 

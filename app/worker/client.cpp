@@ -46,6 +46,7 @@ void describe_launch(analysis::Run& run, const Setup& setup) {
   run.scalars = {setup.arguments.begin(), setup.arguments.end()};
   run.guessed = {setup.guessed.begin(), setup.guessed.end()};
   run.has_fewer_blocks = origin_of(setup, "grid") == Origin::kReduced;
+  if (setup.file_launch) run.allocated = {setup.file_launch->allocated.begin(), setup.file_launch->allocated.end()};
   run.detours = detours_of(setup);
   for (const auto& [name, buffer] : setup.buffers) {
     const bool is_given = !buffer.shape.empty() && origin_of(setup, name) == Origin::kGiven;

@@ -60,8 +60,9 @@ struct Run {
   hardware::Card card;
   std::vector<std::pair<std::string, std::string>> scalars;  // names and values
   std::optional<ElementRef> watched;
-  std::vector<std::string> guessed;  // "block", "grid", and names of scalars and buffers
-  bool has_fewer_blocks = false;     // than the file launches, so that it traces quickly
+  std::vector<std::string> guessed;    // "block", "grid", and names of scalars and buffers
+  bool has_fewer_blocks = false;       // than the file launches, so that it traces quickly
+  std::vector<std::string> allocated;  // the guessed buffers whose sizes follow the file's allocations
   Detours detours;
   std::vector<std::string> made_up;  // the buffers that are random because the file's contents were not read
   uint64_t serial = next_serial();

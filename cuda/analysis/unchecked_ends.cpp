@@ -98,6 +98,7 @@ std::vector<Finding> unchecked_ends(const Run& run) {
                .array = buffer.name,
                .element = end - 1}};
     }
+    if (std::ranges::count(run.allocated, buffer.name) > 0) continue;
     std::string size = uses_first(run, region) || has_peer_from_zero(run, shape) ? likely_size(run, shape) : "";
     if (size.empty()) size = size_in_wrong_rows(run, region);
     if (size.empty()) continue;

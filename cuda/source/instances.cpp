@@ -96,6 +96,15 @@ Tokens guess(const Parameter& parameter, std::string_view type, int size) {
   return tokenize(has_any(name, {"block", "thread"}) ? "256" : "32");
 }
 
+// The sizes of a product's tiles for a block, a warp and a thread must divide each other. These suit 256 threads, each
+// with 4 by 4 results at a time. Empty for any other template or parameter.
+Tokens guess_for_warp_tiles(const Parameter& parameter, const std::vector<Parameter>& all) {
+  static const std::map<std::string_view, std::string_view> kSizes = {
+      {"BM", "128"}, {"BN", "128"}, {"BK", "16"}, {"WM", "64"}, {"WN", "32"}, {"WMITER", "2"}, {"WNITER", "2"}};
+  const bool has_warp_tiles = std::ranges::count(all, "WNITER", &Parameter::name) > 0;
+  return has_warp_tiles && kSizes.contains(parameter.name) ? tokenize(kSizes.at(parameter.name)) : Tokens();
+}
+
 // Those of the classes that are no templates themselves.
 std::vector<Declaration> member_templates(const Program& program) {
   const TokenSpan tokens = program.text.tokens;
@@ -286,7 +295,8 @@ Instance completed(Arguments arguments, const std::vector<Parameter>& parameters
     if (i == arguments.size() && parameters[i].is_optional) break;
     if (i == arguments.size()) arguments.emplace_back();
     if (!arguments[i].empty()) continue;
-    arguments[i] = guess(parameters[i], type, size);
+    arguments[i] = size == 0 ? guess_for_warp_tiles(parameters[i], parameters) : Tokens();
+    if (arguments[i].empty()) arguments[i] = guess(parameters[i], type, size);
     is_guessed = true;
   }
   return {spell_arguments(arguments), is_guessed};

@@ -64,6 +64,12 @@ struct Indexing {
   bool follows_arguments(uint32_t symbol) const;  // and nothing else
   Polynomial varying_part(const Polynomial& sum) const;
 
+  // Null unless the sum is a multiple of one symbol.
+  const Symbol* lone_symbol(const Polynomial& sum) const {
+    const bool is_lone = sum.terms().size() == 1 && sum.terms().begin()->first.size() == 1;
+    return is_lone ? &symbols[sum.terms().begin()->first[0]] : nullptr;
+  }
+
   // Each once, with those that they are made from; but not those that only say where a value was loaded.
   std::vector<uint32_t> symbols_in(const Polynomial& sum) const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -85,7 +86,8 @@ Levels split(const Polynomial& offset, const std::vector<Product>& strides, int6
     }
     // With no such guard, so many times a side is a tile of rows, and no row of pixels.
     if (at == 1 && !levels[0].extent && level.stride.size() == 1 && level.bytes >= kFewestTileRows * element_bytes &&
-        level.bytes % element_bytes == 0)
+        level.bytes % element_bytes == 0 &&
+        !has_constant_rows(levels[0].index, indexing.varying_part(parts[1]), level.bytes / element_bytes, indexing))
       level.bytes = element_bytes;
     const int64_t unit = std::gcd(level.bytes, common_divisor(parts[at]));
     const Polynomial index = divided(parts[at], unit);
@@ -120,6 +122,8 @@ int evidence_of(std::span<const Level> lower, const Level& upper, const Indexing
     if (side.size() == 1 && symbol.kind == Kind::kSum && named == without_constant(symbol.left)) return 4;
   }
   if (std::ranges::any_of(lower, has_side, &Level::index)) return 0;
+  // A diagonal of a table goes one back for each row.
+  if (!below.index.terms().empty() && (below.index + upper.index).terms().empty()) return 2;
   // Of a[y * pitch + x * channels], the rows are those along y.
   if (has_own_axes) return other > one ? 3 : 2;
   // A flat block shares out a tile, and the tiles lie along two axes.
@@ -248,6 +252,14 @@ std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing) 
     extent = extent + factor * (best->end - Polynomial(common_divisor(best->value)));
   }
   return extent;
+}
+
+bool has_constant_rows(const Polynomial& within, const Polynomial& plane, int64_t row, const Indexing& indexing) {
+  const auto is_loop = [&](uint32_t factor) { return indexing.symbols[factor].kind == Kind::kTrip; };
+  const auto steps = within.terms() | std::views::values;
+  return row >= kFewestTileRows && plane.terms().size() == 1 &&
+         std::ranges::any_of(indexing.symbols_in(within), is_loop) && std::ranges::count(steps, 1) > 0 &&
+         std::ranges::any_of(steps, [&](int64_t step) { return step % row == 0; });
 }
 
 Product side_between(const Level& lower, const Level& upper) {

@@ -24,6 +24,9 @@ std::optional<Polynomial> index_of(const Indexing::Access& access, int64_t eleme
 // One more than the largest value of an index; nothing if a part of it has no bound.
 std::optional<Polynomial> extent_of(Polynomial index, const Indexing& indexing);
 
+// As in a[head * n * 64 + i * 64 + j], where one index picks a plane of n rows, and a loop goes along those.
+bool has_constant_rows(const Polynomial& within, const Polynomial& plane, int64_t row, const Indexing& indexing);
+
 // The factors that the upper's stride has beyond the lower's.
 Product side_between(const Level& lower, const Level& upper);
 

@@ -79,6 +79,15 @@ void Reader::assume(Range question, bool holds) {
     return number_of(unless_passed_over(true, [&] { return expression(side); }));
   };
   if (symbol == "%" && !holds) frames_.back().conditions.push_back(condition_of(term_of(question), "==", 0));
+  if (symbol == "&" && !holds) {
+    const std::string number = spell(tokens_in(tokens_, left));
+    if (spell(tokens_in(tokens_, right)) == '(' + number + "-1)")
+      frames_.back().conditions.push_back({unwrapped(term_of(left)), {.is_power_of_two = true}});
+  }
+  // As in (n & (n - 1)) == 0.
+  if (is_one_of(symbol, {"==", "!="}) && holds == (symbol == "==") && peek(left) == "(" &&
+      spell(tokens_in(tokens_, right)) == "0")
+    assume(left, false);
   if (!is_one_of(symbol, {"<", "<=", ">", ">=", "==", "!="})) return;
   Term open = term_of(left), known = term_of(right);
   std::string relation(holds ? symbol : negated(symbol));

@@ -295,6 +295,7 @@ void Reader::forget_managed() {
 
 void Reader::launch(const Value& kernel, const Operands& geometry, const Operands& arguments, size_t at) {
   ++store_.effects;
+  ++launches_;
   launched_.insert(at);
   if (geometry.size() < 2) return;
   Call call{.kernel = kernel.function,

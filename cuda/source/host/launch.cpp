@@ -98,9 +98,13 @@ class Speller {
     std::vector<Term> whole;
     split(bytes, whole, true);
     if (terms.size() > 4 && whole.size() == 3) terms = whole;
-    const auto unit = std::ranges::find_if(terms, [&](const Term& term) {
+    auto unit = std::ranges::find_if(terms, [&](const Term& term) {
       return is_element_size(term) || (term->kind == Kind::kSizeOf && term->value == element_->bytes);
     });
+    // As the 4 of n * 4.
+    if (unit == terms.end() && element_->bytes > 1 && terms.size() > 1)
+      unit = std::ranges::find_if(terms,
+                                  [&](const Term& term) { return term->value == element_->bytes && !has_name(term); });
     const bool has_unit = unit != terms.end();
     if (has_unit) terms.erase(unit);
     std::vector<std::string> factors;

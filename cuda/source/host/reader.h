@@ -279,6 +279,7 @@ class Reader {
   bool may_have_jumped_ = false;  // out of this round of the innermost loop
   bool is_listing_ = false;       // in a round that is read only for what it stores
   size_t listing_steps_ = 0;
+  size_t launches_ = 0;
   size_t steps_ = 0;
   size_t step_limit_ = 0;
   int nesting_ = 0;

@@ -4,8 +4,8 @@ namespace warplens::source::host {
 namespace {
 
 // Two rounds show what a loop fills an array with. It is followed further if it is short and merely counts, or while it
-// stores known numbers in small arrays.
-constexpr int kLeastRounds = 2;
+// stores known numbers in small arrays, or if it only sets up a few things, such as the matrices of a product.
+constexpr int kLeastRounds = 2, kFewRounds = 4;
 constexpr size_t kMaxLoopSteps = 1500;
 
 }  // namespace
@@ -248,7 +248,7 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
   if (runs_once && is_one_of(peek(condition), {"0", "false"}))
     return statement(body) == Flow::kReturn ? Flow::kReturn : Flow::kNext;
   const Store::Mark mark = store_.mark();
-  const size_t effects = store_.effects, steps = steps_;
+  const size_t effects = store_.effects, steps = steps_, launches = launches_;
   const bool was_listing = is_listing_, had_jumped = std::exchange(may_have_jumped_, false);
   size_t listed = store_.listed, last_listing = steps;
   Flow flow = Flow::kNext;
@@ -262,7 +262,10 @@ Reader::Flow Reader::loop(Range condition, Range step, Range body, bool runs_onc
     is_certain &= goes_on.has_value() && !may_have_jumped_;
     has_ended = goes_on == false;
     if (std::exchange(listed, store_.listed) != listed && listing_steps_ < kMaxListingSteps) last_listing = steps_;
-    const bool is_cheap = is_certain && store_.effects == effects && steps_ - last_listing < kMaxLoopSteps;
+    const bool sets_up =
+        rounds && rounds->value && *rounds->value <= kFewRounds && store_.loops == 1 && launches_ == launches;
+    const bool is_cheap =
+        is_certain && (sets_up || (store_.effects == effects && steps_ - last_listing < kMaxLoopSteps));
     if (has_ended || (round >= kLeastRounds && !is_cheap)) break;
     is_listing_ |= round >= kLeastRounds && last_listing != steps;
     flow = statement(body);

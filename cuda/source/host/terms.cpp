@@ -255,8 +255,7 @@ Term written_with(const Token& symbol, const Term& term) {
 Term extreme(char symbol, const Term& one, const Term& other) {
   const bool is_whole = !one->is_float && !other->is_float, varies = one->varies || other->varies;
   if (!one->value || !other->value)
-    return is_whole && !varies ? make({.kind = Kind::kExtreme, .symbol = symbol, .left = one, .right = other})
-                               : unknown();
+    return is_whole ? make({.kind = Kind::kExtreme, .symbol = symbol, .left = one, .right = other}) : unknown();
   const bool is_first = (*one->value < *other->value) == (symbol == '<');
   const Term &taken = is_first ? one : other, &left_out = is_first ? other : one;
   if (!is_whole) return varies ? held(taken, true) : taken;

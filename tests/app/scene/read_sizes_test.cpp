@@ -183,5 +183,32 @@ TEST(ReadSizes, AGuessedGridLeavesNoBlockOutToAvoidAnOverrun) {
   EXPECT_EQ(traced.insight.found.at(0).count, 24);
 }
 
+TEST(ReadSizes, NoSizeIsGuessedSoSmallThatAFaultHides) {
+  // With no whole tile, the loop would not run.
+  const Traced tiles = program({.body = R"(__shared__ float s[256];
+      for (int tile = 0; tile < n / 256; tile++) { s[threadIdx.x + 1] = 1; out[x] = s[1]; })"});
+  EXPECT_EQ(tiles.insight.found.at(0).array, "s");
+  // With 128 elements, the guard would keep the block within its array.
+  const Traced block =
+      program({.body = "__shared__ float s[128]; if (x < n) { s[threadIdx.x] = 1; out[x] = s[threadIdx.x]; }"});
+  EXPECT_EQ(block.insight.found.at(0).array, "s");
+  // But an array that holds all the data is a limit.
+  const Traced all = program({.body = R"(__shared__ float s[512];
+      for (int i = threadIdx.x; i < n; i += 256) s[i] = in[i];
+      __syncthreads();
+      if (x < n) out[x] = s[n - 1 - x];)"});
+  expect_exact_cover(all);
+}
+
+TEST(ReadSizes, AGuessedBlockGetsTheGridThatItNeeds) {
+  expect_exact_cover(program({.body = "if (x < n) out[x] = in[x];", .launch = "(n + 1023) / 1024, pick(n)"}));
+}
+
+TEST(ReadSizes, TheLastTileIsShortAlsoWhereTheKernelCountsTheBlocks) {
+  const Traced traced = program({.body = R"(if (x >= n) return;
+      for (int tile = 0; tile < gridDim.x; tile++) out[x] += in[tile * 256 + threadIdx.x];)"});
+  EXPECT_GT(overruns(traced, "in"), 0);
+}
+
 }  // namespace
 }  // namespace warplens::testing

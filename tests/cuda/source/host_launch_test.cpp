@@ -39,7 +39,7 @@ TEST(HostLaunch, FollowsCallsTemplatesStructsAndFunctionPointers) {
     int main() { Image image = {100, 30}; make(image); go<float, 64>(&image); })";
   const HostLaunch launch = launch_in(code, "k<float,64>");
   EXPECT_THAT(launch.grid, ElementsAre("(n/block.x)+1", "1", "1"));
-  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("((n*30)*4)/4"));
+  EXPECT_THAT(launch.buffers.at("a").factors, ElementsAre("n", "30"));
   EXPECT_EQ(launch.buffers.at("a").start, "3");
   EXPECT_THAT(launch.derived, ElementsAre(Pair("m", "n/2")));
   EXPECT_THROW(launch_in(code, "k<float,128>"), std::bad_optional_access);

@@ -232,5 +232,11 @@ TEST(HostObjects, ACopyOfAnArrayAndANamesakeAreOthers) {
   EXPECT_FALSE(launch.arguments.contains("n"));
 }
 
+TEST(HostObjects, AShortLoopThatSetsUpIsFollowedToItsEnd) {
+  const std::string loop = R"(struct Matrix { int side; float* cells; } m[3];
+      for (int i = 0; i < 3; i++) { m[i].side = 10 * (i + 1); m[i].cells = new float[100]; })";
+  EXPECT_EQ(n_after(loop + "n = m[2].side;"), "30");
+}
+
 }  // namespace
 }  // namespace warplens::source
