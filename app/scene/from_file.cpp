@@ -199,9 +199,13 @@ void make_quotients_whole(Setup& setup, const HostLaunch& host, const std::set<s
   }
 }
 
-// A guess that the file passes as the block's size too must make a block.
+// A guess that the file passes as the block's size too must make a block, and had better fill a warp.
 void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   const std::optional<Dim3> block = size_from(host.block, variables_of({.arguments = setup.arguments}));
+  const Role role = role_of(host.block[0]);
+  if (block && block->volume() == block->x && block->x < kWarpSize && open.contains(host.block[0]) &&
+      (role == Role::kDepth || role == Role::kInner || role == Role::kOther))
+    setup.arguments[host.block[0]] = std::to_string(2 * kWarpSize);
   if (!block || block->volume() <= kLargestBlock) return;
   for (const std::string& side : host.block) {
     if (open.contains(side)) setup.arguments[side] = block->y == 1 ? "256" : (block->z == 1 ? "16" : "8");
@@ -241,6 +245,13 @@ bool counts_on_unread_block(const Setup& setup, const HostLaunch& host, const Ax
          std::ranges::any_of(axes.usage.guards[0], [&](const Usage::Guard& guard) {
            return std::ranges::count(names, guard.end) > 0 && has_any(guard.step, {"block."});
          });
+}
+
+// As in <<<times, length>>>, where the kernel is given only the length: fitted to that, the grid would be one block.
+bool repeats_block(const Setup& setup, const HostLaunch& host, const Signature& signature, const Axes& axes) {
+  return host.grid[0].empty() && axes.dimensions() == 1 && axes.block[0] &&
+         integer_names(setup, signature) == Expressions{host.block[0]} &&
+         std::ranges::all_of(axes.usage.guards[0], &std::string::empty, &Usage::Guard::step);
 }
 
 // The grid follows the data as the file's own expression does. One that leaves a remainder out stays as it is.
@@ -379,6 +390,10 @@ void take_from_file(Setup& setup, const HostLaunch& host, const analysis::Progra
   derive_guesses(setup, host, open);
   setup.block = taken;
   if (needs_grid && !setup.grid && !counts_on_unread_block(setup, host, axes)) take_grid(setup, host);
+  if (needs_grid && !setup.grid && repeats_block(setup, host, program.signature, axes)) {
+    setup.grid = Dim3{4};
+    note_origin(setup, "grid", true);
+  }
   if (setup.shared.empty() &&
       try_evaluate(host.shared, variables_of({.block = Dim3{}, .arguments = setup.arguments})) >= 0) {
     // No bytes at all for an extern array is the file's own mistake, and is kept.

@@ -44,7 +44,7 @@ bool only_prepares(const source::Kernel& kernel) {
   if (kernel.is_serial && has_any(name, {"create"})) return true;
   if (source::is_one_of(name, {"check", "verify", "compare"})) return true;
   if (name.starts_with("set_to_") || kernel.name.starts_with("setTo") || kernel.name.starts_with("SetTo")) return true;
-  return has_any(name, {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay",
+  return has_any(name, {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "ghost",
                         "spinwhile", "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
 }
 
@@ -222,6 +222,7 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) fill_one_tile(setup, program, axes.usage, probe);
   if (reads_file) derive_block(setup, *host);
   if (lacks_scalars) restrain_scalars(setup, program, axes, probe, reads_file ? &*host : nullptr);
+  if (lacks_scalars) raise_starts(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (lacks_scalars) guess_strides(setup, axes.usage);  // the sizes may have changed
   probe.renew();

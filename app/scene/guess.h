@@ -63,6 +63,7 @@ void count_one_block(Setup& setup, const analysis::Program& program, const Axes&
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);
 void restrain_scalars(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe,
                       const source::HostLaunch* host);
+void raise_starts(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
 void size_as_grid_does(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                        const Probe& probe);
@@ -99,6 +100,16 @@ void limit_matrices(Setup& setup, const Usage& usage);
 
 // Makes a guessed row as long as the index within it runs, and a guessed total a whole number of rows.
 void relate_sides(Setup& setup, const Usage& usage);
+
+struct Plane {
+  uint64_t width, height;
+};
+
+// Changes the integers that have just been guessed, each for its role, where they belong together.
+void suit_subject(Setup& setup, const std::map<std::string, Role>& roles, const Signature& signature, const Axes& axes,
+                  const Plane& plane);
+
+bool ends_a_guard(const std::string& name, const Usage& usage);
 
 // Where the kernel divides one scalar by another, as d_model by the number of heads, no guess makes that 0.
 void leave_quotients(Setup& setup, const Usage& usage);

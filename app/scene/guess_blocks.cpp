@@ -174,6 +174,14 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   if ((blocks.empty() || blocks[0].x < kWarpSize) && mentions(program, {"mma_sync", "mma.sync"}) &&
       !tells_warps_apart && !uses_shared_memory(program))
     return {{kWarpSize}};
+  // So does a shuffle, where threadIdx.x is taken for the lane and a loop steps by a warp.
+  const auto steps_by_warp = [&](const source::Token& sign, const source::Token& step) {
+    return sign == "+=" && (step == "warpSize" || value_of(step.text, setup, program) == kWarpSize);
+  };
+  if (blocks.empty() && dimensions == 1 && !axes.usage.counts_warps && !uses_shared_memory(program) &&
+      mentions(program, {"__shfl"}) && !source::contains(code, "blockDim") &&
+      std::ranges::adjacent_find(code, steps_by_warp) != code.end())
+    blocks.push_back({kWarpSize});
   // One block for a float a[N][N] has a thread an element.
   for (const Argument& argument : program.signature.arguments) {
     const Shape& row = argument.inner_shape;

@@ -54,11 +54,6 @@ bool names_one_line(const std::string& name) {
   return (is_line && !word.starts_with('n')) || has_any(word, {"idx", "index", "pivot"}) || word == "round";
 }
 
-bool ends_a_guard(const std::string& name, const Usage& usage) {
-  return std::ranges::any_of(usage.guards | std::views::join,
-                             [&](const Usage::Guard& guard) { return is_among(name, without_margin(guard.end)); });
-}
-
 // As in if (i * width < n). Were it as large as n, one thread would have all the work.
 bool is_share_of_thread(const std::string& name, const Axes& axes) {
   return axes.dimensions() == 1 && !ends_a_guard(name, axes.usage) &&
@@ -168,6 +163,11 @@ void limit_size(Setup& setup, const std::string& size) {
 
 }  // namespace
 
+bool ends_a_guard(const std::string& name, const Usage& usage) {
+  return std::ranges::any_of(usage.guards | std::views::join,
+                             [&](const Usage::Guard& guard) { return is_among(name, without_margin(guard.end)); });
+}
+
 bool is_row_of_threads(const std::string& name, const Axes& axes) {
   const auto ends_there = [&](const Usage::Guard& guard) { return names_in(guard.end) == std::vector{name}; };
   const auto is_matrix_row = [&](const Usage::Layout& layout) { return layout.size() == 2 && layout[1].side == name; };
@@ -262,6 +262,13 @@ void relate_sides(Setup& setup, const Usage& usage) {
     for (const auto& [name, value] : needed) setup.arguments[name] = std::to_string(value);
   }
   for (const auto& [buffer, layout] : usage.layouts) make_rows_whole(setup, usage, layout);
+  for (const auto& [name, plane] : usage.totals) {
+    const Variables variables = variables_of({.arguments = setup.arguments});
+    const int64_t elements = try_evaluate(plane, variables).value_or(0);
+    if (is_guessed_scalar(setup, name) && !has_fixed_size(setup) && variables.contains(name) &&
+        variables.at(name) < elements && elements <= kLargestSide)
+      setup.arguments[name] = std::to_string(kFewestPlanes * elements);
+  }
   for (const auto& [name, count] : usage.tile_counts) {
     const std::optional<int64_t> tiles = try_evaluate(count, variables_of({.arguments = setup.arguments}));
     if (tiles && *tiles > 0 && is_guessed_scalar(setup, name)) setup.arguments[name] = std::to_string(*tiles);

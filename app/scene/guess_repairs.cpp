@@ -6,6 +6,7 @@
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
 #include "app/scene/resolve.h"
+#include "cuda/trace/text.h"
 
 namespace warplens::app {
 namespace {
@@ -160,6 +161,20 @@ void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& 
       return;
     }
   }
+}
+
+// A stencil that is told where its rows start leaves the first one to its halo.
+void raise_starts(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  const auto is_end = [](const Argument& one) { return is_integer(one) && has_any(lowercase(one.name), {"end"}); };
+  if (std::ranges::none_of(program.signature.arguments, is_end)) return;
+  Setup trial = setup;
+  for (auto& [name, value] : trial.arguments) {
+    if (value == "0" && is_guessed_scalar(setup, name) && has_any(lowercase(name), {"start", "begin"})) value = "1";
+  }
+  if (trial.arguments == setup.arguments ||
+      is_sound(probe.trace_roomily(without_guessed_shapes(setup, program.signature))))
+    return;
+  if (is_sound(probe.trace_roomily(without_guessed_shapes(trial, program.signature)))) setup = trial;
 }
 
 }  // namespace warplens::app

@@ -178,6 +178,7 @@ std::string float_for(const std::string& name) {
   if (word == "dt" || word == "lr" || word.starts_with("eps") || word.starts_with("tol") ||
       word.starts_with("learning") || has_any(word, {"deltat", "delta_t", "timestep", "binsize", "bin_size"}))
     return "0.01";
+  if (word == "beta1" || word == "beta2" || word == "momentum") return "0.9";
   if (has_any(word, {"start", "origin"})) return "0";
   return has_any(word, {"min"}) || source::is_one_of(word, {"lo", "low", "lower"}) ? "-2" : "2";
 }
@@ -216,6 +217,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                         std::ranges::count(axes.allocated | std::views::values, Role::kHeight) > 0;
   const bool is_flat = axes.dimensions() == 1 && (!has_rows || extents < 2);
   Sizes sizes = default_sizes(program, axes, is_flat);
+  Plane plane{sizes.width, sizes.height};
   // Many extents are mostly those of several matrices that must agree.
   if (extents > 3 && !is_flat) sizes.height = sizes.inner = sizes.width;
   // Many counts in a flat launch are mostly the axes of one tensor, unless they are one member of several structs.
@@ -241,7 +243,8 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       is_flat && std::ranges::count_if(count_names, [](const std::string& name) { return name.ends_with(']'); }) > 2;
   if (!has_dims) follow_given(sizes, setup, program.signature, axes, is_flat);
   const bool in_layer = is_layer(arguments);
-  if (in_layer) sizes = {28, 28, 28, 4, 8};
+  if (in_layer) sizes = {has_named(arguments, "HW") ? 28U * 28 : 28U, 28, 28, 4, 8};
+  if (in_layer) plane = {28, 20};
   const bool has_filter = in_layer || count_roles([](Role role) { return role == Role::kFilter; }) > 0;
 
   const bool has_shapes =
@@ -258,6 +261,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
       std::ranges::count_if(arguments, [&](const Argument& one) {
         return is_integer(one) && (!setup.arguments.contains(one.name) || is_size(roles.at(one.name)));
       }) == 1;
+  std::map<std::string, Role> guesses;
   for (const Argument& argument : arguments) {
     if (!is_open(argument)) continue;
     setup.guessed.insert(argument.name);
@@ -276,6 +280,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool && !is_data) role = Role::kCount;
     const bool counts =
         argument.name == "N" || source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
+    if (is_integer(argument) && bytes_of(scalar) > 1) guesses[argument.name] = role;
     if (role == Role::kStride && has_filter) role = Role::kOne;
     uint64_t value = value_for(role, sizes, is_flat);
     if (threads > kFewThreads && axes.knows_grid && axes.dimensions() == 1 && role >= Role::kHeight &&
@@ -298,6 +303,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
                                          ? float_for(argument.name)
                                          : std::to_string(fits(scalar, static_cast<double>(value)) ? value : 1);
   }
+  if (!setup.grid && !has_shapes) suit_subject(setup, guesses, program.signature, axes, plane);
   leave_quotients(setup, axes.usage);
   // A kernel that strides over its data is not tied to the size of its grid.
   if (!setup.grid || axes.knows_grid) limit_guarded_sizes(setup, axes.usage);

@@ -37,6 +37,8 @@ Role role_in_source(const std::string& name, const analysis::Program& program, c
   if (is_vague && is_square && !has_axis && mentions(program, {name + "/2", name + " / 2"})) return Role::kFilter;
   const bool bounds_values = has_any(lowercase(name), {"max", "range"}) && has_any(lowercase(name), {"data", "val"});
   if (role == Role::kOther && bounds_values && has_site(program, SiteKind::kAtomic)) return Role::kBins;
+  if (has_any(lowercase(program.signature.kernel), {"pool"}) && (name == "K" || name == "S"))
+    return name == "K" ? Role::kFilter : Role::kStride;
   const bool is_filter =
       name == "k" && has_any(lowercase(program.signature.kernel), {"convol", "conv1", "conv2", "pool"});
   return is_filter && role == Role::kInner && !has_named(program.signature.arguments, "m") ? Role::kFilter : role;
@@ -55,9 +57,10 @@ bool is_layer(const std::vector<Argument>& arguments) {
     return std::ranges::any_of(arguments,
                                [&](const Argument& one) { return is_integer(one) && role_of(one.name) == role; });
   };
-  const bool pools = has_named(arguments, "N") && has_named(arguments, "C") && has(Role::kFilter);
+  const bool has_images = has_named(arguments, "N") && has_named(arguments, "C");
+  if (has_images && has_named(arguments, "HW")) return true;
   return has(Role::kHeight) && has(Role::kWidth) && (has(Role::kChannels) || has_letter(arguments, "C")) &&
-         (pools || has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
+         (has_images || has_letter(arguments, "K") || (has_named(arguments, "R") && has_named(arguments, "S")));
 }
 
 // The textbook's filters are K wide; cuDNN's are R by S, and there are K of them.

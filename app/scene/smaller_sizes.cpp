@@ -107,6 +107,12 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
   for (auto& [name, size] : sizes) {
     if (2 * size > largest || would_be_square) size = half_of(size, block, would_be_square ? shortest : smallest);
   }
+  // Remainders may leave the shorter side the longer one, but a wide picture should stay wide.
+  for (auto& [name, size] : sizes) {
+    if (values.size() == 2 && before.at(name) == least && size > half_of(largest, block, smallest))
+      size = half_of(size, block, shortest);
+  }
+
   return sizes != before;
 }
 

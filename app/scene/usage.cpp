@@ -48,6 +48,7 @@ class Reader {
     Usage usage;
     static_cast<ScalarUse&>(usage) = scalars_;
     for (const Indexing::Bound& bound : indexing_.bounds) add_guard(bound.value, bound.end, usage);
+    for (const Indexing::Bound& bound : indexing_.bounds) add_total(bound, usage);
     for (uint32_t region = 0; region < code_.buffer_count; ++region) {
       const std::string& name = code_.regions[region].name;
       if (const auto length = ptx::vector_length(indexing_, region)) usage.vectors[name] = text_of(*length);
@@ -205,13 +206,22 @@ class Reader {
   Usage::Tensor tensor_of(uint32_t region) const {
     Usage::Tensor tensor;
     for (const auto& [stride, index] : ptx::strided_indices(indexing_, region, code_.regions[region].type.bytes)) {
-      const std::string name = stride ? signature_.arguments[*stride].name : "";
       const std::string extent = extent_text(index);
       // With a filter, x * stride + k is no row.
-      if (extent.empty() || (stride ? !has_any(lowercase(name), {"stride"}) : has_filter())) return {};
-      tensor.push_back({name, without_margin(extent)});
+      if (extent.empty() || (!stride && has_filter())) return {};
+      tensor.push_back({stride ? signature_.arguments[*stride].name : "", without_margin(extent)});
     }
     if (tensor.empty()) return tensor;
+    const auto is_stride = [](const Usage::Step& step) { return has_any(lowercase(step.stride), {"stride"}); };
+    // A batch of matrices may lie a stride apart, each with rows of their own length.
+    if (tensor.size() == 3 && tensor[2].stride.empty() && is_stride(tensor[0]) != is_stride(tensor[1])) {
+      const auto [batch, rows] =
+          is_stride(tensor[0]) ? std::pair(tensor[0], tensor[1]) : std::pair(tensor[1], tensor[0]);
+      if (rows.stride == tensor[2].extent && role_of(rows.stride) != Role::kChannels)
+        return {batch, {"", rows.extent}, tensor[2]};
+    }
+    if (std::ranges::any_of(tensor, [&](const Usage::Step& step) { return !step.stride.empty() && !is_stride(step); }))
+      return {};
     const auto rank = [](const Usage::Step& step) { return rank_of_stride(step.stride); };
     if (std::ranges::count(tensor, 0, rank) == 0) std::ranges::stable_sort(tensor, {}, rank);
     if (const int64_t parts = parts_in(region); !tensor.back().stride.empty() && parts > 1)
@@ -256,6 +266,10 @@ class Reader {
         layout.push_back({std::to_string(row)});
       }
     }
+    // The rows that a pool takes together are no plane.
+    if (layout.size() == 3 && role_of(layout[1].side) == Role::kFilter && role_of(layout[2].side) == Role::kWidth)
+      return {{}, layout[2]};
+
     return layout;
   }
 
@@ -301,6 +315,22 @@ class Reader {
     }
     const bool is_sound = step > 0 && tile > step && tile % step == 0 && divisor > 0 && std::max(tile, divisor) <= 1024;
     return is_sound ? tile / step * divisor : 0;
+  }
+
+  // Of i < n, where i / width / height is a plane.
+  void add_total(const Indexing::Bound& bound, Usage& usage) const {
+    const Symbol* count = indexing_.lone_symbol(bound.end);
+    if (count == nullptr || count->kind != Kind::kArgument) return;
+    std::vector<std::string> sides;
+    Polynomial part = bound.value;
+    for (uint32_t number = 0; number < indexing_.symbols.size(); ++number) {
+      const Symbol& symbol = indexing_.symbols[number];
+      if (symbol.kind != Kind::kQuotient || symbol.left != part || text_of(symbol.right).empty()) continue;
+      sides.push_back(text_of(symbol.right));
+      part = Polynomial(1, {number});
+    }
+    if (sides.size() > 1 && !has_name(product_of(sides), spell(*count)))
+      usage.totals[spell(*count)] = product_of(sides);
   }
 
   // One axis of the grid may go over rows of tiles, as in blockIdx.y / across * 16 + threadIdx.y < height.

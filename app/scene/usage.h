@@ -26,7 +26,7 @@ struct Usage : ScalarUse {
 
   // Of a[i * stride_m + j * stride_n], slowest first: as their names say, or else as the parameters stand.
   struct Step {
-    std::string stride;  // empty for a last index that has none
+    std::string stride;  // empty where it is just what the later ones take
     std::string extent;
   };
 
@@ -56,6 +56,7 @@ struct Usage : ScalarUse {
   std::array<std::vector<Guard>, 3> guards;        // by axis
   std::map<std::string, int> loaded_ends;          // the buffers whose first element is a guard's end, and its axis
   std::map<std::string, std::string> tile_counts;  // the scalars that say how many tiles a row has, and that number
+  std::map<std::string, std::string> totals;       // the counts whose index is taken apart, and the elements of a plane
   std::optional<Dim3> block_of_turns;              // see ptx::block_of_turns
   std::string tile;      // the elements of a vector from one block's to the next one's; empty if not known
   uint64_t threads = 0;  // that a flat block needs to cover its tile; 0 if not known

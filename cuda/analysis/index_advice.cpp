@@ -89,6 +89,12 @@ std::string allocation_advice(const Run& run, const Fault& fault, uint32_t regio
   if (run.is_guessed(run.code().regions[region].name))
     return is_before ? "Or does the caller pass a pointer into a larger array, past a halo?" : "";
   if (is_before) return "";
+  for (const auto& [name, value] : run.scalars) {
+    const Shape shape = run.shape_of(region);
+    if (has_any(lowercase(name), {"pitch"}) && layout.element_bytes > 1 && shape.size() == 2 &&
+        shape[1] == number_at(value) && !scalar_of_value(run, shape[0] * layout.element_bytes).empty())
+      return fmt::format("Or is {} taken for elements? It counts bytes: add it to a char*.", name);
+  }
   if (fault.count >= layout.elements) return far_too_small_advice(run, layout);
   const std::string size = layout.element_bytes > 1 ? scalar_of_value(run, layout.bytes) : "";
   return size.empty() ? "" : fmt::format("Or should {} count elements? It is the buffer's size in bytes.", size);

@@ -78,6 +78,15 @@ std::string zero_offset(const Run& run) {
   return "";
 }
 
+// The scalar that gives one of several equal chunks, as a stream has, where that is what was written; else empty.
+std::string count_of_part(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  const uint64_t elements = run.trace.layout.regions[region].elements, part = survey.writes.touched;
+  const bool is_chunk = run.shape_of(region).size() == 1 && part > run.geometry().block.volume() &&
+                        part < run.threads() && survey.gap.first == part && elements % part == 0;
+  return is_chunk && run.scalars.size() == 1 ? scalar_of_value(run, part) : "";
+}
+
 // The width of a rim that is left out on all sides, if that is all that is left out; else 0.
 uint64_t rim_of(const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
@@ -104,6 +113,8 @@ std::string gap_advice(const Run& run, uint32_t region) {
     return "Each block leaves one result, as in a reduction. If that is meant, the rest is only spare room.";
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   if (std::string advice = grid_advice(run, region); !advice.empty()) return advice;
+  if (const std::string count = count_of_part(run, region); !count.empty())
+    return fmt::format("The launch covers the {} elements that it is given. Other launches may do the rest.", count);
   const uint64_t wide = run.threads();
   if (const std::string offset = zero_offset(run);
       !offset.empty() && run.trace.buffers[region].survey.writes.touched == wide)
@@ -195,8 +206,11 @@ std::vector<Finding> unwritten_parts(const Run& run) {
       return ends_with_grid(run, region) && survey.untouched < run.geometry().block.x &&
              !scalar_of_value(run, elements).empty();
     };
+    const auto is_grid_to_blame = [&] {
+      return std::ranges::count(run.allocated, buffer.name) > 0 && !grid_advice(run, region).empty();
+    };
     if (buffer.is_argument && survey.writes.touched > 0 && survey.untouched > 0 && has_plain_store(run, region) &&
-        (!run.is_guessed(buffer.name) || is_rounded_down()) && !is_padding(run, region))
+        (!run.is_guessed(buffer.name) || is_rounded_down() || is_grid_to_blame()) && !is_padding(run, region))
       found.push_back(unwritten_hint(run, region));
   }
   return found;

@@ -129,6 +129,9 @@ int evidence_of(std::span<const Level> lower, const Level& upper, const Indexing
   // A flat block shares out a tile, and the tiles lie along two axes.
   const uint32_t across = axes_in(below.index, indexing, true), down = axes_in(upper.index, indexing, true);
   if (across != 0 && down != 0 && (across & down) == 0) return 2;
+  // A block has a channel, and loops over the images that have it.
+  if (lower.size() > 1 && across != 0 && other == 0 && upper.extent && indexing.lone_symbol(below.index) != nullptr)
+    return 1;
   const bool is_row = below.extent || below.is_picked || has_tiles_across(below.index, upper.index, indexing);
   return is_row && std::ranges::none_of(indexing.bounds, has_side, &Indexing::Bound::value) ? 1 : 0;
 }

@@ -14,10 +14,6 @@ using ::testing::IsEmpty;
 
 const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
 
-int64_t written(const Traced& traced, uint32_t region) {
-  return static_cast<int64_t>(traced.run().trace.buffers[region].survey.writes.touched);
-}
-
 TEST(Algorithms, AnEliminationHasRowsLeftBelowItsPivot) {
   const Traced traced = opened("__global__ void lu(float* a, int n, int k) {" + kPixel +
                                "if (y > k && y < n && x > k && x < n) a[y * n + x] -= a[y * n + k] * a[k * n + x]; }");

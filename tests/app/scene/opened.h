@@ -22,6 +22,10 @@ inline int64_t number(const Traced& traced, const std::string& name) {
   return std::stoll(traced.setup.arguments.at(name));
 }
 
+inline int64_t written(const Traced& traced, uint32_t region) {
+  return static_cast<int64_t>(traced.run().trace.buffers[region].survey.writes.touched);
+}
+
 // Every element is used, and nothing else.
 inline void expect_exact_cover(const Traced& traced) {
   EXPECT_THAT(traced.insight.found, ::testing::IsEmpty());

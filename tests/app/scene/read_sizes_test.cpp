@@ -210,5 +210,13 @@ TEST(ReadSizes, TheLastTileIsShortAlsoWhereTheKernelCountsTheBlocks) {
   EXPECT_GT(overruns(traced, "in"), 0);
 }
 
+TEST(ReadSizes, AGridWithItsSidesSwappedShowsWhatItMisses) {
+  const Traced traced =
+      opened("__global__ void k(float* a, int w, int h) {" + kPixel + R"( if (x < w && y < h) a[y * w + x] = 1; }
+      int main() { int w, h; float* a; scanf("%d %d", &w, &h); cudaMalloc(&a, w * h * sizeof(float));
+        k<<<dim3((h + 15) / 16, (w + 15) / 16), dim3(16, 16)>>>(a, w, h); })");
+  EXPECT_THAT(traced.insight.hints.at(0).message, ::testing::HasSubstr("swap its two sides"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -174,5 +174,19 @@ TEST(Slips, OtherLaunchesMayWriteTheOtherLayers) {
               HasSubstr("Launches with another layer may do the rest"));
 }
 
+TEST(Slips, APitchThatIsTakenForElementsIsNamed) {
+  EXPECT_THAT(said_of("__global__ void k(float* a, size_t pitch, int w, int h) {" + kPixel + R"(
+        if (x < w && y < h) a[y * pitch + x] = 1; }
+      int main() { float* a; size_t pitch; cudaMallocPitch(&a, &pitch, 100 * sizeof(float), 60);
+        k<<<dim3(7, 4), dim3(16, 16)>>>(a, pitch, 100, 60); })"),
+              HasSubstr("Or is pitch taken for elements?"));
+}
+
+TEST(Slips, AStreamsChunkIsNoMissingGuard) {
+  EXPECT_THAT(said_of(over_vector(kIndex + kCopy),
+                      {.grid = "10", .block = "256", .arguments = {"n=2500"}, .buffers = {"out=10000"}}),
+              HasSubstr("covers the n elements that it is given"));
+}
+
 }  // namespace
 }  // namespace warplens::testing
