@@ -203,7 +203,7 @@ void make_quotients_whole(Setup& setup, const HostLaunch& host, const std::set<s
 void size_as_block(Setup& setup, const HostLaunch& host, const std::set<std::string>& open) {
   const std::optional<Dim3> block = size_from(host.block, variables_of({.arguments = setup.arguments}));
   const Role role = role_of(host.block[0]);
-  if (block && block->volume() == block->x && block->x < kWarpSize && open.contains(host.block[0]) &&
+  if (block && block->volume() == block->x && block->x <= kLargestFactor && open.contains(host.block[0]) &&
       (role == Role::kDepth || role == Role::kInner || role == Role::kOther))
     setup.arguments[host.block[0]] = std::to_string(2 * kWarpSize);
   if (!block || block->volume() <= kLargestBlock) return;
@@ -249,8 +249,9 @@ bool counts_on_unread_block(const Setup& setup, const HostLaunch& host, const Ax
 
 // As in <<<times, length>>>, where the kernel is given only the length: fitted to that, the grid would be one block.
 bool repeats_block(const Setup& setup, const HostLaunch& host, const Signature& signature, const Axes& axes) {
-  return host.grid[0].empty() && axes.dimensions() == 1 && axes.block[0] &&
-         integer_names(setup, signature) == Expressions{host.block[0]} &&
+  const Expressions names = integer_names(setup, signature);
+  return host.grid[0].empty() && axes.dimensions() == 1 && axes.block[0] && names.size() == 1 &&
+         has_name(host.block[0], names[0]) &&
          std::ranges::all_of(axes.usage.guards[0], &std::string::empty, &Usage::Guard::step);
 }
 

@@ -35,6 +35,18 @@ std::string likely_size(const Run& run, const Shape& shape) {
   return "";
 }
 
+// The count that stops the writes, where every thread of the grid has read this buffer before asking; else empty.
+std::string count_behind_read(const Run& run, uint32_t region) {
+  const BufferSurvey& survey = run.trace.buffers[region].survey;
+  if (survey.writes.touched > 0 || survey.reads.end != run.threads() || survey.reads.off_ids) return "";
+  for (const uint32_t other : run.buffers()) {
+    const uint64_t end = run.trace.buffers[other].survey.writes.end;
+    if (end > kSmallestSize && end < run.threads() && run.threads() - end < run.geometry().block.volume())
+      return scalar_of_value(run, end);
+  }
+  return "";
+}
+
 // One that counts from 1 is meant to have an element more.
 bool uses_first(const Run& run, uint32_t region) {
   return std::ranges::any_of(std::array{Direction::kRead, Direction::kWrite}, [&](Direction direction) {
@@ -101,6 +113,7 @@ std::vector<Finding> unchecked_ends(const Run& run) {
     if (std::ranges::count(run.allocated, buffer.name) > 0) continue;
     std::string size = uses_first(run, region) || has_peer_from_zero(run, shape) ? likely_size(run, shape) : "";
     if (size.empty()) size = size_in_wrong_rows(run, region);
+    if (size.empty()) size = count_behind_read(run, region);
     if (size.empty()) continue;
     found.push_back(
         {.kind = "unchecked-end",

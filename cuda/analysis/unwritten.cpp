@@ -207,7 +207,8 @@ std::vector<Finding> unwritten_parts(const Run& run) {
              !scalar_of_value(run, elements).empty();
     };
     const auto is_grid_to_blame = [&] {
-      return std::ranges::count(run.allocated, buffer.name) > 0 && !grid_advice(run, region).empty();
+      return std::ranges::count(run.allocated, buffer.name) > 0 && !run.has_fewer_blocks &&
+             !corner_advice(run, region).empty();
     };
     if (buffer.is_argument && survey.writes.touched > 0 && survey.untouched > 0 && has_plain_store(run, region) &&
         (!run.is_guessed(buffer.name) || is_rounded_down() || is_grid_to_blame()) && !is_padding(run, region))

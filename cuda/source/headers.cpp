@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -41,6 +42,21 @@ std::optional<fs::path> in_any_case(const fs::path& path) {
     const fs::path name = entry->path().filename();
     if (strcasecmp(name.c_str(), path.filename().c_str()) == 0 && is_file(entry->path()))
       return path.parent_path() / name;
+  }
+  return std::nullopt;
+}
+
+// /lab/utils/timer.h or C:/lab/utils/timer.h is a path on its author's machine. The longest end of it is
+// taken that leads to a file from the input's folder or one above.
+std::optional<fs::path> moved_with_input(const fs::path& name, const std::string& input) {
+  std::error_code ignored;
+  const fs::path home = fs::absolute(input, ignored).lexically_normal().parent_path();
+  for (auto first = std::next(name.begin()); first != name.end(); ++first) {
+    const fs::path end = std::accumulate(first, name.end(), fs::path(), std::divides());
+    fs::path folder = home;
+    for (int level = 0; level <= kMostLevelsUp && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+      if (is_file(folder / end)) return folder / end;
+    }
   }
   return std::nullopt;
 }
@@ -111,6 +127,7 @@ std::optional<fs::path> find_header(std::string name, const std::string& from, c
   for (const fs::path& folder : folders) {
     if (is_file(folder / name)) return folder / name;
   }
+  if (name.starts_with('/') || name.find(":/") == 1) return moved_with_input(name, input.path);
   return may_be_elsewhere ? in_any_case(beside / name) : std::nullopt;
 }
 

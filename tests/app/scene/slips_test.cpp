@@ -188,5 +188,10 @@ TEST(Slips, AStreamsChunkIsNoMissingGuard) {
               HasSubstr("covers the n elements that it is given"));
 }
 
+TEST(Slips, AReadBeforeTheGuardIsNotHiddenByAGuessedSize) {
+  EXPECT_THAT(said_of(over_vector(kIndex + "float x = in[i]; if (i < n) out[i] = x;")),
+              HasSubstr("If in has only n elements, that is past its end"));
+}
+
 }  // namespace
 }  // namespace warplens::testing

@@ -210,5 +210,17 @@ TEST(Texts, ACopiedStringReachesTheKernel) {
   EXPECT_EQ(traced.setup.buffers.at("s").fill, "list(98,97,110,97,110,97,0)");
 }
 
+TEST(Surroundings, APathOnTheAuthorsMachineLeadsIntoTheProject) {
+  const TemporaryFolder folder;
+  for (const char* name : {"lab", "parts"}) std::filesystem::create_directory(folder / name);
+  app::write_file(folder / "parts/sizes.h", "#define THREADS 96");
+  app::write_file(folder / "lab/sizes.h", "#define THREADS 64");
+  for (const char* path : {"</no/such/course/parts/sizes.h>", R"("C:\course\parts\sizes.h")"}) {
+    app::write_file(folder / "lab/a.cu",
+                    fmt::format("#include {}\n{}{}", path, kTwice, main_with("twice<<<4, THREADS>>>(a, n)")));
+    EXPECT_EQ(trace({.input = folder / "lab/a.cu", .engine = "cpu"}).run().geometry().block.x, 96) << path;
+  }
+}
+
 }  // namespace
 }  // namespace warplens::testing
