@@ -120,8 +120,8 @@ std::optional<Setup> grown(const Setup& setup, double factor) {
   Setup large = setup;
   std::set<std::string> scalars;
   for (const std::string& size : setup.fit) {
-    const std::string name = size.ends_with("+1") ? size.substr(0, size.size() - 2) : size;
-    if (setup.arguments.contains(name)) scalars.insert(name);
+    const std::vector<std::string> names = names_in(size);
+    if (names.size() == 1 && setup.arguments.contains(names[0])) scalars.insert(names[0]);
   }
   if (scalars.empty()) set_slider(large, "grid.x", slider_value(setup, "grid.x") * std::ceil(factor));
   if (!scalars.empty()) large.grid.reset();

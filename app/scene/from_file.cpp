@@ -80,8 +80,9 @@ Variables with_logarithms(Variables smaller, const HostLaunch& host, const Signa
   const Variables full = variables_of({.arguments = host.arguments});
   for (const auto& [size, value] : Variables(smaller)) {
     for (const auto& [name, bits] : full) {
-      if (value > 0 && full.contains(size) && is_logarithm(name, size, signature))
-        smaller[name] = bits - std::bit_width<uint64_t>(full.at(size)) + std::bit_width<uint64_t>(value);
+      const auto logarithm = [](int64_t number) { return static_cast<int64_t>(std::bit_width<uint64_t>(number)) - 1; };
+      if (value > 0 && full.contains(size) && bits == logarithm(full.at(size)) && is_logarithm(name, size, signature))
+        smaller[name] = logarithm(value);
     }
   }
   return smaller;
@@ -238,6 +239,16 @@ Expressions covered_by(const std::string& expression) {
   return names;
 }
 
+// As n / 256 + 1 has, where 256 divides n.
+bool has_spare_block(const std::string& blocks, const std::string& count, int64_t side, Variables variables) {
+  if (!variables.contains(count)) return false;
+  const std::array samples{variables.at(count), side - 1, side, 2 * side, 5 * side};
+  return std::ranges::all_of(samples, [&](int64_t sample) {
+    variables[count] = sample;
+    return try_evaluate(blocks, variables) == sample / side + 1;
+  });
+}
+
 // As n / 1024 does, where the block was not read: a guessed one would then leave most of the data out.
 bool counts_on_unread_block(const Setup& setup, const HostLaunch& host, const Axes& axes) {
   const Expressions names = names_in(host.grid[0]);
@@ -284,10 +295,7 @@ void take_grid(Setup& setup, const HostLaunch& host) {
       if (differs && has_any(expression, {"min(", "max("})) continue;
       is_short |= is_known && blocks != ceil_div(count, side);
       is_guess |= blocks == ceil_div(count, side) && differs;
-      // n / 256 + 1 has a block to spare where 256 divides n.
-      Variables whole = then;
-      whole[threads] = side;
-      fit.back() = then.contains(threads) && try_evaluate(expression, whole) == 2 ? threads + "+1" : threads;
+      fit.back() = has_spare_block(expression, threads, side, then) ? with_spare_thread(threads) : threads;
       break;
     }
   }

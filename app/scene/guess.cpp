@@ -43,8 +43,9 @@ bool only_prepares(const source::Kernel& kernel) {
   const std::string name = lowercase(kernel.name);
   if (kernel.is_serial && has_any(name, {"create"})) return true;
   if (source::is_one_of(name, {"check", "verify", "compare"})) return true;
+  if (name.starts_with("ghost")) return true;
   if (name.starts_with("set_to_") || kernel.name.starts_with("setTo") || kernel.name.starts_with("SetTo")) return true;
-  return has_any(name, {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay", "ghost",
+  return has_any(name, {"warm", "init", "setup", "empty", "clear", "fill", "dummy", "free", "destroy", "delay",
                         "spinwhile", "spinkernel", "spin_", "sleep", "wait", "checkres", "check_res"});
 }
 
@@ -225,6 +226,9 @@ void complete_setup(Setup& setup, const analysis::Program& program, const Axes& 
   if (lacks_scalars) raise_starts(setup, program, probe);
   if (lacks_scalars) clear_harmful_flags(setup, program, probe);
   if (lacks_scalars) guess_strides(setup, axes.usage);  // the sizes may have changed
+  if (!host && lacks_grid) let_threads_stride(setup, program, axes, probe);
+  if (!host && lacks_shapes && integer_names(setup, program.signature).empty() && uses_shared_memory(program))
+    make_room_for_halos(setup, program, probe);
   probe.renew();
   if (reads_file) arrange_buffers(setup, program, axes, probe);
   std::optional<Setup> unshaped = lacks_scalars ? std::optional(setup) : std::nullopt;

@@ -65,6 +65,8 @@ void restrain_scalars(Setup& setup, const analysis::Program& program, const Axes
                       const source::HostLaunch* host);
 void raise_starts(Setup& setup, const analysis::Program& program, const Probe& probe);
 void clear_harmful_flags(Setup& setup, const analysis::Program& program, const Probe& probe);
+void let_threads_stride(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe);
+void make_room_for_halos(Setup& setup, const analysis::Program& program, const Probe& probe);
 void size_as_grid_does(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                        const Probe& probe);
 void guess_shapes(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "app/scene/constants.h"
 #include "app/scene/guess.h"
 #include "app/scene/origin.h"
 #include "cuda/source/tokens.h"
@@ -15,43 +16,6 @@ namespace {
 using analysis::Program;
 using source::text_at;
 using source::Tokens;
-
-// What -D, #define, a constant's declaration or a template's default gives a name; empty if none does.
-Tokens definition_of(const std::string& name, const Setup& setup, const Program& program) {
-  std::vector<std::string> lines = guessed_macros(setup);
-  std::ranges::copy(setup.input.defines, std::back_inserter(lines));
-  for (const std::vector<std::string>& file : program.sources) {
-    for (const std::string& line : file) {
-      if (has_any(line, {name}) && has_any(line, {"define", "const", "template"})) lines.push_back(line);
-    }
-  }
-  for (const std::string& line : lines) {
-    const Tokens tokens = source::tokenize(line);
-    for (size_t at = 0; at < tokens.size(); ++at) {
-      const bool is_assigned = text_at(tokens, at + 1) == "=";
-      if (tokens[at].text != name || (!is_assigned && text_at(tokens, at - 1) != "define")) continue;
-      const auto first = tokens.begin() + static_cast<ptrdiff_t>(at) + (is_assigned ? 2 : 1);
-      const bool is_parameter = tokens[0] == "template";
-      return {first, std::find_if(first, tokens.end(), [&](const source::Token& token) {
-                return token == ";" || (is_parameter && (token == "," || token == ">"));
-              })};
-    }
-  }
-  return {};
-}
-
-// Of a number, or of a name that is defined through numbers; else 0.
-uint64_t value_of(const std::string& word, const Setup& setup, const Program& program, int depth = 0) {
-  constexpr int kDeepest = 3;
-  constexpr size_t kLongest = 16;
-  if (const uint64_t number = number_at(word)) return number;
-  Tokens tokens = depth < kDeepest ? definition_of(word, setup, program) : Tokens();
-  if (tokens.empty() || tokens.size() > kLongest) return 0;
-  for (source::Token& token : tokens) {
-    if (token.is_word()) token = source::tokenize(std::to_string(value_of(token.text, setup, program, depth + 1)))[0];
-  }
-  return std::max<int64_t>(source::evaluate(tokens).value_or(0), 0);
-}
 
 // Where threads start a halo early and each loads one element of a shared tile, the block is as large as that tile.
 uint64_t with_halo(uint64_t side, uint64_t halo, const Program& program, const Tokens& code) {
@@ -95,6 +59,17 @@ uint64_t named_threads(const Tokens& code, const Setup& setup, const Program& pr
   return 0;
 }
 
+// Of a pair of constants that the kernel uses, named for the sides of a block.
+std::optional<Dim3> named_sides(const Tokens& code, const Setup& setup, const Program& program) {
+  for (const auto& [x, y] : {std::pair{"BDIMX", "BDIMY"}, {"TILE_DIM", "BLOCK_ROWS"}}) {
+    if (!source::contains(code, x) || !source::contains(code, y)) continue;
+    const uint64_t across = value_of(x, setup, program), down = value_of(y, setup, program);
+    if (std::min(across, down) > 0 && std::max(across, down) <= kLargestBlock)
+      return Dim3{static_cast<uint32_t>(across), static_cast<uint32_t>(down)};
+  }
+  return std::nullopt;
+}
+
 // A kernel that writes blockIdx.x * SIDE + threadIdx.x counts on that side, or on that side with its halo.
 std::optional<Dim3> spelled_block(const Tokens& tokens, const Setup& setup, const Program& program, const Axes& axes,
                                   bool adds_halo) {
@@ -112,6 +87,8 @@ std::optional<Dim3> spelled_block(const Tokens& tokens, const Setup& setup, cons
         side = value_of(fifth, setup, program);
       if (text == fmt::format("{1}*blockIdx.{0}+threadIdx.{0}", "xyz"[axis], first))
         side = value_of(first, setup, program);
+      if (text == fmt::format("threadIdx.{0}+blockIdx.{0}*{1}", "xyz"[axis], tokens[at + 8].text))
+        side = value_of(tokens[at + 8].text, setup, program);
       if (adds_halo && side != 0 && text_at(tokens, at + 9) == "-")
         side = with_halo(side, value_of(std::string(text_at(tokens, at + 10)), setup, program), program, tokens);
     }
@@ -165,6 +142,9 @@ std::vector<Dim3> block_candidates(const Setup& setup, const Program& program, c
   const Tokens code = kernel_code(program);
   if (const std::optional<Dim3> in_turns = block_of_turns(axes); in_turns && in_turns->volume() <= most)
     blocks.push_back(*in_turns);
+  if (const auto named = dimensions == 2 && blocks.empty() ? named_sides(code, setup, program) : std::nullopt;
+      named && named->volume() <= most)
+    blocks.push_back(*named);
   for (const bool adds_halo : {true, false}) {
     const std::optional<Dim3> spelled = spelled_block(code, setup, program, axes, adds_halo);
     if (spelled && spelled->volume() <= most && std::ranges::count(blocks, *spelled) == 0) blocks.push_back(*spelled);

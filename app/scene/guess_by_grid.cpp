@@ -43,7 +43,7 @@ bool is_meant_for_any_size(const Setup& setup, const source::HostLaunch& host, c
 void size_as_grid_does(Setup& setup, const source::HostLaunch& host, const analysis::Program& program, const Axes& axes,
                        const Probe& probe) {
   const std::string count = setup.grid ? "" : rounded_up_count(setup, host, axes);
-  if (count.empty() || (setup.fit != std::vector{count} && setup.fit != std::vector{count + "+1"}) ||
+  if (count.empty() || setup.fit.size() != 1 || without_spare_thread(setup.fit[0]) != count ||
       !axes.usage.idle.contains(count) || !axes.usage.guards[0].empty())
     return;
   const auto is_open = [&](const Region& region) {

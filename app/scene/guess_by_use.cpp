@@ -282,6 +282,10 @@ void leave_quotients(Setup& setup, const Usage& usage) {
     if (!is_guessed_scalar(setup, whole) || !variables.contains(whole) || !variables.contains(divisor) ||
         variables.at(whole) >= variables.at(divisor))
       continue;
+    // A place may well lie in the first part.
+    if (names_one_line(whole) ||
+        (!is_size(role_of(whole)) && !has_any(lowercase(whole), {"model", "emb"}) && whole.size() > 1))
+      continue;
     const int64_t parts = is_guessed_scalar(setup, divisor) ? kParts : variables.at(divisor);
     if (parts > kLargestSide / kLeastPart) continue;
     setup.arguments[divisor] = std::to_string(parts);
@@ -295,7 +299,9 @@ std::string fit_by_guards(const Setup& setup, const Usage& usage, int axis) {
   std::string best;
   std::pair<bool, int64_t> best_rank;
   for (const Usage::Guard& guard : usage.guards.at(axis)) {
-    const std::string end = without_margin(guard.end);
+    // The next block's element may be all that is guarded.
+    const std::string end =
+        without_margin(guard.end.substr(0, guard.end.ends_with('-' + side) ? guard.end.rfind('-') : std::string::npos));
     const int64_t step = try_evaluate(guard.step, variables).value_or(0);
     if (step <= 0 || names_in(end).empty() || try_evaluate(end, variables).value_or(0) <= 0) continue;
     const bool is_usual = guard.step == side || (step > 1 && guard.step == std::to_string((*setup.block)[axis]));

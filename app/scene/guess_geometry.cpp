@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "app/scene/constants.h"
 #include "app/scene/cost.h"
 #include "app/scene/formula.h"
 #include "app/scene/from_file.h"
@@ -22,6 +23,7 @@ constexpr uint64_t kMostInspected = 1 << 20;
 constexpr uint64_t kMostUntried = 256;   // blocks
 constexpr int64_t kFewestThreads = 512;  // that a launch with no size has anyway
 constexpr double kCostliestTrial = 1e8;  // warp instructions
+constexpr uint64_t kWidestPicture = 1024, kWidestCostlyPicture = 256;
 constexpr size_t kMostRestrained = 4;
 constexpr std::string_view kTrialShared = "16384";  // the least that any card has
 constexpr std::string_view kUsualShared = "49152";  // the most that a launch gets without asking
@@ -77,14 +79,22 @@ std::vector<std::string> fit_by_constant(const Program& program, const Axes& axe
   for (int axis = 0; axis < axes.dimensions(); ++axis) {
     int64_t end = 0;
     for (const Usage::Guard& guard : axes.usage.guards.at(axis)) {
-      if (guard.step == fmt::format("block.{}", "xyz"[axis]))
+      if (guard.step == (axes.thread.at(axis) ? fmt::format("block.{}", "xyz"[axis]) : "1"))
         end = std::max(end, try_evaluate(guard.end, {}).value_or(0));
     }
     fit.push_back(std::to_string(end));
     threads *= static_cast<double>(end);
   }
   const double most = has_site(program, SiteKind::kLoop) ? kWidestRow : kMostInspected;
-  return axes.knows_grid || threads <= kFewestThreads || threads > most ? std::vector<std::string>() : fit;
+  const double least = axes.thread[0] ? kFewestThreads : 1;
+  return axes.knows_grid || threads <= least || threads > most ? std::vector<std::string>() : fit;
+}
+
+// A square picture whose side is the constant DIM, as far as that is cheap.
+std::vector<std::string> fit_by_picture(const Setup& setup, const Program& program, const Axes& axes) {
+  const uint64_t side = axes.dimensions() == 2 && axes.block[0] && axes.block[1] ? value_of("DIM", setup, program) : 0;
+  const uint64_t most = has_site(program, SiteKind::kLoop) || !axes.thread[0] ? kWidestCostlyPicture : kWidestPicture;
+  return side > kWarpSize && side <= most ? std::vector(2, std::to_string(side)) : std::vector<std::string>();
 }
 
 // Launches more threads than any size asks for: where a guard stops them shows which scalar each axis follows.
@@ -142,6 +152,15 @@ bool avoids_overrun(const Run& before, const Run& after) {
     const Site& site = before.code().sites[fault.site];
     return site.kind != SiteKind::kAssert && is_in_own_array(fault, before.code()) &&
            after.trace.segments[site.segment].executions == 0;
+  });
+}
+
+// Whether all that is overrun is shared memory, by accesses that each thread makes once, as s[threadIdx.x].
+bool outgrows_own_cell(const Run& run) {
+  return std::ranges::all_of(run.trace.faults, [&](const Fault& fault) {
+    const uint32_t region = region_of(fault.address, run.code().region_count);
+    return region != kNoRegion && run.code().regions[region].space == Space::kShared &&
+           run.trace.segments[run.code().sites[fault.site].segment].executions <= run.warps();
   });
 }
 
@@ -257,8 +276,8 @@ void restrain_scalars(Setup& setup, const Program& program, const Axes& axes, co
   if (names.empty() || !has_limits || !breaks_limits(setup, program, probe)) return;
   const std::optional<Run> before = probe.trace_roomily(setup);
   // A grid that is rounded up from a count is meant for whole blocks too.
-  const std::string count =
-      host != nullptr && !setup.guessed.contains("block") ? rounded_up_count(setup, *host, axes) : "";
+  const bool keeps_block = host != nullptr && !setup.guessed.contains("block") && before && outgrows_own_cell(*before);
+  const std::string count = keeps_block ? rounded_up_count(setup, *host, axes) : "";
   names.resize(std::min(names.size(), kMostRestrained));
   const Variables variables = variables_of(setup);
   for (const int64_t divisor : {2, 8, 16, 64}) {
@@ -293,6 +312,7 @@ void guess_geometry(Setup& setup, const Program& program, const Axes& axes, cons
   if (needs_fit && setup.fit.size() == 1 && has_row_for_each_group(program, axes))
     setup.fit[0] = fmt::format("{}*{}", setup.fit[0], kWarpSize);
   if (needs_grid && setup.fit.empty()) setup.fit = fit_by_constant(program, axes);
+  if (needs_grid && setup.fit.empty()) setup.fit = fit_by_picture(setup, program, axes);
   const bool has_no_size = needs_grid && setup.fit.empty();
   if (has_no_size) setup.grid = grid_along(axes, axes.knows_grid ? Dim3{4, 4, 2} : Dim3{4, 3, 2});
 

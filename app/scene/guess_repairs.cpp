@@ -134,8 +134,18 @@ void count_one_block(Setup& setup, const analysis::Program& program, const Axes&
   const uint64_t end = longest_in(setup), threads = setup.block->x;
   Setup trial = setup;
   trial.arguments[counts[0]] = std::to_string(end);
-  if ((end == threads || end == 2 * threads) && trial.arguments != setup.arguments && longest_in(trial) == end)
+  if ((end == threads || end == 2 * threads) && trial.arguments != setup.arguments && longest_in(trial) == end) {
     setup = trial;
+    return;
+  }
+  // Where its indices follow the count, as in s[n - 1 - i], a wrong one leads astray.
+  if (end != 0 && !has_rival_writers(setup, probe)) return;
+  for (const uint64_t count : {threads, 2 * threads}) {
+    trial.arguments[counts[0]] = std::to_string(count);
+    if (longest_in(trial) != count || has_rival_writers(trial, probe)) continue;
+    setup = trial;
+    return;
+  }
 }
 
 void fill_one_tile(Setup& setup, const analysis::Program& program, const Usage& usage, const Probe& probe) {
@@ -175,6 +185,50 @@ void raise_starts(Setup& setup, const analysis::Program& program, const Probe& p
       is_sound(probe.trace_roomily(without_guessed_shapes(setup, program.signature))))
     return;
   if (is_sound(probe.trace_roomily(without_guessed_shapes(trial, program.signature)))) setup = trial;
+}
+
+// With a thread for each element, a loop that strides over the grid would never come round.
+void let_threads_stride(Setup& setup, const analysis::Program& program, const Axes& axes, const Probe& probe) {
+  constexpr int64_t kRounds = 4;
+  const auto strides = [](const std::string& step) { return has_name(step, "grid.x") && has_name(step, "block.x"); };
+  if (setup.grid || setup.fit.size() != 1 || !is_guessed_scalar(setup, setup.fit[0]) || axes.dimensions() > 1 ||
+      geometry_of(setup).grid.x < 2 * kRounds ||
+      std::ranges::none_of(axes.usage.steps | std::views::values | std::views::join, strides))
+    return;
+  const auto most_touched = [&](const Setup& one) {
+    const std::optional<analysis::Run> run = probe.trace_roomily(without_guessed_shapes(one, program.signature));
+    uint64_t most = 0;
+    for (const uint32_t region : is_sound(run) ? run->buffers() : std::vector<uint32_t>()) {
+      const BufferSurvey& survey = run->trace.buffers[region].survey;
+      most = std::max({most, survey.reads.touched, survey.writes.touched});
+    }
+    return most;
+  };
+  Setup trial = setup;
+  trial.fit[0] = quotient_up(setup.fit[0], std::to_string(kRounds));
+  if (const uint64_t all = most_touched(setup); all > 0 && most_touched(trial) == all) setup.fit = trial.fit;
+}
+
+// A kernel that is told no size cannot guard its ends. If it reads as far before a buffer as behind the grid, its
+// caller passes a pointer past a halo.
+void make_room_for_halos(Setup& setup, const analysis::Program& program, const Probe& probe) {
+  constexpr int64_t kWidestHalo = 64;
+  const std::optional<analysis::Run> run = probe.trace_roomily(setup);
+  if (!run || run->trace.faults.empty() || dimensions_used(run->geometry()) > 1) return;
+  Setup trial = setup;
+  for (const uint32_t region : run->buffers()) {
+    const std::string& name = program.code.regions[region].name;
+    const BufferTrace& buffer = run->trace.buffers[region];
+    const int64_t halo = buffer.refused_before;
+    if (halo == 0 || halo > kWidestHalo || buffer.survey.writes.touched > 0 ||
+        buffer.survey.reads.end != run->threads() + halo || !program.code.regions[region].is_argument ||
+        !setup.buffers[name].shape.empty())
+      continue;
+    trial.buffers[name].shape = {fmt::format("threads+{}", 2 * halo)};
+    trial.buffers[name].start = std::to_string(halo);
+    trial.guessed.insert(name);
+  }
+  if (trial.guessed != setup.guessed && is_sound(probe.trace_roomily(trial))) setup = trial;
 }
 
 }  // namespace warplens::app

@@ -27,7 +27,8 @@ struct Sizes {
 // Sizes are not square and no multiple of the block, since tidy sizes hide bugs. But a kernel that works in tiles
 // usually relies on whole ones, and one that ignores blockIdx on a single block.
 Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_flat) {
-  const bool has_tiles = uses_shared_memory(program) || mentions(program, {"wmma::", "mma_sync", "mma.sync", "__shfl"});
+  const bool has_tiles =
+      uses_shared_memory(program) || mentions(program, {"wmma::", "mma_sync", "mma.sync", "__shfl", "__syncthreads"});
   if (!axes.has_grid()) return is_flat ? Sizes{has_tiles ? 64U : 200U, 200, 200, 4, 8} : Sizes{16, 16, 12, 4, 8};
   if (is_flat) return has_tiles ? Sizes{2048, 2048, 2048, 4, 8} : Sizes{1000, 1000, 1000, 4, 8};
   if (axes.dimensions() == 3) return has_tiles ? Sizes{16, 32, 16, 8, 16} : Sizes{12, 20, 14, 6, 10};
@@ -55,11 +56,6 @@ bool has_thread_per_number_of_tokens(const std::map<std::string, Role>& roles, c
            const std::vector<std::string> names = names_in(guard.end);
            return guard.step == "block.x" && names.size() > 2 && has(names, Role::kBatch) && !has(names, Role::kWidth);
          });
-}
-
-// Of a table that is filled in a wave. The one as far in as the table is high is the longest.
-bool is_diagonal(const std::string& name) {
-  return source::is_one_of(bare_name(name), {"diag", "diagonal", "antidiag", "diagidx", "wave", "wavefront"});
 }
 
 // As the dim of points[i * dim + d] with i < n: a loop goes over it, and the grid over another count.
@@ -277,7 +273,10 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     const Scalar scalar = argument.type.fields.at(0).scalar;
     const bool is_data =
         axes.usage.idle.contains(argument.name) && has_any(lowercase(argument.name), {"target", "key", "val"});
-    if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool && !is_data) role = Role::kCount;
+    const bool is_step = axes.usage.places.contains(argument.name) || argument.name == "s";
+    if (role == Role::kOther && has_one_integer && scalar != Scalar::kBool && !is_data &&
+        !(is_step && axes.usage.layouts.empty() && axes.usage.vectors.empty()))
+      role = Role::kCount;
     const bool counts =
         argument.name == "N" || source::is_one_of(lowercase(argument.name), {"len", "length", "size", "count"});
     if (is_integer(argument) && bytes_of(scalar) > 1) guesses[argument.name] = role;
@@ -290,7 +289,7 @@ void guess_scalars(Setup& setup, const analysis::Program& program, const Axes& a
     if (has_tokens && argument.name.size() == 1 && (role == Role::kDepth || role == Role::kOther)) value = kWarpSize;
     if (role == Role::kCount && has_many_counts && !setup.grid && counts_threads(argument.name, axes.usage))
       value = default_sizes(program, axes, true).count;
-    if (is_diagonal(argument.name) && !axes.usage.idle.contains(argument.name)) value = sizes.height;
+
     if (may_be_row && argument.name.size() == 1 && is_row_of_threads(argument.name, axes)) value = kTokenRow;
     if (role == Role::kStride && axes.usage.spacings.contains(argument.name)) value = 2;
     if (is_flat && role == Role::kCount && is_row_of_one_thread(argument.name, axes.usage))

@@ -27,6 +27,7 @@ bool has_named(const std::vector<Argument>& arguments, std::string_view name) {
 Role role_in_source(const std::string& name, const analysis::Program& program, const Axes& axes) {
   const Role role = role_by_use(name, axes);
   const bool is_vague = role == Role::kCount || role == Role::kOther || role == Role::kInner;
+  if (name == "top" && has_named(program.signature.arguments, "bottom")) return Role::kOffset;
   // From S_ROW to E_ROW.
   if ((name == "S" || name.starts_with("S_")) && has_named(program.signature.arguments, 'E' + name.substr(1)))
     return Role::kOffset;

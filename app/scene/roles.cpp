@@ -35,7 +35,7 @@ const Rule kRules[] = {
     {Role::kStride, {}, {"batchstride", "stridebatch", "headstride", "stridehead"}},
     {Role::kBatch, {"b", "bs", "nh", "nhead", "qkvhead"}, {"batch", "heads", "numhead", "groups", "images"}},
     {Role::kRepeats, {"nt"}, {"iter", "steps", "repeat", "rounds", "loops", "perthread"}},
-    {Role::kOffset, {"left", "top", "lo", "low"}, {"offset", "start", "shift", "begin", "first", "seed"}},
+    {Role::kOffset, {"left", "lo", "low"}, {"offset", "start", "shift", "begin", "first", "seed"}},
     {Role::kPitch,
      {"ld", "lda", "ldb", "ldc"},
      {"pitch", "putstep", "srcstep", "dststep", "widthstep", "rowstep", "rowbytes"}},

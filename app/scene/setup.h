@@ -71,6 +71,12 @@ struct Setup {
   bool operator==(const Setup&) const = default;
 };
 
+// The fit of a grid of n / 256 + 1, and the n of any fit, whether or not it is such a one.
+inline std::string with_spare_thread(const std::string& count) { return count + "+1"; }
+inline std::string without_spare_thread(const std::string& fit) {
+  return fit.substr(0, fit.size() - (fit.ends_with("+1") ? 2 : 0));
+}
+
 // 48x64, or expressions with commas between them.
 std::vector<std::string> parse_shape(const std::string& text);
 

@@ -13,7 +13,6 @@ namespace warplens::analysis {
 namespace {
 
 constexpr uint64_t kMostChannels = 4;
-constexpr uint64_t kLargestBlock = 1024;  // threads
 
 bool says(const Run& run, std::initializer_list<std::string_view> texts) {
   std::string text = kernel_text(run);
@@ -151,7 +150,7 @@ std::string threads_needed(const Run& run, uint64_t size) {
   const Geometry& geometry = run.geometry();
   if (reads_register(run, "%ctaid")) return blocks_needed(geometry, 0, size);
   if (!reads_register(run, "%tid")) return "";
-  if (size <= kLargestBlock)
+  if (size <= run.card.max_threads_per_block)
     return fmt::format("The block has {}, and {} are needed.", counted(geometry.block.x, "thread"), grouped(size));
   return fmt::format(
       "No block has {} threads, and the kernel never uses blockIdx: write blockIdx.x * blockDim.x + threadIdx.x, and "

@@ -62,11 +62,11 @@ bool has_one_for_each_block(const Run& run, uint32_t region) {
   const BufferSurvey& survey = run.trace.buffers[region].survey;
   const uint64_t blocks = run.geometry().grid.volume();
   const auto is_read_widely = [&](uint32_t other) { return run.trace.buffers[other].survey.reads.touched > blocks; };
-  if (run.geometry().block.volume() == 1 || survey.writes.touched != blocks || survey.gap.first != blocks ||
+  if (run.geometry().block.volume() == 1 || survey.writes.accesses != blocks || survey.gap.first != blocks ||
       std::ranges::none_of(run.buffers(), is_read_widely))
     return false;
   const Owners last = read_owners(run, region, Direction::kWrite, blocks - 1, blocks).at(0);
-  return place_of(last.lowest, run.geometry()).block == blocks - 1 && (blocks > 1 || last.count == 1);
+  return place_of(last.lowest, run.geometry()).block == blocks - 1;
 }
 
 // The name of a scalar that says where a part starts, for the first part; else empty.
@@ -114,7 +114,8 @@ std::string gap_advice(const Run& run, uint32_t region) {
   if (run.has_fewer_blocks) return "The grid was made smaller than the file's, which may be why.";
   if (std::string advice = grid_advice(run, region); !advice.empty()) return advice;
   if (const std::string count = count_of_part(run, region); !count.empty())
-    return fmt::format("The launch covers the {} elements that it is given. Other launches may do the rest.", count);
+    return fmt::format(
+        "The launch covers the {} elements that it is given: too few, unless other launches do the rest.", count);
   const uint64_t wide = run.threads();
   if (const std::string offset = zero_offset(run);
       !offset.empty() && run.trace.buffers[region].survey.writes.touched == wide)
@@ -167,7 +168,9 @@ std::string grid_advice(const Run& run, uint32_t region) {
   const uint64_t wide = uint64_t{geometry.grid.x} * geometry.block.x,
                  high = uint64_t{geometry.grid.y} * geometry.block.y;
   // The kernel may be meant for a part, as one of several streams is.
-  if (!zero_offset(run).empty() && survey.writes.touched == run.threads()) return "";
+  if (!zero_offset(run).empty() && survey.writes.touched == run.threads() &&
+      (ends_with_grid(run, region) || elements % run.threads() == 0))
+    return "";
   if (std::string advice = corner_advice(run, region); !advice.empty() && zero_offset(run).empty()) return advice;
   if (ends_with_grid(run, region)) {
     const bool is_part = !scalar_of_value(run, wide).empty() && scalar_of_value(run, elements).empty();

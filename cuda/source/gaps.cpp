@@ -134,12 +134,14 @@ std::string likely_value(const std::string& name, const Program& program) {
   if (name == "FULL_MASK") return "0xffffffff";
   if (is_one_of(name, {"WARP_SIZE", "WARPSIZE", "WARP_DIM"})) return "32";
   if (has_any(name, {"RADIUS", "HALO", "BLUR_SIZE"})) return "2";
-  if (has_any(name, {"COARSE", "UNROLL", "PER_THREAD"})) return "4";
+  if (has_any(name, {"COARSE", "CFACTOR", "UNROLL", "PER_THREAD"})) return "4";
+  if (is_one_of(name, {"IPAD", "PAD", "PADDING"})) return "1";
   if (has_any(name, {"CHANNELS"})) return "3";
   if (has_any(name, {"BINS"})) return "256";
   const bool is_size = has_any(name, {"SIZE", "DIM", "WIDTH", "HEIGHT", "LEN", "ROWS", "COLS", "COUNT", "CAPACITY"});
   if (is_size && has_any(name, {"MASK", "FILTER", "KERNEL"})) return "5";
-  if (has_any(name, {"TILE", "BLOCK", "THREADS", "SECTION"}) && !has_any(name, {"BLOCKS", "TILES"}))
+  if ((has_any(name, {"TILE", "BLOCK", "THREADS", "SECTION", "BDIM"}) || name == "BS") &&
+      !has_any(name, {"BLOCKS", "TILES"}))
     return by_dimensions("256", "16", "8");
   return is_size || is_one_of(name, {"N", "M", "K", "NX", "NY", "NZ"}) ? by_dimensions("1024", "64", "16") : "";
 }

@@ -184,5 +184,26 @@ TEST(Allocations, AGridWithABlockToSpareKeepsItUnderASlider) {
   }
 }
 
+TEST(Allocations, AGridOfAtLeastTwoBlocksHasNoneToSpare) {
+  const Traced traced = opened("__global__ void k(int* a, int n) {" + kIndex + R"( a[i] = n; }
+    int main() { int n = 1024, *a; cudaMalloc(&a, n * sizeof(int)); k<<<max(2, n / 256), 256>>>(a, n); })");
+  expect_exact_cover(traced);
+}
+
+TEST(Algorithms, BitsThatAreNoLogarithmStayAsTheFileHasThem) {
+  const Traced traced = opened("__global__ void reverse(unsigned* a, int n, int bits) {" + kIndex + R"(
+      if (i < n) a[i] = __brev(a[i]) >> (32 - bits); }
+    int main() { int n = 1 << 26; unsigned* a; cudaMalloc(&a, n * sizeof(int)); reverse<<<n / 256, 256>>>(a, n, 8); })");
+  EXPECT_LT(number(traced, "n"), 1 << 26);
+  EXPECT_EQ(number(traced, "bits"), 8);
+}
+
+TEST(Algorithms, ADiagonalThatCountsFromTheMainOneLiesWithinItsMatrix) {
+  const Traced traced =
+      opened("__global__ void k(float* a, int n, int diag) {" + kIndex + "if (i < n - diag) a[i * n + i + diag] = 1; }",
+             {.arguments = {"n=64"}});
+  EXPECT_GT(written(traced, 0), 0);
+}
+
 }  // namespace
 }  // namespace warplens::testing

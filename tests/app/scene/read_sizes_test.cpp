@@ -198,6 +198,8 @@ TEST(ReadSizes, NoSizeIsGuessedSoSmallThatAFaultHides) {
       __syncthreads();
       if (x < n) out[x] = s[n - 1 - x];)"});
   expect_exact_cover(all);
+  expect_exact_cover(
+      program({.body = "float t[64]; if (x < n) { for (int i = 0; i < n; i++) t[i] = in[i]; out[x] = t[x]; }"}));
 }
 
 TEST(ReadSizes, AGuessedBlockGetsTheGridThatItNeeds) {

@@ -15,7 +15,7 @@ Traced over_pixels(const std::string& head, const std::string& body) {
 }
 
 TEST(Images, AResizeIsNoCopy) {
-  for (const auto& [name, grows] : {std::pair{"resize", false}, {"upscale", true}}) {
+  for (const auto& [name, grows] : {std::pair{"downscale", false}, {"resize", true}}) {
     const Traced traced =
         over_pixels(fmt::format("{}(const float* in, float* out, int srcW, int srcH, int dstW, int dstH)", name),
                     "if (x < dstW && y < dstH) out[y * dstW + x] = in[y * srcH / dstH * srcW + x * srcW / dstW];");

@@ -1,0 +1,102 @@
+// Lone kernels as the best-known slides and blog posts give them, with their launch left to the text around them.
+
+#include "app/project/sliders.h"
+#include "app/scene/resolve.h"
+#include "tests/app/scene/opened.h"
+
+namespace warplens::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
+
+TEST(Slides, ABlockForEachElementReachesAConstantGuard) {
+  const Traced traced = opened("#define N 10\n__global__ void k(int* c) { if (blockIdx.x < N) c[blockIdx.x] = 1; }");
+  EXPECT_EQ(traced.run().geometry().grid.x, 10);
+}
+
+TEST(Slides, APictureIsAsWideAsItsConstant) {
+  const Traced traced = opened("#define DIM 96\n__global__ void k(const float* in, float* out) {" + kPixel + R"(
+      int at = x + y * blockDim.x * gridDim.x;
+      out[at] = in[y == 0 ? at : at - DIM]; })");
+  EXPECT_THAT(traced.insight.found, IsEmpty());
+  EXPECT_THAT(traced.run().shape_of(1), ElementsAre(96, 96));
+}
+
+TEST(Slides, ALoneBlockIsToldTheCountThatItsIndicesNeed) {
+  const Traced reverse = opened(R"(__global__ void k(int* d, int n) { extern __shared__ int s[];
+      s[threadIdx.x] = d[threadIdx.x]; __syncthreads(); d[threadIdx.x] = s[n - 1 - threadIdx.x]; })");
+  expect_exact_cover(reverse);
+  EXPECT_EQ(number(reverse, "n"), reverse.run().threads());
+  const Traced halves = opened(R"(__global__ void k(int* d, int n) { extern __shared__ int s[];
+      int a = threadIdx.x, b = a + n / 2;
+      s[a] = d[a]; s[b] = d[b]; __syncthreads(); d[a] = s[b]; d[b] = s[a]; })");
+  expect_exact_cover(halves);
+  EXPECT_EQ(number(halves, "n"), 2 * halves.run().threads());
+}
+
+TEST(Slides, AStrideOrAnOffsetIsSmallAndNotNothing) {
+  const Traced stride = opened("__global__ void stride(float* a, int s) {" + kIndex + "a[i * s] += 1; }");
+  EXPECT_THAT(number(stride, "s"), ::testing::AllOf(::testing::Gt(1), ::testing::Le(32)));
+  const Traced offset = opened("__global__ void offsetCopy(float* a, int offset) {" + kIndex + "a[i + offset] = 1; }");
+  EXPECT_NE(number(offset, "offset") % 8, 0);
+}
+
+TEST(Slides, AGridStrideLoopComesRound) {
+  const Traced traced = opened("__global__ void k(float* a, int n) {" + kIndex +
+                               "for (; i < n; i += blockDim.x * gridDim.x) a[i] = 1; }");
+  expect_exact_cover(traced);
+  EXPECT_EQ(written(traced, 0), number(traced, "n"));
+  EXPECT_GT(number(traced, "n"), 3 * traced.run().threads());
+  EXPECT_GT(traced.run().geometry().grid.x, 1);
+  EXPECT_GT(std::stoll(app::at_full_size(traced.setup).value().arguments.at("n")), 1'000'000);
+}
+
+std::string stencil(const std::string& size) {
+  return "__global__ void k(const int* in, int* out" + size + ") { __shared__ int s[128 + 6];" + kIndex + R"(
+      s[threadIdx.x + 3] = in[i];
+      if (threadIdx.x < 3) { s[threadIdx.x] = in[i - 3]; s[threadIdx.x + 131] = in[i + 128]; }
+      __syncthreads();
+      out[i] = s[threadIdx.x] + s[threadIdx.x + 6]; })";
+}
+
+TEST(Slides, AStencilThatIsToldNoSizeIsGivenAPointerPastItsHalo) {
+  Traced traced = opened(stencil(""));
+  expect_exact_cover(traced);
+  EXPECT_THAT(traced.run().shape_of(0), ElementsAre(traced.run().threads() + 6));
+  app::forget_guesses(traced.setup);
+  EXPECT_EQ(traced.setup.buffers["in"].start, "");
+  // With a size, it could have guarded its ends.
+  EXPECT_EQ(opened(stencil(", int n")).insight.found.at(0).kind, "out-of-bounds");
+}
+
+TEST(Slides, TheGuardOfTheNextBlocksElementCostsNoBlock) {
+  const Traced traced = opened("__global__ void k(const float* in, float* out, int width) {" + kIndex + R"(
+      int next = (blockIdx.x + 1) * blockDim.x + threadIdx.x;
+      __syncthreads();
+      out[i] = in[i] + (next >= width ? 0 : in[next]); })");
+  EXPECT_EQ(written(traced, 1), number(traced, "width"));
+}
+
+TEST(Slides, AReductionInPlaceGetsWholeBlocks) {
+  expect_exact_cover(opened("__global__ void k(int* a, int n) {" + kIndex + R"( if (i >= n) return;
+      for (int s = blockDim.x / 2; s > 0; s /= 2) { if (threadIdx.x < s) a[i] += a[i + s]; __syncthreads(); } })"));
+}
+
+TEST(Slides, ConstantsNameTheBlock) {
+  const Traced spelled = opened(R"(#define BX 32
+    #define BY 4
+    __global__ void k(float* a, int nx, int ny) {
+      int x = threadIdx.x + blockIdx.x * BX, y = threadIdx.y + blockIdx.y * BY;
+      if (x < nx && y < ny) a[y * nx + x] = 1; })");
+  EXPECT_EQ(spelled.run().geometry().block, (Dim3{32, 4}));
+  const std::string tile = R"(__global__ void k(int* out) { __shared__ int tile[BDIMY][BDIMX + IPAD];
+      tile[threadIdx.y][threadIdx.x] = 1; out[threadIdx.y * blockDim.x + threadIdx.x] = tile[threadIdx.y][threadIdx.x]; })";
+  EXPECT_EQ(opened("#define BDIMX 32\n#define BDIMY 16\n" + tile).run().geometry().block, (Dim3{32, 16}));
+  expect_exact_cover(opened(tile));
+}
+
+}  // namespace
+}  // namespace warplens::testing
