@@ -222,7 +222,7 @@ void make_room_for_halos(Setup& setup, const analysis::Program& program, const P
     const int64_t halo = buffer.refused_before;
     if (halo == 0 || halo > kWidestHalo || buffer.survey.writes.touched > 0 ||
         buffer.survey.reads.end != run->threads() + halo || !program.code.regions[region].is_argument ||
-        !setup.buffers[name].shape.empty())
+        !setup.buffers[name].shape.empty() || !setup.buffers[name].start.empty())
       continue;
     trial.buffers[name].shape = {fmt::format("threads+{}", 2 * halo)};
     trial.buffers[name].start = std::to_string(halo);

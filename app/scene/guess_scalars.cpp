@@ -27,10 +27,11 @@ struct Sizes {
 // Sizes are not square and no multiple of the block, since tidy sizes hide bugs. But a kernel that works in tiles
 // usually relies on whole ones, and one that ignores blockIdx on a single block.
 Sizes default_sizes(const analysis::Program& program, const Axes& axes, bool is_flat) {
-  const bool has_tiles =
-      uses_shared_memory(program) || mentions(program, {"wmma::", "mma_sync", "mma.sync", "__shfl", "__syncthreads"});
+  const bool has_tiles = uses_shared_memory(program) || mentions(program, {"wmma::", "mma_sync", "mma.sync", "__shfl"});
   if (!axes.has_grid()) return is_flat ? Sizes{has_tiles ? 64U : 200U, 200, 200, 4, 8} : Sizes{16, 16, 12, 4, 8};
-  if (is_flat) return has_tiles ? Sizes{2048, 2048, 2048, 4, 8} : Sizes{1000, 1000, 1000, 4, 8};
+  if (is_flat)
+    return has_tiles || has_site(program, SiteKind::kBarrier) ? Sizes{2048, 2048, 2048, 4, 8}
+                                                              : Sizes{1000, 1000, 1000, 4, 8};
   if (axes.dimensions() == 3) return has_tiles ? Sizes{16, 32, 16, 8, 16} : Sizes{12, 20, 14, 6, 10};
   return has_tiles ? Sizes{96, 96, 64, 4, 128} : Sizes{52, 52, 37, 6, 24};
 }

@@ -98,5 +98,11 @@ TEST(Slides, ConstantsNameTheBlock) {
   expect_exact_cover(opened(tile));
 }
 
+TEST(Slides, ABarrierInAnotherKernelLeavesSizesUntidy) {
+  const Traced traced = opened("__global__ void k(int* a, int n) {" + kIndex +
+                               "if (i < n) a[i] = 1; }\n__global__ void other() { __syncthreads(); }");
+  EXPECT_NE(number(traced, "n") % 32, 0);
+}
+
 }  // namespace
 }  // namespace warplens::testing
