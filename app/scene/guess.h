@@ -107,7 +107,7 @@ struct Plane {
   uint64_t width, height;
 };
 
-// Changes the integers that have just been guessed, each for its role, where they belong together.
+// Changes the integers that have just been guessed, each for its role, to suit what the kernel is about.
 void suit_subject(Setup& setup, const std::map<std::string, Role>& roles, const Signature& signature, const Axes& axes,
                   const Plane& plane);
 

@@ -1,4 +1,5 @@
-// Scalars that only make sense together: the two images of a resize, the corners of a rectangle, a pool and its stride.
+// Scalars whose values follow from what a kernel is about: the two images of a resize, the corners of a rectangle, the
+// diagonal of a table, a pool and its stride.
 
 #include <algorithm>
 #include <ranges>

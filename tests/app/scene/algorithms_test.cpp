@@ -12,8 +12,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
-
 TEST(Algorithms, AnEliminationHasRowsLeftBelowItsPivot) {
   const Traced traced = opened("__global__ void lu(float* a, int n, int k) {" + kPixel +
                                "if (y > k && y < n && x > k && x < n) a[y * n + x] -= a[y * n + k] * a[k * n + x]; }");

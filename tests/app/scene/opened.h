@@ -7,6 +7,7 @@
 
 namespace warplens::testing {
 
+inline const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
 inline const std::string kPixel =
     "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;";
 

@@ -10,8 +10,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
-
 TEST(Slides, ABlockForEachElementReachesAConstantGuard) {
   const Traced traced = opened("#define N 10\n__global__ void k(int* c) { if (blockIdx.x < N) c[blockIdx.x] = 1; }");
   EXPECT_EQ(traced.run().geometry().grid.x, 10);

@@ -25,7 +25,6 @@ std::string over_vector(const std::string& body, const std::string& type = "floa
   return fmt::format("__global__ void k(const {0}* in, {0}* out, int n) {{\n{1}\n}}", type, body);
 }
 
-const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
 const std::string kCopy = "if (i < n) out[i] = in[i];";
 const std::string kImage =
     "__global__ void k(int* a, int w, int h) {" + kPixel + "if (x < w && y < h) a[y * w + x] += 1; }";

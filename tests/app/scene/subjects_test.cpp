@@ -8,8 +8,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
-
 Traced over_pixels(const std::string& head, const std::string& body) {
   return opened(fmt::format("__global__ void {} {{ {} {} }}", head, kPixel, body));
 }

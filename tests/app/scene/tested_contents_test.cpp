@@ -8,8 +8,6 @@ namespace {
 
 using ::testing::IsEmpty;
 
-const std::string kIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
-
 const BufferSurvey& survey(const Traced& traced, size_t buffer) { return traced.run().trace.buffers.at(buffer).survey; }
 
 std::string bytes_of(const std::string& fill, uint64_t count) {
