@@ -67,8 +67,8 @@ class Reader {
     return idle;
   }
 
-  // Both factors of k * n, where nothing else in that index has one of them, and nothing is taken off: (h - 1) * w is
-  // the last row of h.
+  // Both factors of k * n, where that index steps by no argument and nothing is taken off: (h - 1) * w is the last row
+  // of h.
   Names rows_picked() const {
     Names picked;
     for (const Indexing::Access& access : indexing_.accesses) {

@@ -101,18 +101,15 @@ bool halve(Variables& sizes, const Dim3& block, int64_t smallest) {
   if (values.empty()) return false;
   const int64_t least = *values.begin(), largest = *values.rbegin();
   // A square would hide a mix-up of its sides, so the shorter one goes along, even to half the usual size.
-  const bool would_be_square = values.size() == 2 && half_of(largest, block, smallest) == least;
+  const int64_t half = half_of(largest, block, smallest);
+  const bool would_be_square = values.size() == 2 && half == least;
   const int64_t shortest = std::min(smallest, kSmallestSize / 2);
   const Variables before = sizes;
   for (auto& [name, size] : sizes) {
     if (2 * size > largest || would_be_square) size = half_of(size, block, would_be_square ? shortest : smallest);
+    // Remainders may leave the shorter side the longer one, but a wide picture should stay wide.
+    if (values.size() == 2 && before.at(name) == least && size > half) size = half_of(size, block, shortest);
   }
-  // Remainders may leave the shorter side the longer one, but a wide picture should stay wide.
-  for (auto& [name, size] : sizes) {
-    if (values.size() == 2 && before.at(name) == least && size > half_of(largest, block, smallest))
-      size = half_of(size, block, shortest);
-  }
-
   return sizes != before;
 }
 

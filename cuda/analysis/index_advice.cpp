@@ -42,6 +42,18 @@ bool lacks_sizeof(const Run& run, const RegionLayout& layout) {
          });
 }
 
+// Where rows are as many elements long as a pitch has bytes, so that only a part of them fits.
+std::string pitch_advice(const Run& run, uint32_t region) {
+  const Shape shape = run.shape_of(region);
+  const uint64_t bytes = run.trace.layout.regions[region].element_bytes;
+  if (bytes <= 1 || shape.size() != 2 || scalar_of_value(run, shape[0] * bytes).empty()) return "";
+  for (const auto& [name, value] : run.scalars) {
+    if (has_any(lowercase(name), {"pitch"}) && shape[1] == number_at(value))
+      return fmt::format("Or is {} taken for elements? It counts bytes: add it to a char*.", name);
+  }
+  return "";
+}
+
 std::string far_too_small_advice(const Run& run, const RegionLayout& layout) {
   if (lacks_sizeof(run, layout)) return "Or is a sizeof missing? cudaMalloc counts bytes.";
   if (layout.bytes == sizeof(void*) && layout.elements > 1) return "Or was it allocated with the sizeof of a pointer?";
@@ -88,12 +100,7 @@ std::string allocation_advice(const Run& run, const Fault& fault, uint32_t regio
   if (run.is_guessed(run.code().regions[region].name))
     return is_before ? "Or does the caller pass a pointer into a larger array, past a halo?" : "";
   if (is_before) return "";
-  for (const auto& [name, value] : run.scalars) {
-    const Shape shape = run.shape_of(region);
-    if (has_any(lowercase(name), {"pitch"}) && layout.element_bytes > 1 && shape.size() == 2 &&
-        shape[1] == number_at(value) && !scalar_of_value(run, shape[0] * layout.element_bytes).empty())
-      return fmt::format("Or is {} taken for elements? It counts bytes: add it to a char*.", name);
-  }
+  if (std::string advice = pitch_advice(run, region); !advice.empty()) return advice;
   if (fault.count >= layout.elements) return far_too_small_advice(run, layout);
   const std::string size = layout.element_bytes > 1 ? scalar_of_value(run, layout.bytes) : "";
   return size.empty() ? "" : fmt::format("Or should {} count elements? It is the buffer's size in bytes.", size);
